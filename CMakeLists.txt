@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.22)
+project(ndx VERSION 1.0.0 LANGUAGES CXX
+        DESCRIPTION "N-dimensional arrays with linear algebra backends chosen at run time")
+
+include(GNUInstallDirs)
+include(scripts/cmake/Targets.cmake)
+
+option(NDX_WERROR "Treat warnings as errors (for work on ndx itself)" OFF)
+set(NDX_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and the examples" ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+endif()
+
+# The build tree has the installed layout, so the library finds ndx/ beside itself in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(NDX_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/ndx)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Threads REQUIRED)
+
+add_subdirectory(api)
+add_subdirectory(core)
+add_subdirectory(backends)
+add_subdirectory(plugins)
+add_subdirectory(config)
+include(scripts/cmake/Package.cmake)
+
+if(PROJECT_IS_TOP_LEVEL AND BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(docs/examples)
+endif()

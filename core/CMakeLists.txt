@@ -1,0 +1,24 @@
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(hwy 1.0.3 CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+
+add_library(ndx SHARED)
+add_library(ndx::ndx ALIAS ndx)
+ndx_configure_target(ndx)
+ndx_add_folders(ndx base runtime array kernels iterate ops linalg io)
+set_target_properties(ndx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+target_include_directories(ndx PRIVATE .)
+target_compile_definitions(ndx PRIVATE BOOST_DLL_USE_STD_FS)
+# Without contraction a result does not depend on which loop, or which part of one, produced it.
+# ndx reads neither errno nor the floating-point flags; saying so lets plain loops vectorise.
+target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions)
+target_link_libraries(ndx
+  PUBLIC ndx::sdk
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json hwy::hwy PkgConfig::SLEEF
+          OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+install(TARGETS ndx EXPORT ndx-targets)
+
+add_subdirectory(cli)

@@ -1,0 +1,26 @@
+# Gives a target of this project its language level, warnings, visibility and sanitizers.
+function(ndx_configure_target target)
+  target_compile_features(${target} PRIVATE cxx_std_20)
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    CXX_VISIBILITY_PRESET hidden
+    VISIBILITY_INLINES_HIDDEN ON
+    POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion)
+  if(NDX_WERROR)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+  if(NDX_SANITIZE)
+    target_compile_options(${target} PRIVATE
+      -fsanitize=${NDX_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    target_link_options(${target} PRIVATE -fsanitize=${NDX_SANITIZE})
+  endif()
+endfunction()
+
+# Adds every .cpp file directly inside the given folders to a target.
+function(ndx_add_folders target)
+  foreach(folder IN LISTS ARGN)
+    file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
+    target_sources(${target} PRIVATE ${sources})
+  endforeach()
+endfunction()

@@ -1,0 +1,29 @@
+find_package(doctest REQUIRED)
+
+set(NDX_TEST_DATA "" CACHE PATH "Folder of public data sets; tests that need one are skipped without it")
+
+add_library(ndx_test_support STATIC)
+ndx_configure_target(ndx_test_support)
+ndx_add_folders(ndx_test_support support)
+target_include_directories(ndx_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core)
+target_compile_definitions(ndx_test_support
+  PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  PRIVATE NDX_TEST_DATA="${NDX_TEST_DATA}")
+# The tests spend their time in the library, so optimising them would only slow the build.
+target_compile_options(ndx_test_support PUBLIC -O0)
+target_link_libraries(ndx_test_support PUBLIC ndx::ndx doctest::doctest Threads::Threads)
+
+# Builds the .cpp files of the current folder into the doctest program test_<name>, and registers it.
+function(ndx_add_test_suite name)
+  add_executable(test_${name})
+  ndx_configure_target(test_${name})
+  ndx_add_folders(test_${name} .)
+  target_link_libraries(test_${name} PRIVATE ndx_test_support)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
