@@ -1,0 +1,66 @@
+// One instance of one backend's library, bare: no fallback, no plugins and no checks.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "ndx/abi/backend.hpp"
+#include "ndx/export.hpp"
+
+namespace ndx::runtime {
+
+struct Manifest;
+
+/// Immutable, and never destroyed.
+class NDX_API Driver {
+public:
+  /// Loads the library and creates the instance. Throws BackendError.
+  explicit Driver(const Manifest&);
+
+  const std::string& name() const { return name_; }
+  const std::string& library() const { return library_; }
+  abi::Description describe() const;
+  abi::Int largest_size() const { return largest_size_; }
+  /// Null if it does not offer the role.
+  const abi::Factory* factory() const { return factory_; }
+
+  bool offers(abi::Routine routine, abi::ScalarType type) const {
+    return function(routine, type) != nullptr;
+  }
+  /// Runs a routine that it offers.
+  abi::Status run(abi::Routine routine, abi::ScalarType type, const void* arguments,
+                  abi::Outcome& outcome) const {
+    return function(routine, type)(instance_, arguments, &outcome);
+  }
+  /// The file whose code serves a routine that it offers.
+  std::string routine_file(abi::Routine, abi::ScalarType) const;
+
+  /// For the registry alone; everyone else calls set_num_threads.
+  void set_threads(int count) const { entry_->set_threads(instance_, count); }
+
+private:
+  abi::RoutineFunction function(abi::Routine routine, abi::ScalarType type) const {
+    return functions_[static_cast<int>(routine)][static_cast<int>(type)];
+  }
+
+  std::string name_;
+  std::string library_;
+  const abi::Backend* entry_;
+  void* instance_ = nullptr;
+  const abi::Factory* factory_ = nullptr;
+  abi::Int largest_size_ = 0;
+  abi::RoutineFunction functions_[abi::routine_count][abi::scalar_type_count] = {};
+};
+
+/// The backend of that name or, if the text holds a '/' or ends in ".so" or ".json", the one in
+/// that library or manifest. It loads nothing else, and follows set_num_threads. Throws
+/// BackendError.
+///
+/// To stay clean, a parent process keeps to backend_names(), named_backend() and set_num_threads(),
+/// which load nothing, and makes no NDArray, which loads the current backend.
+NDX_API const Driver& open_driver(std::string_view name_or_path);
+
+/// The backend that NDX_BACKEND or the configuration names; empty if neither does.
+NDX_API std::string named_backend();
+
+}  // namespace ndx::runtime
