@@ -1,0 +1,16 @@
+/// \file
+/// All of ndx that a program uses.
+#pragma once
+
+#include "ndx/arithmetic.hpp"
+#include "ndx/backend.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/factory.hpp"
+#include "ndx/indexing.hpp"
+#include "ndx/joining.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/math.hpp"
+#include "ndx/ndarray.hpp"
+#include "ndx/print.hpp"
+#include "ndx/reductions.hpp"
+#include "ndx/wrap.hpp"

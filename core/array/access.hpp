@@ -1,0 +1,69 @@
+// What the rest of the library may do with an array beyond its public interface. `operation` names
+// the caller in errors.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <utility>
+
+#include "ndx/ndarray.hpp"
+
+namespace ndx {
+
+struct detail::Access {
+  /// Takes over one reference to `buffer`.
+  static NDArray adopt(Buffer* buffer, std::byte* data, DType, Shape, Shape strides, bool is_view);
+  static NDArray view(const NDArray& base, std::byte* data, DType, Shape, Shape strides);
+
+  static Buffer* buffer(const NDArray& array) { return array.buffer_; }
+  static std::byte* data(const NDArray& array) { return array.data_; }
+  static void make_read_only(NDArray& array) { array.is_writable_ = false; }
+  static void mark_reshaped_copy(NDArray& array) { array.is_reshaped_copy_ = true; }
+};
+
+/// The address of element (0, 0, ...), whether or not the array is writable.
+inline std::byte* bytes_of(const NDArray& array) { return detail::Access::data(array); }
+
+/// A new array whose elements are not initialised, from the current backend's factory.
+NDArray allocate(std::string_view operation, const Shape&, DType, Order = Order::c);
+/// The same, with its axes in memory in the order of the strides of `model`, one for each axis.
+NDArray allocate_like(std::string_view operation, const Shape&, DType, const Shape& model);
+
+/// An unchecked view that starts `offset` elements from `base`, and is read-only if that is.
+inline NDArray make_view(const NDArray& base, Shape shape, Shape strides, Index offset = 0) {
+  return detail::Access::view(base, bytes_of(base) + offset * itemsize(base.dtype()), base.dtype(),
+                              std::move(shape), std::move(strides));
+}
+
+/// The view of `count` positions along one axis, unchecked.
+NDArray narrow(const NDArray&, int axis, Index start, Index count);
+
+/// A real view of a complex array, with a last axis of size 2 for the parts.
+NDArray complex_as_pairs(const NDArray&);
+/// A view of the real (0) or imaginary (1) part of a complex array.
+NDArray complex_part(const NDArray&, int part);
+
+/// `wanted` with its -1 worked out, or a ShapeError if it cannot hold the elements of `from`.
+Shape resolve_shape(std::string_view operation, const Shape& from, Shape wanted, DType);
+
+/// The strides that give `array` a new shape without a copy, if there are any.
+std::optional<Shape> reshaped_strides(const NDArray& array, const Shape&, Order);
+
+/// Whether nothing else refers to the array's memory, and ndx allocated it.
+bool is_sole_owner(const NDArray&);
+
+/// A ValueError if the array is read-only.
+void require_writable(std::string_view operation, const NDArray&);
+
+/// Checks the `out` of an operation whose result has this shape and dtype: it must be writable,
+/// have that very shape, and be of a dtype to which the result converts within its kind.
+void require_output(std::string_view operation, const NDArray& out, const Shape&, DType);
+
+/// False only if the two have no byte in common. Unlike shares_memory it is always quick.
+bool may_overlap(const NDArray&, const NDArray&);
+
+/// False only if every element has its own address.
+bool may_overlap_itself(const Shape&, const Shape& strides);
+
+}  // namespace ndx
