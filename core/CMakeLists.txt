@@ -11,6 +11,7 @@ ndx_add_folders(ndx base runtime array kernels iterate ops linalg io)
 set_target_properties(ndx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 target_include_directories(ndx PRIVATE .)
 target_compile_definitions(ndx PRIVATE BOOST_DLL_USE_STD_FS)
+set_property(SOURCE runtime/backend.cpp PROPERTY COMPILE_DEFINITIONS NDX_VERSION="${PROJECT_VERSION}")
 # Without contraction a result does not depend on which loop, or which part of one, produced it.
 # ndx reads neither errno nor the floating-point flags; saying so lets plain loops vectorise.
 target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)

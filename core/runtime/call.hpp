@@ -7,6 +7,8 @@
 
 namespace ndx::runtime {
 
+class Driver;
+
 /// The ABI's name for float32, float64, complex64 or complex128; no other dtype may be given.
 constexpr abi::ScalarType scalar_type(DType dtype) {
   return static_cast<abi::ScalarType>(static_cast<int>(dtype) - static_cast<int>(DType::float32));
@@ -24,6 +26,9 @@ template <abi::Routine Id>
 abi::Int call(Backend backend, DType dtype, const abi::Arguments<Id>& arguments) {
   return call(backend, Id, dtype, &arguments);
 }
+
+/// Who is asked first for the routine: the backend, one of its fallbacks, or nobody.
+NDX_API const Driver* serving_driver(Backend, abi::Routine, abi::ScalarType);
 
 /// The largest size, increment, leading dimension, or vector size times increment, that the backend
 /// which serves the routine takes. The caller splits or refuses anything larger.

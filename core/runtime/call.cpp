@@ -1,0 +1,101 @@
+#include "runtime/call.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <new>
+
+#include "base/message.hpp"
+#include "runtime/library.hpp"
+#include "runtime/names.hpp"
+#include "runtime/registry.hpp"
+
+namespace ndx::runtime {
+namespace {
+
+constinit std::atomic<abi::Int> size_cap = INT64_MAX;
+
+struct Call {
+  abi::Routine routine;
+  abi::ScalarType type;
+  const void* arguments;
+};
+
+abi::Status run_watched(const Driver& driver, const Call& call, const Plugins& plugins,
+                        abi::Outcome& outcome) {
+  const auto start = std::chrono::steady_clock::now();
+  const abi::Status status = driver.run(call.routine, call.type, call.arguments, outcome);
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  const abi::CallRecord record{
+      sizeof record,         call.routine,   call.type,    abi::name_of(call.routine),
+      driver.name().c_str(), call.arguments, time.count(), status};
+  for (const LoadedPlugin& plugin : plugins) plugin.entry->on_call(plugin.instance, &record);
+  return status;
+}
+
+/// Whether the driver did the work; if not, it lacks the routine or declined. A failure throws.
+bool serve(const Driver& driver, const Call& call, const Plugins* plugins, abi::Outcome& outcome) {
+  if (!driver.offers(call.routine, call.type)) return false;
+  const abi::Status status = plugins == nullptr
+                                 ? driver.run(call.routine, call.type, call.arguments, outcome)
+                                 : run_watched(driver, call, *plugins, outcome);
+  if (status == abi::Status::done && outcome.info >= 0) return true;
+  if (status == abi::Status::declined) return false;
+  if (status == abi::Status::out_of_memory) throw std::bad_alloc();
+  fail<BackendError>(abi::name_of(call.routine), "backend ", in_quotes(driver.name()),
+                     " failed in ", abi::name_of(call.type), ": ",
+                     status == abi::Status::done ? text("it refused argument ", -outcome.info)
+                                                 : reason(status, outcome),
+                     "; check it with `ndx conform`, or choose another");
+}
+
+std::string refusal(const Driver& driver, const Call& call, const abi::Outcome& outcome) {
+  return in_quotes(driver.name()) +
+         (driver.offers(call.routine, call.type)
+              ? text(" declined (", reason(abi::Status::declined, outcome), ')')
+              : " does not offer it");
+}
+
+[[gnu::noinline]] abi::Int fall_back(const Router& router, const Call& call,
+                                     const abi::Outcome& first) {
+  std::string others;
+  for (const Driver* driver : fallback_drivers()) {
+    if (driver == &router.driver) continue;
+    abi::Outcome outcome;
+    if (serve(*driver, call, router.plugins, outcome)) return outcome.info;
+    others += ", " + refusal(*driver, call, outcome);
+  }
+  fail<BackendError>(abi::name_of(call.routine), "no backend serves this call in ",
+                     abi::name_of(call.type), ": ", refusal(router.driver, call, first), others,
+                     R"(; choose another backend, or add one to "fallback" in the configuration)");
+}
+
+}  // namespace
+
+abi::Int call(Backend backend, abi::Routine routine, DType dtype, const void* arguments) {
+  const Router& router = backend.router();
+  const Call call{routine, scalar_type(dtype), arguments};
+  abi::Outcome outcome;
+  if (serve(router.driver, call, router.plugins, outcome)) return outcome.info;
+  return fall_back(router, call, outcome);
+}
+
+const Driver* serving_driver(Backend backend, abi::Routine routine, abi::ScalarType type) {
+  const Driver& own = backend.router().driver;
+  if (own.offers(routine, type)) return &own;
+  for (const Driver* driver : fallback_drivers()) {
+    if (driver->offers(routine, type)) return driver;
+  }
+  return nullptr;
+}
+
+abi::Int largest_size(Backend backend, abi::Routine routine, DType dtype) {
+  const abi::Int cap = size_cap.load(std::memory_order_relaxed);
+  const Driver* driver = serving_driver(backend, routine, scalar_type(dtype));
+  return driver != nullptr ? std::min(cap, driver->largest_size()) : cap;
+}
+
+LargestSizeCap::LargestSizeCap(abi::Int cap) : outer_(size_cap.exchange(cap)) {}
+LargestSizeCap::~LargestSizeCap() { size_cap.store(outer_); }
+
+}  // namespace ndx::runtime

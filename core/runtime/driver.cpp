@@ -1,0 +1,48 @@
+#include "runtime/driver.hpp"
+
+#include "base/message.hpp"
+#include "runtime/discovery.hpp"
+#include "runtime/library.hpp"
+
+namespace ndx::runtime {
+
+Driver::Driver(const Manifest& manifest) : name_(manifest.name), library_(manifest.library) {
+  const Module module = load_module(ModuleKind::backend, manifest);
+  entry_ = static_cast<const abi::Backend*>(module.entry);
+  instance_ = module.instance;
+  largest_size_ = describe().largest_size;
+  factory_ = static_cast<const abi::Factory*>(
+      entry_->find_interface(instance_, abi::factory_interface, abi::factory_version));
+  const bool factory_is_whole = factory_ == nullptr || (factory_->size >= sizeof(abi::Factory) &&
+                                                        factory_->allocate && factory_->release);
+  if (largest_size_ < 1 || !factory_is_whole) {
+    fail<BackendError>(
+        library_,
+        factory_is_whole ? "its largest size is below 1" : "its factory lacks allocate or release",
+        "; report this to the backend's author");
+  }
+  for (const abi::RoutineInfo& routine : abi::routines) {
+    for (int index = 0; index < abi::scalar_type_count; ++index) {
+      const auto type = static_cast<abi::ScalarType>(index);
+      if (!routine.takes(type)) continue;
+      functions_[static_cast<int>(routine.id)][index] =
+          entry_->find_routine(instance_, routine.id, type);
+    }
+  }
+}
+
+abi::Description Driver::describe() const {
+  abi::Description description;
+  entry_->describe(instance_, &description);
+  for (const char** field : {&description.vendor, &description.version, &description.kernel}) {
+    if (*field == nullptr) *field = "";
+  }
+  return description;
+}
+
+std::string Driver::routine_file(abi::Routine routine, abi::ScalarType type) const {
+  const char* file = entry_->routine_file(instance_, routine, type);
+  return file != nullptr ? file : library_;
+}
+
+}  // namespace ndx::runtime

@@ -1,0 +1,142 @@
+#include "runtime/registry.hpp"
+
+#include <pthread.h>
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "base/message.hpp"
+#include "base/threads.hpp"
+#include "runtime/discovery.hpp"
+#include "runtime/library.hpp"
+#include "runtime/names.hpp"
+
+namespace ndx::runtime {
+namespace {
+
+using Drivers = std::vector<const Driver*>;
+
+/// Never destroyed, so that static destructors can use ndx.
+struct Registry {
+  std::mutex mutex;
+  std::map<std::string, Driver> drivers;  ///< by name, or by absolute path
+  std::map<const Driver*, Router> routers;
+  std::atomic<const Drivers*> fallbacks = nullptr;
+};
+
+Registry& registry() {
+  static Registry* const once = [] {
+    auto* created = new Registry;
+    // A child must not inherit a lock that some other thread holds.
+    const auto unlock = [] { registry().mutex.unlock(); };
+    pthread_atfork([] { registry().mutex.lock(); }, unlock, unlock);
+    return created;
+  }();
+  return *once;
+}
+
+// The functions in this namespace from here on need the lock.
+
+const Driver& load_driver(const std::string& key, const Manifest& manifest) {
+  // A vendor may start OpenMP threads as soon as it is loaded.
+  prepare_for_fork();
+  const auto [entry, is_new] = registry().drivers.try_emplace(key, manifest);
+  if (is_new) entry->second.set_threads(thread_limit());
+  return entry->second;
+}
+
+const Driver& named_driver(const Request& request) {
+  const auto loaded = registry().drivers.find(request.name);
+  if (loaded != registry().drivers.end()) return loaded->second;
+  const Manifest manifest = find_manifest(ModuleKind::backend, request);
+  try {
+    return load_driver(manifest.name, manifest);
+  } catch (const BackendError& error) {
+    fail<BackendError>(request.source, error.what());
+  }
+}
+
+void load_fallbacks() {
+  if (registry().fallbacks.load() != nullptr) return;
+  Drivers drivers;
+  if (settings().fallback) {
+    for (const Request& request : *settings().fallback) {
+      const Driver* driver = &named_driver(request);
+      if (std::count(drivers.begin(), drivers.end(), driver) == 0) drivers.push_back(driver);
+    }
+  } else {
+    try {
+      drivers.push_back(&named_driver({"reference", "fallback"}));
+    } catch (const BackendError&) {
+      // Nobody asked for it. A call that nobody serves gets an error of its own.
+    }
+  }
+  registry().fallbacks.store(new Drivers(std::move(drivers)));
+}
+
+const Router& router_of(const Driver& driver) {
+  // The default fallback waits until a call needs it, but a named one must fail now if at all.
+  if (settings().fallback) load_fallbacks();
+  return registry().routers.try_emplace(&driver, Router{driver, load_plugins()}).first->second;
+}
+
+const Driver& best_driver() {
+  std::string failures;
+  for (const Manifest& manifest : discover(ModuleKind::backend)) {
+    if (manifest.is_abstract) continue;
+    try {
+      return load_driver(manifest.name, manifest);
+    } catch (const BackendError& error) {
+      failures += text("\n  ", error.what());
+    }
+  }
+  fail<BackendError>("backend", "no backend ", failures.empty() ? "is installed" : "can load",
+                     "; install one, or add its folder to NDX_BACKEND_PATH. ",
+                     places_searched(ModuleKind::backend), failures);
+}
+
+}  // namespace
+
+const Driver& open_driver(std::string_view name_or_path) {
+  settings();
+  const std::scoped_lock lock(registry().mutex);
+  const std::string typed(name_or_path);
+  if (typed.find('/') == std::string::npos && !typed.ends_with(".so") &&
+      !typed.ends_with(".json")) {
+    return named_driver({canonical_name(typed), "backend"});
+  }
+  return load_driver(absolute_path(typed), manifest_at(typed));
+}
+
+std::string named_backend() { return settings().backend ? settings().backend->name : ""; }
+
+const Router& open_router(const Request& request) {
+  settings();
+  const std::scoped_lock lock(registry().mutex);
+  return router_of(named_driver(request));
+}
+
+const Router& open_default_router() {
+  if (settings().backend) return open_router(*settings().backend);
+  const std::scoped_lock lock(registry().mutex);
+  return router_of(best_driver());
+}
+
+const Drivers& fallback_drivers() {
+  if (registry().fallbacks.load() == nullptr) {
+    const std::scoped_lock lock(registry().mutex);
+    load_fallbacks();
+  }
+  return *registry().fallbacks.load();
+}
+
+void apply_threads(int count) {
+  settings();  // first, or it would later undo this
+  const std::scoped_lock lock(registry().mutex);
+  set_thread_limit(count);
+  for (const auto& entry : registry().drivers) entry.second.set_threads(count);
+}
+
+}  // namespace ndx::runtime

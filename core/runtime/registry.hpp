@@ -1,0 +1,32 @@
+// The backends that this process has loaded. Loading takes one lock; using them takes none.
+#pragma once
+
+#include <vector>
+
+#include "runtime/driver.hpp"
+#include "runtime/plugins.hpp"
+#include "runtime/settings.hpp"
+
+namespace ndx::runtime {
+
+/// What a Backend handle points to: where its calls go. Immutable, and never destroyed.
+class Router {
+public:
+  const Driver& driver;
+  const Plugins* plugins;  ///< null if there are none
+};
+
+/// The backend asked for, with the plugins and the configured fallbacks loaded too.
+const Router& open_router(const Request&);
+
+/// The backend that the settings name or else the first, by priority, that loads.
+const Router& open_default_router();
+
+/// Who is asked, in order, for a routine that a backend lacks or declines: those in "fallback", or
+/// without that key the reference backend, if it loads.
+NDX_API const std::vector<const Driver*>& fallback_drivers();
+
+/// Sets the threads of ndx's kernels and of every backend, loaded now or later.
+void apply_threads(int count);
+
+}  // namespace ndx::runtime

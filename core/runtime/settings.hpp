@@ -1,0 +1,66 @@
+// What the configuration files and the environment say. docs/configuration.md gives the format.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ndx/export.hpp"
+
+namespace ndx::runtime {
+
+class Json;
+
+inline constexpr int most_threads = 1024;
+
+/// A backend or plugin that someone asked for by name.
+struct Request {
+  std::string name;    ///< canonical
+  std::string source;  ///< the variable, function or place in a file that asked
+};
+
+struct OptionValue {
+  std::string text;
+  std::string folder;  ///< where a relative path starts
+};
+using Options = std::map<std::string, OptionValue>;
+
+/// An entry of "backends".
+struct Definition {
+  std::string place;
+  std::optional<Request> use;
+  std::string library;
+  Options options;
+  std::optional<int> priority;
+};
+
+struct PluginRequest : Request {
+  Options options;
+};
+
+struct Settings {
+  std::vector<std::string> files;  ///< that were read, highest precedence first
+  std::optional<Request> backend;
+  std::optional<std::vector<Request>> fallback;
+  std::optional<int> threads;
+  std::vector<std::string> search_paths;  ///< absolute, in order; the installed folder is last
+  std::vector<PluginRequest> plugins;
+  std::map<std::string, Definition> definitions;
+};
+
+/// The first call that succeeds reads them and applies the number of threads. Throws BackendError.
+NDX_API const Settings& settings();
+
+// The parts that configuration files and manifests share.
+
+/// Refuses a file whose "version" is newer than this library's.
+void check_format_version(const Json& root);
+/// The canonical form of a name that `where` defines.
+std::string checked_name(const Json& where, const std::string& typed);
+/// An object's "options", if it has any.
+Options read_options(const Json& object);
+/// An object's "priority", if it has one.
+std::optional<int> read_priority(const Json& object);
+
+}  // namespace ndx::runtime
