@@ -174,6 +174,8 @@ const Settings& settings() {
   return *once;
 }
 
+std::string selected_by() { return settings().backend ? settings().backend->source : "priority"; }
+
 void check_format_version(const Json& root) {
   const Json* version = root.find("version");
   if (version != nullptr && version->integer(1, INT_MAX) > format_version) {

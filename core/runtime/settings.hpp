@@ -52,6 +52,10 @@ struct Settings {
 /// The first call that succeeds reads them and applies the number of threads. Throws BackendError.
 NDX_API const Settings& settings();
 
+/// The setting that picks the backend when the program does not: a variable, a place in a file, or
+/// "priority".
+NDX_API std::string selected_by();
+
 // The parts that configuration files and manifests share.
 
 /// Refuses a file whose "version" is newer than this library's.

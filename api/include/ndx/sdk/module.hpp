@@ -1,0 +1,125 @@
+/// \file
+/// What backends and plugins share: their options, and exceptions turned into status codes.
+#pragma once
+
+#include <cstdio>
+#include <new>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "ndx/abi/types.hpp"
+
+namespace ndx::sdk {
+
+/// Thrown by a routine, before it has written anything, to pass the call on to a fallback. Any
+/// other exception is a failure, which the caller gets as a BackendError or std::bad_alloc.
+struct Declined : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+/// The "options" of the manifest and the configuration, for the constructor of a backend or plugin.
+/// An option that the constructor never asks for is refused as unknown.
+class Options {
+public:
+  explicit Options(const abi::Setup& setup) : setup_(setup) {}
+
+  /// The name by which the user knows this instance.
+  std::string name() const { return setup_.name; }
+
+  /// The option's text, if it is set.
+  std::optional<std::string> text(std::string_view key) {
+    const abi::Option* option = find(key);
+    if (option == nullptr) return std::nullopt;
+    return option->value;
+  }
+
+  /// The option as an absolute path. A relative one starts at the file that set it.
+  std::optional<std::string> path(std::string_view key) {
+    const abi::Option* option = find(key);
+    if (option == nullptr) return std::nullopt;
+    if (option->value[0] == '/') return option->value;
+    return std::string(option->folder) + '/' + option->value;
+  }
+
+  /// Throws if an option is set that nobody has asked for.
+  void refuse_unknown() const {
+    for (abi::Int i = 0; i < setup_.option_count; ++i) {
+      const std::string key = setup_.options[i].key;
+      std::string known;
+      bool is_known = false;
+      for (const std::string& asked : asked_) {
+        is_known = is_known || asked == key;
+        known += (known.empty() ? "use one of: " : ", ") + asked;
+      }
+      if (is_known) continue;
+      std::string message = "unknown option \"" + key + "\"; ";
+      throw std::invalid_argument(message += known.empty() ? "it takes none" : known);
+    }
+  }
+
+private:
+  const abi::Option* find(std::string_view key) {
+    asked_.emplace_back(key);
+    for (abi::Int i = 0; i < setup_.option_count; ++i) {
+      if (setup_.options[i].key == key) return &setup_.options[i];
+    }
+    return nullptr;
+  }
+
+  const abi::Setup& setup_;
+  std::vector<std::string> asked_;
+};
+
+namespace detail {
+
+/// Reports the exception that is being handled.
+inline abi::Status report_exception(abi::Outcome* outcome) noexcept {
+  const auto report = [&](abi::Status status, const char* message) {
+    std::snprintf(outcome->message, sizeof outcome->message, "%s", message);
+    return status;
+  };
+  try {
+    throw;
+  } catch (const Declined& error) {
+    return report(abi::Status::declined, error.what());
+  } catch (const std::bad_alloc&) {
+    return abi::Status::out_of_memory;
+  } catch (const std::exception& error) {
+    return report(abi::Status::failed, error.what());
+  } catch (...) {
+    return report(abi::Status::failed, "it threw something other than a std::exception");
+  }
+}
+
+/// The author's object, made from the options if it takes them.
+template <class Module>
+Module construct(Options& options) {
+  if constexpr (requires { static_cast<Module>(options); } && !std::is_aggregate_v<Module>) {
+    return Module(options);
+  } else {
+    return Module{};
+  }
+}
+
+/// Holds the author's object in `module`.
+template <class Instance>
+abi::Status create(const abi::Setup* setup, void** instance, abi::Outcome* outcome) noexcept {
+  Instance* created = nullptr;
+  try {
+    Options options(*setup);
+    created = new Instance{construct<decltype(Instance::module)>(options)};
+    options.refuse_unknown();
+    *instance = created;
+    return abi::Status::done;
+  } catch (...) {
+    delete created;
+    return report_exception(outcome);
+  }
+}
+
+}  // namespace detail
+}  // namespace ndx::sdk

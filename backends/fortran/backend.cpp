@@ -1,0 +1,37 @@
+// The entry point of every backend that is built on this adapter.
+#include "ndx/sdk/backend.hpp"
+
+#include "fortran/blas.hpp"
+#include "fortran/lapack.hpp"
+
+namespace ndx::fortran {
+namespace {
+
+class Backend {
+  std::unique_ptr<Vendor> vendor_;
+  Library library_;
+
+public:
+  explicit Backend(sdk::Options& options) : vendor_(make_vendor(options)), library_(*vendor_) {}
+
+  Blas blas{library_};
+  Lapack lapack{library_};
+
+  bool offers(Routine routine, abi::ScalarType type) const {
+    return library_.symbol(routine, type) != nullptr;
+  }
+  void describe(abi::Description& description) const {
+    // Vendors double a count to get the reals of a complex vector, and add a block size to it.
+    description.largest_size = library_.largest_integer() / 2;
+    vendor_->describe(description);
+  }
+  const char* routine_file(Routine routine, abi::ScalarType type) const {
+    return vendor_->file_of(library_.symbol(routine, type));
+  }
+  void set_threads(Int count) { vendor_->set_threads(count); }
+};
+
+}  // namespace
+}  // namespace ndx::fortran
+
+NDX_EXPORT_BACKEND(ndx::fortran::Backend)

@@ -1,0 +1,102 @@
+// Any BLAS or LAPACK with the Fortran interface, from a path in the configuration.
+#include <map>
+#include <stdexcept>
+
+#include "fortran/symbols.hpp"
+#include "generic/known_vendors.hpp"
+
+namespace ndx::fortran {
+namespace {
+
+struct Request {
+  explicit Request(sdk::Options& options)
+      : library(options.path("library")),
+        lapack(options.path("lapack")),
+        integer_bits(options.text("integer_bits")),
+        prefix(options.text("symbol_prefix")),
+        suffix(options.text("symbol_suffix")) {
+    options.refuse_unknown();
+    if (library) return;
+    throw std::invalid_argument(
+        R"(the option "library" is missing; write, in the configuration, "backends": )"
+        R"({"NAME": {"use": "generic", "options": {"library": "PATH"}}})");
+  }
+
+  std::optional<std::string> library, lapack, integer_bits, prefix, suffix;
+};
+
+class Generic : public Vendor {
+public:
+  explicit Generic(const Request& request)
+      : blas_(*request.library),
+        lapack_(request.lapack ? SharedLibrary(*request.lapack) : blas_),
+        decoration_(find_decoration(blas_, request.prefix, request.suffix)) {
+    if (request.lapack) require_lapack_over_blas();
+    conventions_ = find_conventions(*this);
+    const std::string bits = conventions_.wide_integers ? "64" : "32";
+    if (request.integer_bits.value_or(bits) != bits) {
+      throw std::runtime_error(blas_.path() + " has " + bits +
+                               R"(-bit integers, but "integer_bits" is )" + *request.integer_bits +
+                               "; correct the option or the path");
+    }
+    check_known_answers(*this);
+
+    controls_ = recognise(blas_, decoration_);
+    controls_.version += (controls_.version.empty() ? "(" : " (") + bits + "-bit integers)";
+#define NDX_X(routine, type, function) #function,
+    for (const char* name : {NDX_FORTRAN_SYMBOLS(NDX_X)}) {
+      if (const Symbol symbol = find(name)) files_[symbol] = file_holding(symbol);
+    }
+#undef NDX_X
+  }
+
+  Symbol find(std::string_view name) const final {
+    // The BLAS is the same through either library, and "lapack" overrides any LAPACK within it.
+    const Symbol symbol = lapack_.find(decoration_(name));
+    return symbol != nullptr ? symbol : blas_.find(decoration_(name));
+  }
+  void describe(abi::Description& description) const override {
+    description.vendor = controls_.vendor.c_str();
+    description.version = controls_.version.c_str();
+    description.kernel = controls_.kernel.c_str();
+    description.threads = controls_.threads();
+  }
+  void set_threads(Int count) override { controls_.set_threads(static_cast<int>(count)); }
+  Conventions conventions() const final { return conventions_; }
+  const char* file_of(Symbol symbol) const override {
+    const auto file = files_.find(symbol);
+    return file != files_.end() ? file->second.c_str() : nullptr;
+  }
+  OpenBlasThreads* openblas_threads() override { return controls_.openblas_threads; }
+
+private:
+  /// A LAPACK asks the loader for "libblas.so.3", and gets the first of that name in the process or
+  /// else the system's, neither of which need be the one configured.
+  void require_lapack_over_blas() const {
+    if (lapack_.find(decoration_("dgetrf")) == nullptr) {
+      throw std::runtime_error(lapack_.path() + " has no " + decoration_("dgetrf") +
+                               R"(; correct "lapack", or remove it)");
+    }
+    const Symbol used = lapack_.binding(decoration_("ddot"));
+    if (used == blas_.find(decoration_("ddot"))) return;
+    throw std::runtime_error(lapack_.path() + " runs over " + file_holding(used) + ", not over " +
+                             blas_.path() +
+                             R"(; set "library" to a build with the soname that it links, )"
+                             "and load no other of that name first");
+  }
+
+  SharedLibrary blas_;
+  SharedLibrary lapack_;
+  Decoration decoration_;
+  Conventions conventions_;
+  VendorControls controls_;
+  std::map<Symbol, std::string> files_;
+};
+
+}  // namespace
+
+std::unique_ptr<Vendor> make_vendor(sdk::Options& options) {
+  return std::make_unique<Generic>(Request(options));
+}
+
+}  // namespace ndx::fortran

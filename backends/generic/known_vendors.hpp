@@ -1,0 +1,23 @@
+// Names, versions and threads, for which each vendor has functions of its own.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "generic/probe.hpp"
+
+namespace ndx::fortran {
+
+struct VendorControls {
+  std::string vendor = "unknown";
+  std::string version;
+  std::string kernel;
+  std::function<void(int)> set_threads = [](int) {};
+  std::function<Int()> threads = [] { return 0; };
+  OpenBlasThreads* openblas_threads = nullptr;
+};
+
+/// Recognises OpenBLAS, MKL and BLIS. Any other library keeps the threads that it chooses itself.
+VendorControls recognise(const SharedLibrary&, const Decoration&);
+
+}  // namespace ndx::fortran

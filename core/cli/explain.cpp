@@ -1,0 +1,148 @@
+// ndx explain: who serves each routine, and why.
+#include <algorithm>
+#include <utility>
+
+#include "cli/command.hpp"
+#include "cli/output.hpp"
+#include "runtime/call.hpp"
+#include "runtime/names.hpp"
+#include "runtime/registry.hpp"
+
+namespace ndx::cli {
+namespace {
+
+using Names = std::vector<std::string>;
+
+struct Route {
+  std::string backend;  ///< empty if nobody serves it
+  std::string file;
+  std::string reason;
+
+  bool operator==(const Route&) const = default;
+};
+
+std::vector<abi::RoutineInfo> routines_asked(const options::variables_map& given) {
+  if (given.count("routine") == 0) return {std::begin(abi::routines), std::end(abi::routines)};
+  const auto& typed = given["routine"].as<std::string>();
+  const std::string name = runtime::canonical_name(typed);
+  Names names;
+  for (const abi::RoutineInfo& routine : abi::routines) {
+    if (name == routine.name) return {routine};
+    names.emplace_back(routine.name);
+  }
+  throw UsageError("there is no routine " + runtime::in_quotes(typed) +
+                   runtime::suggestion(typed, names) + "; `ndx explain` lists them all");
+}
+
+Route find_route(Backend chosen, abi::Routine routine, abi::ScalarType type) {
+  const runtime::Driver* server = runtime::serving_driver(chosen, routine, type);
+  if (server == &chosen.router().driver) {
+    return {server->name(), server->routine_file(routine, type), "the selected backend offers it"};
+  }
+  Names lacking = {chosen.name()};
+  for (const runtime::Driver* driver : runtime::fallback_drivers()) {
+    if (driver == server) break;
+    if (driver->name() != chosen.name()) lacking.push_back(driver->name());
+  }
+  const std::string why = "not offered by " + runtime::joined(lacking, " or ");
+  if (server == nullptr) return {"", "", why + R"(; add a backend to "fallback")"};
+  return {server->name(), server->routine_file(routine, type), "fallback: " + why};
+}
+
+/// The routines that take one route. A name is followed by its types, unless it has them all.
+struct Group {
+  Route route;
+  Names routines;
+};
+
+void add_to_groups(const abi::RoutineInfo& routine,
+                   const std::vector<std::pair<Route, std::string>>& routes_by_type,
+                   std::vector<Group>& groups) {
+  for (const auto& entry : routes_by_type) {
+    const auto has_route = [&](const Group& group) { return group.route == entry.first; };
+    if (std::none_of(groups.begin(), groups.end(), has_route)) groups.push_back({entry.first, {}});
+  }
+  for (Group& group : groups) {
+    Names types;
+    for (const auto& [route, type] : routes_by_type) {
+      if (route == group.route) types.push_back(type);
+    }
+    if (types.empty()) continue;
+    const bool has_all = types.size() == routes_by_type.size();
+    group.routines.push_back(routine.name +
+                             (has_all ? "" : '(' + runtime::joined(types, ",") + ')'));
+  }
+}
+
+void print_group(const Group& group) {
+  const Route& route = group.route;
+  std::cout << '\n'
+            << (route.backend.empty() ? "nobody" : route.backend) << " (" << route.reason << ")\n";
+  if (!route.file.empty()) std::cout << "  from " << route.file << '\n';
+  std::string line = " ";
+  for (const std::string& name : group.routines) {
+    if (line.size() + name.size() >= 100) std::cout << std::exchange(line, " ") << '\n';
+    line += ' ' + name;
+  }
+  std::cout << line << '\n';
+}
+
+void declare(options::options_description& description,
+             options::positional_options_description& positions) {
+  description.add_options()  //
+      ("backend", options::value<std::string>()->value_name("NAME"),
+       "explain this backend, not the selected one")  //
+      ("routine", options::value<std::string>()->value_name("ROUTINE"),
+       "explain this routine only, such as gemm");
+  positions.add("routine", 1);
+}
+
+int run(const options::variables_map& given, bool json) {
+  const std::vector<abi::RoutineInfo> routines = routines_asked(given);
+  const bool is_named = given.count("backend") != 0;
+  const Backend chosen = is_named ? load_backend(given["backend"].as<std::string>()) : backend();
+  const std::string selected_by = is_named ? "--backend" : runtime::selected_by();
+  Names fallback;
+  for (const runtime::Driver* driver : runtime::fallback_drivers()) {
+    fallback.push_back(driver->name());
+  }
+
+  Json routes = Json::array();
+  std::vector<Group> groups;
+  for (const abi::RoutineInfo& routine : routines) {
+    std::vector<std::pair<Route, std::string>> routes_by_type;
+    for (int index = 0; index < abi::scalar_type_count; ++index) {
+      const auto type = static_cast<abi::ScalarType>(index);
+      if (!routine.takes(type)) continue;
+      const Route route = find_route(chosen, routine.id, type);
+      const bool is_served = !route.backend.empty();
+      routes.push_back({{"routine", routine.name},
+                        {"dtype", abi::name_of(type)},
+                        {"backend", is_served ? Json(route.backend) : Json()},
+                        {"file", is_served ? Json(route.file) : Json()},
+                        {"reason", route.reason}});
+      routes_by_type.emplace_back(route, abi::name_of(type));
+    }
+    add_to_groups(routine, routes_by_type, groups);
+  }
+
+  if (json) {
+    print({{"selected", chosen.name()},
+           {"selected_by", selected_by},
+           {"fallback", fallback},
+           {"routes", routes}});
+  } else {
+    std::cout << "Selected: " << chosen.name() << ", by " << selected_by
+              << "\nFallback: " << (fallback.empty() ? "none" : runtime::joined(fallback)) << '\n';
+    for (const Group& group : groups) print_group(group);
+  }
+  return exit_success;
+}
+
+}  // namespace
+
+const Command explain_command{"explain", "[ROUTINE]",
+                              "Show which backend and file serve each routine, and why", declare,
+                              run};
+
+}  // namespace ndx::cli
