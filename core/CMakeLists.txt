@@ -15,6 +15,10 @@ set_property(SOURCE runtime/backend.cpp PROPERTY COMPILE_DEFINITIONS NDX_VERSION
 # Without contraction a result does not depend on which loop, or which part of one, produced it.
 # ndx reads neither errno nor the floating-point flags; saying so lets plain loops vectorise.
 target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# Kernels move elements as integers of the same width, and ask for vectors where none may be possible.
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
+  "-fno-strict-aliasing;$<$<CONFIG:RelWithDebInfo>:-O3>;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
 target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(ndx
   PUBLIC ndx::sdk

@@ -13,13 +13,16 @@ namespace ndx {
 
 struct detail::Access {
   /// Takes over one reference to `buffer`.
-  static NDArray adopt(Buffer* buffer, std::byte* data, DType, Shape, Shape strides, bool is_view);
-  static NDArray view(const NDArray& base, std::byte* data, DType, Shape, Shape strides);
+  static NDArray adopt(Buffer* buffer, std::byte* data, DType dtype, Shape&& shape, Shape&& strides,
+                       bool is_view) {
+    return {buffer, data, dtype, std::move(shape), std::move(strides), is_view};
+  }
+  static NDArray view(const NDArray& base, std::byte* data, DType, Shape&&, Shape&& strides);
 
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }
   static std::byte* data(const NDArray& array) { return array.data_; }
+  static void set_view(NDArray& array, bool is_view) { array.is_view_ = is_view; }
   static void make_read_only(NDArray& array) { array.is_writable_ = false; }
-  static void mark_reshaped_copy(NDArray& array) { array.is_reshaped_copy_ = true; }
 };
 
 /// The address of element (0, 0, ...), whether or not the array is writable.
@@ -32,20 +35,26 @@ NDArray allocate_like(std::string_view operation, const Shape&, DType, const Sha
 
 /// An unchecked view that starts `offset` elements from `base`, and is read-only if that is.
 inline NDArray make_view(const NDArray& base, Shape shape, Shape strides, Index offset = 0) {
-  return detail::Access::view(base, bytes_of(base) + offset * itemsize(base.dtype()), base.dtype(),
-                              std::move(shape), std::move(strides));
+  const Index step = base.size() > 0 ? offset * itemsize(base.dtype()) : 0;
+  return detail::Access::view(base, bytes_of(base) + step, base.dtype(), std::move(shape),
+                              std::move(strides));
+}
+
+/// All the elements of a new result under another shape; unlike make_view's, this is no view.
+inline NDArray with_layout(const NDArray& result, Shape shape, Shape strides) {
+  NDArray array = make_view(result, std::move(shape), std::move(strides));
+  detail::Access::set_view(array, result.is_view());
+  return array;
 }
 
 /// The view of `count` positions along one axis, unchecked.
 NDArray narrow(const NDArray&, int axis, Index start, Index count);
 
-/// A real view of a complex array, with a last axis of size 2 for the parts.
-NDArray complex_as_pairs(const NDArray&);
 /// A view of the real (0) or imaginary (1) part of a complex array.
 NDArray complex_part(const NDArray&, int part);
 
 /// `wanted` with its -1 worked out, or a ShapeError if it cannot hold the elements of `from`.
-Shape resolve_shape(std::string_view operation, const Shape& from, Shape wanted, DType);
+Shape resolve_shape(std::string_view operation, const Shape& from, const Shape& wanted, DType);
 
 /// The strides that give `array` a new shape without a copy, if there are any.
 std::optional<Shape> reshaped_strides(const NDArray& array, const Shape&, Order);
@@ -55,6 +64,9 @@ bool is_sole_owner(const NDArray&);
 
 /// A ValueError if the array is read-only.
 void require_writable(std::string_view operation, const NDArray&);
+
+/// A DTypeError unless `result` converts to the dtype of `out` within its kind.
+void require_output_dtype(std::string_view operation, const NDArray& out, DType result);
 
 /// Checks the `out` of an operation whose result has this shape and dtype: it must be writable,
 /// have that very shape, and be of a dtype to which the result converts within its kind.

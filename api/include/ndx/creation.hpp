@@ -48,7 +48,7 @@ NDX_API NDArray linspace(double first, double last, Index count, DType = DType::
 
 namespace detail {
 
-NDX_API NDArray copy_elements(const void* elements, Index count, DType, const Shape&, Order);
+NDX_API NDArray from_elements(const void* elements, Index count, DType, const Shape&, Order);
 NDX_API void check_row_length(std::size_t length, Index expected, std::size_t depth);
 
 template <Element T>
@@ -75,9 +75,9 @@ NDArray array(const std::vector<T>& values, const Shape& shape = {-1}, Order ord
   const auto count = static_cast<Index>(values.size());
   if constexpr (std::is_same_v<T, bool>) {
     const std::vector<char> bytes(values.begin(), values.end());
-    return detail::copy_elements(bytes.data(), count, DType::boolean, shape, order);
+    return detail::from_elements(bytes.data(), count, DType::boolean, shape, order);
   } else {
-    return detail::copy_elements(values.data(), count, dtype_of<T>, shape, order);
+    return detail::from_elements(values.data(), count, dtype_of<T>, shape, order);
   }
 }
 

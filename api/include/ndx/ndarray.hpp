@@ -131,16 +131,29 @@ public:
 
   /// In place, as the out form of the operation: the result must fit this shape and kind of dtype.
   /// \{
-  NDArray& operator+=(const Operand&);
-  NDArray& operator-=(const Operand&);
-  NDArray& operator*=(const Operand&);
-  NDArray& operator/=(const Operand&);
-  NDArray& operator%=(const Operand&);
-  NDArray& operator&=(const Operand&);
-  NDArray& operator|=(const Operand&);
-  NDArray& operator^=(const Operand&);
-  NDArray& operator<<=(const Operand&);
-  NDArray& operator>>=(const Operand&);
+  NDArray& operator+=(const Operand&) &;
+  NDArray& operator-=(const Operand&) &;
+  NDArray& operator*=(const Operand&) &;
+  NDArray& operator/=(const Operand&) &;
+  NDArray& operator%=(const Operand&) &;
+  NDArray& operator&=(const Operand&) &;
+  NDArray& operator|=(const Operand&) &;
+  NDArray& operator^=(const Operand&) &;
+  NDArray& operator<<=(const Operand&) &;
+  NDArray& operator>>=(const Operand&) &;
+  /// \}
+  /// The same through an unnamed view, with the guard of `=` against a lost write.
+  /// \{
+  NDArray& operator+=(const Operand& x) && { return lasting_target() += x; }
+  NDArray& operator-=(const Operand& x) && { return lasting_target() -= x; }
+  NDArray& operator*=(const Operand& x) && { return lasting_target() *= x; }
+  NDArray& operator/=(const Operand& x) && { return lasting_target() /= x; }
+  NDArray& operator%=(const Operand& x) && { return lasting_target() %= x; }
+  NDArray& operator&=(const Operand& x) && { return lasting_target() &= x; }
+  NDArray& operator|=(const Operand& x) && { return lasting_target() |= x; }
+  NDArray& operator^=(const Operand& x) && { return lasting_target() ^= x; }
+  NDArray& operator<<=(const Operand& x) && { return lasting_target() <<= x; }
+  NDArray& operator>>=(const Operand& x) && { return lasting_target() >>= x; }
   /// \}
 
   /// Reads or writes by a boolean mask or an index array; see ndx/selection.hpp.
@@ -151,6 +164,9 @@ public:
 private:
   friend struct detail::Access;
 
+  NDArray(detail::Buffer*, std::byte* data, DType, Shape&&, Shape&& strides, bool is_view) noexcept;
+  NDArray reshaped_copy(const Shape&, Order) const;
+  NDArray& lasting_target();
   void* typed_data(const char* operation, DType, bool writing) const;
   void* element(DType, bool writing, std::initializer_list<Index>) const;
   void read_item(void* destination, DType) const;

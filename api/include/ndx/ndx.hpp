@@ -13,4 +13,5 @@
 #include "ndx/ndarray.hpp"
 #include "ndx/print.hpp"
 #include "ndx/reductions.hpp"
+#include "ndx/simd.hpp"
 #include "ndx/wrap.hpp"

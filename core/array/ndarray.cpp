@@ -1,0 +1,123 @@
+// The handle itself: lifetime, and checked access to elements.
+#include "ndx/ndarray.hpp"
+
+#include <utility>
+
+#include "array/access.hpp"
+#include "array/buffer.hpp"
+#include "base/message.hpp"
+#include "base/shapes.hpp"
+
+namespace ndx {
+
+NDArray::NDArray() noexcept : shape_{0}, strides_{1} {}
+
+NDArray::NDArray(const NDArray& other)
+    : buffer_(other.buffer_),
+      data_(other.data_),
+      shape_(other.shape_),
+      strides_(other.strides_),
+      size_(other.size_),
+      dtype_(other.dtype_),
+      is_view_(other.is_view_),
+      is_writable_(other.is_writable_) {
+  if (buffer_ != nullptr) buffer_->retain();
+}
+
+NDArray::NDArray(NDArray&& other) noexcept : NDArray() { *this = std::move(other); }
+
+NDArray::~NDArray() {
+  if (buffer_ != nullptr) buffer_->release();
+}
+
+NDArray& NDArray::operator=(const NDArray& other) & { return *this = NDArray(other); }
+
+NDArray& NDArray::operator=(NDArray&& other) & noexcept {
+  if (this == &other) return *this;
+  detail::Buffer* previous = std::exchange(buffer_, std::exchange(other.buffer_, nullptr));
+  data_ = std::exchange(other.data_, nullptr);
+  shape_ = std::exchange(other.shape_, Shape{0});
+  strides_ = std::exchange(other.strides_, Shape{1});
+  size_ = std::exchange(other.size_, 0);
+  dtype_ = std::exchange(other.dtype_, DType::float64);
+  is_view_ = std::exchange(other.is_view_, false);
+  is_writable_ = std::exchange(other.is_writable_, true);
+  is_reshaped_copy_ = false;
+  if (previous != nullptr) previous->release();
+  return *this;
+}
+
+NDArray::NDArray(detail::Buffer* buffer, std::byte* data, DType dtype, Shape&& shape,
+                 Shape&& strides, bool is_view) noexcept
+    : buffer_(buffer),
+      data_(data),
+      shape_(std::move(shape)),
+      strides_(std::move(strides)),
+      size_(element_count(shape_)),
+      dtype_(dtype),
+      is_view_(is_view) {}
+
+NDArray detail::Access::view(const NDArray& base, std::byte* data, DType dtype, Shape&& shape,
+                             Shape&& strides) {
+  if (base.buffer_ != nullptr) base.buffer_->retain();
+  NDArray view(base.buffer_, data, dtype, std::move(shape), std::move(strides), true);
+  view.is_writable_ = base.is_writable_;
+  return view;
+}
+
+Index NDArray::size(int axis) const { return shape_[resolve_axis("size", axis, rank())]; }
+
+bool NDArray::is_contiguous(Order order) const { return is_dense(shape_, strides_, order); }
+
+void* NDArray::typed_data(const char* operation, DType dtype, bool writing) const {
+  if (dtype != dtype_) {
+    fail<DTypeError>(operation, "asked for ", dtype, " but the array holds ", dtype_,
+                     "; name the matching C++ type, or convert with astype or item");
+  }
+  if (writing && !is_writable_) {
+    fail<ValueError>(operation, "the array of shape ", shape_, " is read-only; read it with ",
+                     operation, "<const T>, or write to a copy()");
+  }
+  return data_;
+}
+
+void* NDArray::element(DType dtype, bool writing, std::initializer_list<Index> indices) const {
+  auto* first = static_cast<std::byte*>(typed_data("at", dtype, writing));
+  if (indices.size() != shape_.size()) {
+    fail<IndexError>("at", indices.size(), " indices for shape ", shape_,
+                     "; give one for each axis");
+  }
+  Index offset = 0;
+  int axis = 0;
+  for (const Index index : indices) {
+    offset += resolve_index("at", index, axis, shape_[axis]) * strides_[axis];
+    ++axis;
+  }
+  return first + offset * itemsize(dtype_);
+}
+
+void require_writable(std::string_view operation, const NDArray& array) {
+  if (!array.is_writable()) {
+    fail<ValueError>(operation, "the target of shape ", array.shape(),
+                     " is read-only, as broadcast views and const memory are; write to a copy()");
+  }
+}
+
+void require_output_dtype(std::string_view operation, const NDArray& out, DType result) {
+  if (!can_cast(result, out.dtype(), Casting::same_kind)) {
+    fail<DTypeError>(operation, "the result is ", result, " but the output is ", out.dtype(),
+                     "; give a wider output, or convert on purpose with assign");
+  }
+}
+
+void require_output(std::string_view operation, const NDArray& out, const Shape& shape,
+                    DType dtype) {
+  require_writable(operation, out);
+  if (out.shape() != shape) {
+    fail<ShapeError>(operation, "the result has shape ", shape, " but the output has ", out.shape(),
+                     "; give an output of the result's shape");
+  }
+  require_output_dtype(operation, out, dtype);
+}
+
+}  // namespace ndx

@@ -1,0 +1,107 @@
+// Whether two arrays share a byte.
+#include <algorithm>
+#include <cstdint>
+#include <cstdlib>
+
+#include "array/access.hpp"
+#include "base/shapes.hpp"
+
+namespace ndx {
+namespace {
+
+/// A stride in bytes, which may be taken up to `most` times.
+struct Step {
+  Index stride;
+  Index most;
+};
+
+/// The addresses of the first and last bytes of an array that is not empty.
+struct Extent {
+  explicit Extent(const NDArray& array)
+      : first(reinterpret_cast<std::intptr_t>(bytes_of(array))),
+        last(first + itemsize(array.dtype()) - 1) {
+    for (int axis = 0; axis < array.rank(); ++axis) {
+      const Index reach = (array.shape()[axis] - 1) * array.strides()[axis];
+      (reach < 0 ? first : last) += reach * itemsize(array.dtype());
+    }
+  }
+  Index first;
+  Index last;
+};
+
+/// Two arrays meet if steps up from the first byte of one and steps down from the last byte of the
+/// other add up to the distance between those bytes. That is a knapsack problem; trying the longest
+/// strides first leaves a choice or two for each in any layout that comes from slicing.
+class MeetingSearch {
+public:
+  MeetingSearch(const NDArray& a, const NDArray& b, Index budget) : budget_(budget) {
+    for (const NDArray* array : {&a, &b}) {
+      const Index bytes = itemsize(array->dtype());
+      add({1, bytes - 1});
+      for (int axis = 0; axis < array->rank(); ++axis) {
+        if (array->shape()[axis] == 1) continue;
+        add({std::abs(array->strides()[axis]) * bytes, array->shape()[axis] - 1});
+      }
+    }
+    std::sort(steps_, steps_ + count_, [](Step x, Step y) { return x.stride > y.stride; });
+    reach_[count_] = 0;
+    for (int i = count_; i-- > 0;) reach_[i] = reach_[i + 1] + steps_[i].stride * steps_[i].most;
+  }
+
+  /// True also once the budget is spent.
+  bool can_cover(Index distance, int from = 0) {
+    if (from == count_) return distance == 0;
+    const Step step = steps_[from];
+    const Index fewest = divide_up(std::max<Index>(distance - reach_[from + 1], 0), step.stride);
+    for (Index times = std::min(step.most, distance / step.stride); times >= fewest; --times) {
+      if (--budget_ < 0 || can_cover(distance - times * step.stride, from + 1)) return true;
+    }
+    return false;
+  }
+
+private:
+  void add(Step step) {
+    if (step.stride == 0) return;
+    Step* same =
+        std::find_if(steps_, steps_ + count_, [&](Step s) { return s.stride == step.stride; });
+    if (same == steps_ + count_) steps_[count_++] = {step.stride, 0};
+    same->most += step.most;
+  }
+
+  Step steps_[2 * max_rank + 1];
+  Index reach_[2 * max_rank + 2];
+  int count_ = 0;
+  Index budget_;
+};
+
+bool overlap_within(Index budget, const NDArray& a, const NDArray& b) {
+  if (a.size() == 0 || b.size() == 0) return false;
+  const Extent of_a(a);
+  const Extent of_b(b);
+  if (of_a.last < of_b.first || of_b.last < of_a.first) return false;
+  return MeetingSearch(a, b, budget).can_cover(of_b.last - of_a.first);
+}
+
+}  // namespace
+
+bool shares_memory(const NDArray& a, const NDArray& b) { return overlap_within(10'000'000, a, b); }
+
+bool may_overlap(const NDArray& a, const NDArray& b) { return overlap_within(200, a, b); }
+
+bool may_overlap_itself(const Shape& shape, const Shape& strides) {
+  if (element_count(shape) == 0) return false;
+  Step steps[max_rank];
+  int count = 0;
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    if (shape[axis] > 1) steps[count++] = {std::abs(strides[axis]), shape[axis] - 1};
+  }
+  std::sort(steps, steps + count, [](Step x, Step y) { return x.stride < y.stride; });
+  Index reach = 0;
+  for (int i = 0; i < count; ++i) {
+    if (steps[i].stride <= reach) return true;
+    reach += steps[i].stride * steps[i].most;
+  }
+  return false;
+}
+
+}  // namespace ndx

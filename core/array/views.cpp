@@ -1,0 +1,171 @@
+// Views by subscripts and by rearranging axes.
+#include <algorithm>
+
+#include "array/access.hpp"
+#include "base/elements.hpp"
+#include "base/message.hpp"
+#include "base/shapes.hpp"
+
+namespace ndx {
+namespace {
+
+struct Span {
+  Index start;
+  Index count;
+};
+
+/// Python's rules for a slice of an axis.
+Span resolve_range(const Range& range, int axis, Index size) {
+  if (range.step == 0) {
+    fail<ValueError>("index", "the range for axis ", axis, " has step 0; use any other step");
+  }
+  const bool forward = range.step > 0;
+  const Index lowest = forward ? 0 : -1;
+  const Index highest = forward ? size : size - 1;
+  const auto clipped = [&](Index end) {
+    return std::clamp(end < 0 ? end + size : end, lowest, highest);
+  };
+  const Index start = range.start ? clipped(*range.start) : forward ? lowest : highest;
+  const Index stop = range.stop ? clipped(*range.stop) : forward ? highest : lowest;
+  if (forward ? stop <= start : stop >= start) return {0, 0};
+  return {start, (stop - start + (forward ? -1 : 1)) / range.step + 1};
+}
+
+/// The number of axes that an ellipsis stands for.
+int axes_left_over(std::span<const Subscript> subscripts, const Shape& shape) {
+  Index used = 0;
+  int ellipses = 0;
+  for (const Subscript& subscript : subscripts) {
+    ellipses += subscript.kind == Subscript::Kind::ellipsis;
+    used += subscript.kind == Subscript::Kind::index || subscript.kind == Subscript::Kind::range;
+  }
+  if (ellipses > 1) fail<IndexError>("index", ellipses, " ellipses; use at most one");
+  if (used > rank_of(shape)) {
+    fail<IndexError>("index", used, " subscripts for shape ", shape,
+                     "; give at most one for each axis");
+  }
+  return rank_of(shape) - static_cast<int>(used);
+}
+
+}  // namespace
+
+NDArray NDArray::operator()(std::span<const Subscript> subscripts) const {
+  const int left_over = axes_left_over(subscripts, shape_);
+  Shape shape;
+  Shape strides;
+  Index offset = 0;
+  int axis = 0;
+  const auto keep_axes = [&](int count) {
+    for (; count > 0; --count, ++axis) {
+      shape.push_back(shape_[axis]);
+      strides.push_back(strides_[axis]);
+    }
+  };
+  for (const Subscript& subscript : subscripts) {
+    switch (subscript.kind) {
+      case Subscript::Kind::index:
+        offset += resolve_index("index", subscript.index, axis, shape_[axis]) * strides_[axis];
+        ++axis;
+        break;
+      case Subscript::Kind::range: {
+        const Span span = resolve_range(subscript.range, axis, shape_[axis]);
+        offset += span.start * strides_[axis];
+        shape.push_back(span.count);
+        // The step of a single element may be huge, and is never taken.
+        strides.push_back(strides_[axis] * (span.count > 1 ? subscript.range.step : 1));
+        ++axis;
+        break;
+      }
+      case Subscript::Kind::new_axis:
+        shape.push_back(1);
+        strides.push_back(0);
+        break;
+      case Subscript::Kind::ellipsis: keep_axes(left_over);
+    }
+  }
+  keep_axes(rank() - axis);
+  return make_view(*this, std::move(shape), std::move(strides), offset);
+}
+
+NDArray NDArray::permute(const Axes& axes) const {
+  Shape shape;
+  Shape strides;
+  for (const Index axis : resolve_axes("permute", axes, rank())) {
+    shape.push_back(shape_[axis]);
+    strides.push_back(strides_[axis]);
+  }
+  if (shape.size() != shape_.size()) {
+    fail<ShapeError>("permute", "axes ", axes.listed(), " do not cover shape ", shape_,
+                     "; list every axis once");
+  }
+  return make_view(*this, std::move(shape), std::move(strides));
+}
+
+NDArray NDArray::transpose() const {
+  Shape shape = shape_;
+  Shape strides = strides_;
+  std::reverse(shape.begin(), shape.end());
+  std::reverse(strides.begin(), strides.end());
+  return make_view(*this, std::move(shape), std::move(strides));
+}
+
+NDArray NDArray::read_only() const {
+  NDArray view = make_view(*this, shape_, strides_);
+  view.is_writable_ = false;
+  return view;
+}
+
+NDArray NDArray::slice(Index index, int axis) const {
+  axis = resolve_axis("slice", axis, rank());
+  return make_view(*this, without_axis(shape_, axis), without_axis(strides_, axis),
+                   resolve_index("slice", index, axis, shape_[axis]) * strides_[axis]);
+}
+
+Index NDArray::tensors_along_dimension(const Axes& kept) const {
+  const AxisSet is_kept("tensors_along_dimension", kept, rank());
+  Index count = 1;
+  for (int axis = 0; axis < rank(); ++axis) count *= is_kept.contains(axis) ? 1 : shape_[axis];
+  return count;
+}
+
+NDArray NDArray::tensor_along_dimension(Index i, const Axes& kept) const {
+  const AxisSet is_kept("tensor_along_dimension", kept, rank());
+  Index count = tensors_along_dimension(kept);
+  if (i < -count || i >= count) {
+    fail<IndexError>("tensor_along_dimension", "index ", i, " is out of range for the ", count,
+                     " tensors of shape ", shape_, " over axes ", kept.listed(),
+                     "; see tensors_along_dimension");
+  }
+  if (i < 0) i += count;
+  Shape shape;
+  Shape strides;
+  Index offset = 0;
+  for (int axis = 0; axis < rank(); ++axis) {
+    if (is_kept.contains(axis)) {
+      shape.push_back(shape_[axis]);
+      strides.push_back(strides_[axis]);
+    } else {
+      count /= shape_[axis];
+      offset += i / count * strides_[axis];
+      i %= count;
+    }
+  }
+  return make_view(*this, std::move(shape), std::move(strides), offset);
+}
+
+NDArray narrow(const NDArray& array, int axis, Index start, Index count) {
+  Shape shape = array.shape();
+  shape[axis] = count;
+  return make_view(array, std::move(shape), array.strides(),
+                   count > 0 ? start * array.strides()[axis] : 0);
+}
+
+NDArray complex_part(const NDArray& array, int part) {
+  const DType real = real_dtype(array.dtype());
+  Shape strides = array.strides();
+  for (Index& stride : strides) stride *= 2;
+  std::byte* first = bytes_of(array) + (array.size() > 0 ? part * itemsize(real) : 0);
+  return detail::Access::view(array, first, real, Shape(array.shape()), std::move(strides));
+}
+
+}  // namespace ndx
