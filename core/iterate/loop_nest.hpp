@@ -1,0 +1,52 @@
+// The axes of a loop over several strided operands, and the rearrangements that make it fast.
+#pragma once
+
+#include "ndx/shape.hpp"
+
+namespace ndx {
+
+inline constexpr int max_operands = 17;
+
+/// One value for each operand, in bytes.
+using Offsets = Index[max_operands];
+
+struct LoopAxis {
+  Index size;
+  Offsets strides;
+};
+
+/// Axes, innermost first. Two axes always exist, if need be of size 1.
+class LoopNest {
+public:
+  explicit LoopNest(int operands);
+
+  /// Adds an axis outside the others and returns its strides, all 0, to be filled in.
+  Index* add_outer_axis(Index size);
+
+  /// Orders the axes so that `operand` moves forward through memory, its shortest stride innermost
+  /// and broadcast axes outermost.
+  void sort_by(int operand);
+  /// Drops axes of size 1, and joins neighbours through which every operand steps evenly.
+  void merge();
+  /// Moves an axis inward, to `place`.
+  void move_axis(int axis, int place);
+
+  int rank() const { return rank_; }
+  const LoopAxis& operator[](int axis) const { return axes_[axis]; }
+  /// The longest axis from `first` on.
+  int longest_axis(int first) const;
+  /// The number of positions of the axes from `first` on.
+  Index count_from(int first) const;
+  /// Where each operand stands at the nth of those positions, relative to its element (0, 0, ...).
+  void locate(int first, Index position, Offsets& offsets) const;
+
+private:
+  void copy_axis(int from, int to);
+
+  int operands_;
+  int rank_ = 0;
+  Offsets start_;
+  LoopAxis axes_[max_rank + 1];  // the last is room for one that is being moved
+};
+
+}  // namespace ndx

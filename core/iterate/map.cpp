@@ -1,0 +1,271 @@
+#include "iterate/map.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include "array/access.hpp"
+#include "base/shapes.hpp"
+#include "base/threads.hpp"
+#include "iterate/staging.hpp"
+
+namespace ndx {
+namespace {
+
+/// A staged line of this size stays in the first-level cache beside the lines that pass through.
+constexpr Index staged_line_bytes = 4096;
+/// Where nothing is staged, tiles serve only to share out the work.
+constexpr Index direct_line_bytes = 32768;
+/// Shorter rows are packed into one line, since a call of the kernel would cost more than they do.
+constexpr Index short_row_bytes = 256;
+/// The side of a transposed tile: long enough for the prefetcher, with the tile in the second
+/// cache.
+constexpr Index transposed_side_bytes = 512;
+/// A loop that touches this much would evict its own output, so that goes past the cache.
+constexpr Index streaming_bytes = Index{32} << 20;
+
+/// The stride in bytes with which an array is read along an axis of a shape of rank `rank`.
+Index byte_stride(const NDArray& array, int axis, int rank) {
+  const int own = axis - (rank - array.rank());
+  return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own] * itemsize(array.dtype());
+}
+
+/// Whether each element of the input lies just where the output element made from it does.
+bool is_in_place(const NDArray& input, const NDArray& out) {
+  if (bytes_of(input) != bytes_of(out) || itemsize(input.dtype()) != itemsize(out.dtype()))
+    return false;
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    if (byte_stride(input, axis, out.rank()) != byte_stride(out, axis, out.rank())) return false;
+  }
+  return true;
+}
+
+bool needs_snapshot(const Input& input, const NDArray& out) {
+  return input.array != nullptr && may_overlap(*input.array, out) &&
+         !is_in_place(*input.array, out);
+}
+
+/// The loop as tiles over its two innermost axes. Operand k is input k; the output comes last.
+class TiledLoop {
+public:
+  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out)
+      : inputs_(inputs), out_(static_cast<int>(inputs.size())), nest_(out_ + 1) {
+    Index widest = std::max(itemsize(result), itemsize(out.dtype()));
+    Index touched_bytes = out.size() * itemsize(out.dtype());
+    bool reads_output = false;
+    for (int k = 0; k < out_; ++k) {
+      const NDArray* array = inputs[k].array;
+      bases_[k] = array != nullptr ? bytes_of(*array) : inputs[k].constant;
+      widest = std::max({widest, itemsize(inputs[k].dtype), itemsize(stored_dtype(k))});
+      if (array != nullptr) touched_bytes += array->size() * itemsize(array->dtype());
+      reads_output = reads_output || bases_[k] == bytes_of(out);
+    }
+    bases_[out_] = bytes_of(out);
+    const bool streams = touched_bytes >= streaming_bytes && !reads_output;
+
+    build_nest(out);
+    const bool is_transposed = choose_row_axis();
+    shape_tiles(is_transposed, widest, staged_line_bytes);
+    plan_routes(result, out.dtype());
+    if (!streams && !is_transposed && scratch_bytes_ == 0 &&
+        out.size() * widest > staged_line_bytes) {
+      shape_tiles(false, widest, direct_line_bytes);
+      plan_routes(result, out.dtype());
+    }
+    if (streams)
+      streamed_line_bytes_ =
+          tile_.columns * (tile_.is_packed ? tile_.rows : 1) * itemsize(out.dtype());
+    tiles_across_ = divide_up(nest_[0].size, tile_.columns);
+    tiles_down_ = divide_up(nest_[1].size, tile_.rows);
+  }
+
+  Index tile_count() const { return tiles_across_ * tiles_down_ * nest_.count_from(2); }
+
+  void run(LineFunction function, Index first_tile, Index end_tile) const {
+    Scratch scratch(scratch_bytes_ + Scratch::room_for(streamed_line_bytes_));
+    TileReader readers[max_inputs];
+    for (int k = 0; k < out_; ++k) readers[k] = TileReader(routes_[k], scratch);
+    const LineWriter writer(routes_[out_], scratch, streamed_line_bytes_);
+
+    Index column = first_tile % tiles_across_ * tile_.columns;
+    Index row = first_tile / tiles_across_ % tiles_down_ * tile_.rows;
+    Index plane = first_tile / tiles_across_ / tiles_down_;
+    Offsets offsets;
+    nest_.locate(2, plane, offsets);
+    for (Index tile = first_tile; tile < end_tile; ++tile) {
+      if (column >= nest_[0].size) {
+        column = 0;
+        row += tile_.rows;
+      }
+      if (row >= nest_[1].size) {
+        row = 0;
+        nest_.locate(2, ++plane, offsets);
+      }
+      run_tile(function, readers, writer, offsets, row, column);
+      column += tile_.columns;
+    }
+  }
+
+private:
+  DType stored_dtype(int k) const {
+    return inputs_[k].array != nullptr ? inputs_[k].array->dtype() : inputs_[k].dtype;
+  }
+
+  void build_nest(const NDArray& out) {
+    for (int axis = out.rank(); axis-- > 0;) {
+      Index* strides = nest_.add_outer_axis(out.shape()[axis]);
+      strides[out_] = byte_stride(out, axis, out.rank());
+      for (int k = 0; k < out_; ++k) {
+        if (inputs_[k].array != nullptr)
+          strides[k] = byte_stride(*inputs_[k].array, axis, out.rank());
+      }
+    }
+    nest_.sort_by(out_);
+    nest_.merge();
+  }
+
+  /// Tiles run down the axis along which an input is denser than along the columns, if there is
+  /// one, and the answer is then true.
+  bool choose_row_axis() {
+    int row_axis = 1;
+    bool is_transposed = false;
+    for (int k = 0; k < out_ && !is_transposed; ++k) {
+      Index shortest = std::abs(nest_[0].strides[k]);
+      for (int axis = 1; axis < nest_.rank(); ++axis) {
+        const Index stride = std::abs(nest_[axis].strides[k]);
+        if (stride == 0 || stride >= shortest) continue;
+        shortest = stride;
+        row_axis = axis;
+        is_transposed = true;
+      }
+    }
+    if (nest_[0].size * nest_[row_axis].size < 32) row_axis = nest_.longest_axis(1);
+    nest_.move_axis(row_axis, 1);
+    return is_transposed;
+  }
+
+  void shape_tiles(bool is_transposed, Index widest, Index line_bytes) {
+    const Index line = line_bytes / widest;
+    const Index columns = nest_[0].size;
+    const Index rows = nest_[1].size;
+    tile_.is_packed = columns * widest < short_row_bytes;
+    if (is_transposed && !tile_.is_packed) {
+      const Index side = std::min<Index>(transposed_side_bytes / widest, 256);
+      tile_.rows = std::min(rows, side);
+      tile_.columns = std::min(columns, std::max(side, line / tile_.rows / 64 * 64));
+    } else {
+      tile_.columns = std::min(columns, line);
+      tile_.rows = std::min(rows, std::max(line / tile_.columns, is_transposed ? cache_line : 1));
+    }
+  }
+
+  void plan_routes(DType result, DType stored_result) {
+    scratch_bytes_ = 0;
+    for (int k = 0; k <= out_; ++k) {
+      const bool is_input = k < out_;
+      routes_[k] =
+          Route(is_input ? stored_dtype(k) : stored_result, is_input ? inputs_[k].dtype : result,
+                nest_[1].strides[k], nest_[0].strides[k], tile_, is_input);
+      scratch_bytes_ += routes_[k].scratch_bytes();
+    }
+  }
+
+  void run_tile(LineFunction function, TileReader* readers, const LineWriter& writer,
+                const Offsets& offsets, Index row, Index column) const {
+    const Index rows = std::min(tile_.rows, nest_[1].size - row);
+    const Index columns = std::min(tile_.columns, nest_[0].size - column);
+    const auto corner = [&](int k) {
+      return bases_[k] + (offsets[k] + row * nest_[1].strides[k] + column * nest_[0].strides[k]);
+    };
+    Tile tiles[max_inputs];
+    for (int k = 0; k < out_; ++k) tiles[k] = readers[k].read(corner(k), rows, columns);
+
+    const Index rows_per_line = tile_.is_packed ? rows : 1;
+    for (Index first = 0; first < rows; first += rows_per_line) {
+      const void* lines[max_inputs];
+      for (int k = 0; k < out_; ++k) lines[k] = tiles[k].data + first * tiles[k].pitch;
+      auto* target = const_cast<std::byte*>(corner(out_)) + first * nest_[1].strides[out_];
+      function(lines, writer.line_for(target), rows_per_line * columns);
+      writer.store(target, rows_per_line, columns);
+    }
+  }
+
+  std::span<const Input> inputs_;
+  int out_;
+  LoopNest nest_;
+  const std::byte* bases_[max_operands];
+  Route routes_[max_operands];
+  TileShape tile_;
+  Index scratch_bytes_;
+  Index streamed_line_bytes_ = 0;
+  Index tiles_across_;
+  Index tiles_down_;
+};
+
+/// Runs the function once over everything if all the operands are dense and alike.
+bool map_as_one_line(LineFunction function, std::span<const Input> inputs, DType result,
+                     const NDArray& out) {
+  const void* lines[max_inputs];
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    const NDArray* array = inputs[k].array;
+    if (array == nullptr || array->dtype() != inputs[k].dtype || array->size() != out.size() ||
+        array->strides() != out.strides()) {
+      return false;
+    }
+    lines[k] = bytes_of(*array);
+  }
+  if (result != out.dtype() || !(out.is_contiguous(Order::c) || out.is_contiguous(Order::f)))
+    return false;
+  function(lines, bytes_of(out), out.size());
+  return true;
+}
+
+void map_snapshots(LineFunction function, std::span<const Input> inputs, DType result,
+                   const NDArray& out, int weight) {
+  std::vector<NDArray> snapshots(inputs.size());
+  std::vector<Input> safe(inputs.begin(), inputs.end());
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (!needs_snapshot(inputs[k], out)) continue;
+    snapshots[k] = copy_like(*inputs[k].array, inputs[k].array->dtype());
+    safe[k].array = &snapshots[k];
+  }
+  map_elements(function, safe, result, out, weight);
+}
+
+}  // namespace
+
+void map_elements(LineFunction function, std::span<const Input> inputs, DType result,
+                  const NDArray& out, int weight) {
+  if (out.size() == 0) return;
+  Index element_bytes = itemsize(result);
+  for (const Input& input : inputs) {
+    if (needs_snapshot(input, out)) return map_snapshots(function, inputs, result, out, weight);
+    if (input.array != nullptr) element_bytes += itemsize(input.dtype);
+  }
+  const Index cost = std::min(out.size(), Index{1} << 40) * element_bytes * weight;
+  const int threads = threads_for(cost);
+  if (threads == 1 && cost < streaming_bytes && map_as_one_line(function, inputs, result, out))
+    return;
+
+  const TiledLoop loop(inputs, result, out);
+  parallel_for(loop.tile_count(), threads,
+               [&](Index first, Index end) { loop.run(function, first, end); });
+}
+
+void copy_elements(const NDArray& source, const NDArray& out) {
+  const Input input(source, source.dtype());
+  map_elements(kernels::cast_kernel(source.dtype(), out.dtype()), {&input, 1}, out.dtype(), out);
+}
+
+void fill_elements(const Scalar& number, const NDArray& out) {
+  const Input input(number, out.dtype());
+  map_elements(kernels::cast_kernel(out.dtype(), out.dtype()), {&input, 1}, out.dtype(), out);
+}
+
+NDArray copy_like(const NDArray& source, DType dtype) {
+  NDArray copy = allocate_like("copy", source.shape(), dtype, source.strides());
+  copy_elements(source, copy);
+  return copy;
+}
+
+}  // namespace ndx
