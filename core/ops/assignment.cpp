@@ -1,0 +1,101 @@
+// The members of NDArray that write or copy elements.
+#include "array/access.hpp"
+#include "array/buffer.hpp"
+#include "base/message.hpp"
+#include "base/shapes.hpp"
+#include "kernels/operations.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/wrap.hpp"
+#include "ops/operands.hpp"
+
+namespace ndx {
+
+void NDArray::assign(const Operand& source) const {
+  require_writable("assign", *this);
+  if (source.array() == nullptr) {
+    require_number_fits("assign", source.number(), dtype_);
+    return fill_elements(source.number(), *this);
+  }
+  const NDArray& array = *source.array();
+  if (array.rank() > rank() && array.shape()[0] == 1) return assign(array.slice(0));
+  if (!broadcasts_to(array.shape(), shape_)) {
+    fail<ShapeError>("assign", "shape ", array.shape(), " does not broadcast to the target's ",
+                     shape_, "; counted from the last axis, its sizes must be equal or 1");
+  }
+  copy_elements(array, *this);
+}
+
+NDArray& NDArray::lasting_target() {
+  if (is_reshaped_copy_) {
+    fail<ValueError>("assign", "the target of shape ", shape_,
+                     " is a copy made by reshape or ravel, so the write would be lost; reshape the "
+                     "source instead");
+  }
+  return *this;
+}
+
+void NDArray::operator=(const Operand& source) && { lasting_target().assign(source); }
+
+#define NDX_DEFINE_IN_PLACE(symbol, function)            \
+  NDArray& NDArray::operator symbol(const Operand& x)& { \
+    function(*this, x, *this);                           \
+    return *this;                                        \
+  }
+NDX_DEFINE_IN_PLACE(+=, add)
+NDX_DEFINE_IN_PLACE(-=, subtract)
+NDX_DEFINE_IN_PLACE(*=, multiply)
+NDX_DEFINE_IN_PLACE(/=, divide)
+NDX_DEFINE_IN_PLACE(%=, remainder)
+NDX_DEFINE_IN_PLACE(&=, bitwise_and)
+NDX_DEFINE_IN_PLACE(|=, bitwise_or)
+NDX_DEFINE_IN_PLACE(^=, bitwise_xor)
+NDX_DEFINE_IN_PLACE(<<=, left_shift)
+NDX_DEFINE_IN_PLACE(>>=, right_shift)
+
+NDArray NDArray::copy(Order order) const {
+  NDArray result = allocate("copy", shape_, dtype_, order);
+  const abi::Factory* factory = factory_of(result.buffer_);
+  if (factory != nullptr && factory->copy != nullptr && is_contiguous(order)) {
+    factory->copy(factory->context, result.data_, data_, size_ * itemsize(dtype_));
+  } else {
+    copy_elements(*this, result);
+  }
+  return result;
+}
+
+NDArray NDArray::astype(DType dtype) const { return copy_like(*this, dtype); }
+
+NDArray NDArray::reshaped_copy(const Shape& shape, Order order) const {
+  NDArray result = copy(order);
+  result.shape_ = shape;
+  result.strides_ = dense_strides(shape, order);
+  result.is_reshaped_copy_ = true;
+  return result;
+}
+
+NDArray NDArray::reshape(const Shape& wanted, Order order) const {
+  Shape shape = resolve_shape("reshape", shape_, wanted, dtype_);
+  std::optional<Shape> strides = reshaped_strides(*this, shape, order);
+  return strides ? make_view(*this, std::move(shape), std::move(*strides))
+                 : reshaped_copy(shape, order);
+}
+
+NDArray NDArray::ravel(Order order) const {
+  return is_contiguous(order) ? make_view(*this, {size_}, {1}) : reshaped_copy({size_}, order);
+}
+
+void NDArray::read_item(void* destination, DType dtype) const {
+  if (size_ != 1) {
+    fail<ShapeError>("item", "shape ", shape_, " has ", size_,
+                     " elements, not one; index it, or reduce it with all_of, any_of or sum");
+  }
+  const void* source = data_;
+  kernels::cast_kernel(dtype_, dtype)(&source, destination, 1);
+}
+
+void NDArray::read_all(void* destination, DType dtype) const {
+  copy_elements(*this, wrap(destination, dtype, shape_, dense_strides(shape_, Order::c)));
+}
+
+}  // namespace ndx

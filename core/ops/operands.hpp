@@ -1,0 +1,55 @@
+// What the operands of an element-wise operation have in common: a shape, a dtype and a layout.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "iterate/map.hpp"
+#include "ndx/ndarray.hpp"
+
+namespace ndx {
+
+using Operands = std::span<const Operand>;
+
+/// The shape to which the operands broadcast, or a ShapeError.
+Shape broadcast_operands(std::string_view operation, Operands);
+
+/// NumPy 2's promotion: a number takes the arrays' dtype unless it is of a higher kind.
+DType promote_operands(Operands);
+
+/// The smallest float to which the dtype converts safely; floats and complex dtypes stay.
+inline DType inexact_dtype(DType dtype) {
+  return dtype >= DType::float16 ? dtype : promote_types(dtype, DType::float16);
+}
+
+/// False for an integer that an integer dtype cannot hold.
+bool number_fits(const Scalar&, DType);
+
+/// A ValueError unless the number fits, and a DTypeError if it is complex and the dtype is not.
+void require_number_fits(std::string_view operation, const Scalar&, DType);
+
+/// The operand as a kernel's input. A number is rounded to `promoted` first, and must fit it.
+Input input_of(std::string_view operation, const Operand&, DType promoted, DType computed);
+
+/// An array for the result, of the operands' broadcast shape and laid out as they are. It takes
+/// over the memory of a temporary operand where it can.
+NDArray result_for(std::string_view operation, Operands, DType);
+
+/// Checks that `out` is writable, that the operands broadcast to it, and that a `result` fits its
+/// dtype.
+void require_broadcast_output(std::string_view operation, Operands, DType result,
+                              const NDArray& out);
+
+/// The operand as an array; a number becomes one of rank 0 and dtype `promoted`.
+NDArray as_array(const Operand&, DType promoted);
+
+/// The array itself if it has this dtype, and otherwise a converted copy.
+inline NDArray as_dtype(const NDArray& array, DType dtype) {
+  return array.dtype() == dtype ? array : array.astype(dtype);
+}
+
+/// Ends the out form of an operation that was computed into a temporary: checks as
+/// require_broadcast_output does, and copies.
+void deliver(std::string_view operation, const NDArray& result, const NDArray& out);
+
+}  // namespace ndx

@@ -1,0 +1,77 @@
+#include "ops/reduction.hpp"
+
+#include "array/access.hpp"
+#include "base/elements.hpp"
+#include "base/message.hpp"
+#include "iterate/map.hpp"
+
+namespace ndx {
+
+using kernels::Reduction;
+
+ReductionCall::ReductionCall(std::string_view name, const NDArray& array, const Axes& axes)
+    : name_(name),
+      reduced_(name, axes, array.rank()),
+      shape_(array.shape()),
+      result_shape_(shape_) {
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    if (reduced_.contains(axis)) count_ *= std::exchange(result_shape_[axis], 1);
+  }
+}
+
+NDArray ReductionCall::reduce(Reduction reduction, const NDArray& x, DType dtype,
+                              const ReducerOptions& options) const {
+  NDArray result = allocate_like(name_, result_shape_, dtype, x.strides());
+  if (reduction == Reduction::sum && is_complex(x.dtype())) {
+    const kernels::Reducer reducer = kernels::find_reducer(reduction, real_dtype(x.dtype()));
+    for (const int part : {0, 1})
+      reduce_elements(reducer, complex_part(x, part), reduced_, complex_part(result, part),
+                      options);
+    return result;
+  }
+  // The reducer's dtype is the one in which the elements are read.
+  const bool is_float_sum = reduction == Reduction::squared_deviation ||
+                            (reduction == Reduction::sum && is_inexact(dtype));
+  const DType read = dtype == DType::boolean ? dtype
+                     : is_float_sum          ? mean_dtype(x.dtype())
+                                             : x.dtype();
+  reduce_elements(kernels::find_reducer(reduction, read), x, reduced_, result, options);
+  return result;
+}
+
+NDArray ReductionCall::pick(Reduction reduction, const NDArray& x, DType dtype) const {
+  if (count_ == 0) {
+    fail<ValueError>(name_, "a reduced axis of shape ", shape_,
+                     " is empty, so there is nothing to pick; check size() first");
+  }
+  return reduce(reduction, x, dtype);
+}
+
+NDArray ReductionCall::mean(const NDArray& x, DType dtype) const {
+  return reduce(Reduction::sum, x, dtype, {.divisor = static_cast<double>(count_)});
+}
+
+NDArray ReductionCall::finish(const NDArray& result, bool keepdims) const {
+  if (keepdims) return result;
+  Shape shape;
+  Shape strides;
+  for (int axis = 0; axis < result.rank(); ++axis) {
+    if (reduced_.contains(axis)) continue;
+    shape.push_back(result.shape()[axis]);
+    strides.push_back(result.strides()[axis]);
+  }
+  return with_layout(result, std::move(shape), std::move(strides));
+}
+
+DType sum_dtype(DType dtype) {
+  return is_inexact(dtype) ? dtype : is_unsigned_integer(dtype) ? DType::uint64 : DType::int64;
+}
+
+DType mean_dtype(DType dtype) { return is_inexact(dtype) ? dtype : DType::float64; }
+
+void deliver_exactly(std::string_view operation, const NDArray& result, const NDArray& out) {
+  require_output(operation, out, result.shape(), result.dtype());
+  copy_elements(result, out);
+}
+
+}  // namespace ndx

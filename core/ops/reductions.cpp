@@ -1,0 +1,186 @@
+#include "ndx/reductions.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "array/access.hpp"
+#include "base/elements.hpp"
+#include "base/message.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/math.hpp"
+#include "ops/operands.hpp"
+#include "ops/reduction.hpp"
+
+namespace ndx {
+namespace {
+
+using kernels::Reduction;
+using Call = const ReductionCall&;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+NDArray compute_sum(Call call, const NDArray& x, ReduceOptions) {
+  return call.reduce(Reduction::sum, x, sum_dtype(x.dtype()));
+}
+
+NDArray compute_prod(Call call, const NDArray& x, ReduceOptions) {
+  return call.reduce(Reduction::product, x, sum_dtype(x.dtype()));
+}
+
+NDArray compute_mean(Call call, const NDArray& x, ReduceOptions) {
+  return call.mean(x, mean_dtype(x.dtype()));
+}
+
+/// The variance in float64.
+NDArray wide_variance(Call call, const NDArray& x, int ddof) {
+  if (is_complex(x.dtype()))
+    return wide_variance(call, real(x), ddof) + wide_variance(call, imag(x), ddof);
+  const NDArray centres = call.mean(x, DType::float64);
+  const auto divisor = static_cast<double>(std::max<Index>(call.count() - ddof, 0));
+  return call.reduce(Reduction::squared_deviation, x, DType::float64, {divisor, &centres});
+}
+
+DType variance_dtype(const NDArray& x) { return real_dtype(mean_dtype(x.dtype())); }
+
+NDArray compute_var(Call call, const NDArray& x, VarOptions options) {
+  return as_dtype(wide_variance(call, x, options.ddof), variance_dtype(x));
+}
+
+NDArray compute_stddev(Call call, const NDArray& x, VarOptions options) {
+  return as_dtype(sqrt(wide_variance(call, x, options.ddof)), variance_dtype(x));
+}
+
+NDArray compute_min(Call call, const NDArray& x, ReduceOptions) {
+  return call.pick(Reduction::min, x, x.dtype());
+}
+
+NDArray compute_max(Call call, const NDArray& x, ReduceOptions) {
+  return call.pick(Reduction::max, x, x.dtype());
+}
+
+NDArray compute_argmin(Call call, const NDArray& x, ReduceOptions) {
+  return call.pick(Reduction::argmin, x, DType::int64);
+}
+
+NDArray compute_argmax(Call call, const NDArray& x, ReduceOptions) {
+  return call.pick(Reduction::argmax, x, DType::int64);
+}
+
+NDArray compute_all_of(Call call, const NDArray& x, ReduceOptions) {
+  return call.reduce(Reduction::min, x, DType::boolean);
+}
+
+NDArray compute_any_of(Call call, const NDArray& x, ReduceOptions) {
+  return call.reduce(Reduction::max, x, DType::boolean);
+}
+
+NDArray compute_count_nonzero(Call call, const NDArray& x, ReduceOptions) {
+  return call.reduce(Reduction::sum, as_dtype(x, DType::boolean), DType::int64);
+}
+
+NDArray without_nan(const NDArray& x, double substitute) {
+  return is_inexact(x.dtype()) ? where(isnan(x), substitute, x) : x;
+}
+
+NDArray count_numbers(Call call, const NDArray& x) {
+  return call.reduce(Reduction::sum, x == x, DType::int64);
+}
+
+NDArray compute_nansum(Call call, const NDArray& x, ReduceOptions) {
+  return compute_sum(call, without_nan(x, 0), {});
+}
+
+NDArray compute_nanprod(Call call, const NDArray& x, ReduceOptions) {
+  return compute_prod(call, without_nan(x, 1), {});
+}
+
+/// The mean in float64 or complex128.
+NDArray wide_nanmean(Call call, const NDArray& x, const NDArray& counts) {
+  return call.reduce(Reduction::sum, without_nan(x, 0), promote_types(x.dtype(), DType::float64)) /
+         counts;
+}
+
+NDArray compute_nanmean(Call call, const NDArray& x, ReduceOptions) {
+  return as_dtype(wide_nanmean(call, x, count_numbers(call, x)), mean_dtype(x.dtype()));
+}
+
+NDArray wide_nanvar(Call call, const NDArray& x, int ddof) {
+  if (!is_inexact(x.dtype())) return wide_variance(call, x, ddof);
+  const NDArray counts = count_numbers(call, x);
+  NDArray squares = where(isnan(x), 0, x - wide_nanmean(call, x, counts));
+  if (is_complex(x.dtype())) squares = abs(squares);
+  squares *= squares;
+  return where(counts > ddof,
+               call.reduce(Reduction::sum, squares, DType::float64) / (counts - ddof),
+               not_a_number);
+}
+
+NDArray compute_nanvar(Call call, const NDArray& x, VarOptions options) {
+  return as_dtype(wide_nanvar(call, x, options.ddof), variance_dtype(x));
+}
+
+NDArray compute_nanstddev(Call call, const NDArray& x, VarOptions options) {
+  return as_dtype(sqrt(wide_nanvar(call, x, options.ddof)), variance_dtype(x));
+}
+
+NDArray extreme_number(Call call, Reduction reduction, const NDArray& x) {
+  if (!is_inexact(x.dtype())) return call.pick(reduction, x, x.dtype());
+  const double worst = reduction == Reduction::min ? infinity : -infinity;
+  const Scalar substitute = is_complex(x.dtype()) ? Scalar(std::complex(worst, worst)) : worst;
+  const NDArray missing = isnan(x);
+  const NDArray extreme = call.pick(reduction, where(missing, substitute, x), x.dtype());
+  return where(compute_all_of(call, missing, {}), not_a_number, extreme);
+}
+
+NDArray extreme_position(Call call, Reduction reduction, const NDArray& x) {
+  const NDArray extreme = extreme_number(call, reduction, x);
+  if (any_of(extreme != extreme)) {
+    fail<ValueError>(call.name(), "a slice of shape ", x.shape(),
+                     " holds nothing but NaN, so there is nothing to pick; fill or drop it first");
+  }
+  return compute_argmax(call, x == extreme, {});
+}
+
+NDArray compute_nanmin(Call call, const NDArray& x, ReduceOptions) {
+  return extreme_number(call, Reduction::min, x);
+}
+
+NDArray compute_nanmax(Call call, const NDArray& x, ReduceOptions) {
+  return extreme_number(call, Reduction::max, x);
+}
+
+NDArray compute_nanargmin(Call call, const NDArray& x, ReduceOptions) {
+  return extreme_position(call, Reduction::min, x);
+}
+
+NDArray compute_nanargmax(Call call, const NDArray& x, ReduceOptions) {
+  return extreme_position(call, Reduction::max, x);
+}
+
+}  // namespace
+
+NDX_DEFINE_REDUCTION(sum, ReduceOptions)
+NDX_DEFINE_REDUCTION(prod, ReduceOptions)
+NDX_DEFINE_REDUCTION(mean, ReduceOptions)
+NDX_DEFINE_REDUCTION(var, VarOptions)
+NDX_DEFINE_REDUCTION(stddev, VarOptions)
+NDX_DEFINE_REDUCTION(min, ReduceOptions)
+NDX_DEFINE_REDUCTION(max, ReduceOptions)
+NDX_DEFINE_REDUCTION(argmin, ReduceOptions)
+NDX_DEFINE_REDUCTION(argmax, ReduceOptions)
+NDX_DEFINE_REDUCTION(all_of, ReduceOptions)
+NDX_DEFINE_REDUCTION(any_of, ReduceOptions)
+NDX_DEFINE_REDUCTION(count_nonzero, ReduceOptions)
+NDX_DEFINE_REDUCTION(nansum, ReduceOptions)
+NDX_DEFINE_REDUCTION(nanprod, ReduceOptions)
+NDX_DEFINE_REDUCTION(nanmean, ReduceOptions)
+NDX_DEFINE_REDUCTION(nanvar, VarOptions)
+NDX_DEFINE_REDUCTION(nanstddev, VarOptions)
+NDX_DEFINE_REDUCTION(nanmin, ReduceOptions)
+NDX_DEFINE_REDUCTION(nanmax, ReduceOptions)
+NDX_DEFINE_REDUCTION(nanargmin, ReduceOptions)
+NDX_DEFINE_REDUCTION(nanargmax, ReduceOptions)
+
+}  // namespace ndx

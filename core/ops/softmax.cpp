@@ -1,0 +1,93 @@
+// softmax and its relatives. Each subtracts the maximum first, so that no exponential overflows.
+#include <algorithm>
+#include <cstdlib>
+
+#include "array/access.hpp"
+#include "base/elements.hpp"
+#include "base/message.hpp"
+#include "base/threads.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/math.hpp"
+#include "ndx/reductions.hpp"
+#include "ops/operands.hpp"
+#include "ops/reduction.hpp"
+
+namespace ndx {
+namespace {
+
+using kernels::Reduction;
+
+/// The passes are made over one slab at a time, which stays in the second-level cache.
+constexpr Index slab_bytes = Index{128} << 10;
+
+DType result_dtype(std::string_view operation, const NDArray& x) {
+  if (is_complex(x.dtype())) {
+    fail<DTypeError>(operation, "not defined for ", x.dtype(), "; take real() or abs() first");
+  }
+  return inexact_dtype(x.dtype());
+}
+
+void normalise_slab(const NDArray& slab, int axis, bool logarithmic, const NDArray& out) {
+  const NDArray x = as_dtype(slab, working_dtype(inexact_dtype(slab.dtype())));
+  const NDArray shifted = x - max(x, axis, {.keepdims = true});
+  if (logarithmic) return subtract(shifted, log(sum(exp(shifted), axis, {.keepdims = true})), out);
+  exp(shifted, shifted);
+  divide(shifted, sum(shifted, axis, {.keepdims = true}), out);
+}
+
+/// `out` is apart from `x`.
+void normalise(const NDArray& x, int axis, bool logarithmic, const NDArray& out) {
+  if (x.size() == 0) return;
+  int outer = axis;
+  for (int other = 0; other < x.rank(); ++other) {
+    if (x.shape()[other] > 1 && std::abs(x.strides()[other]) > std::abs(x.strides()[outer]))
+      outer = other;
+  }
+  if (outer == axis) return normalise_slab(x, axis, logarithmic, out);
+  const Index length = x.shape()[outer];
+  const Index bytes = x.size() * itemsize(out.dtype());
+  const Index thickness = std::max<Index>(1, slab_bytes / (bytes / length));
+  parallel_for(divide_up(length, thickness), threads_for(bytes), [&](Index first, Index end) {
+    for (Index start = first * thickness; start < end * thickness; start += thickness) {
+      const Index count = std::min(thickness, length - start);
+      normalise_slab(narrow(x, outer, start, count), axis, logarithmic,
+                     narrow(out, outer, start, count));
+    }
+  });
+}
+
+NDArray normalised(std::string_view operation, const NDArray& x, int axis, bool logarithmic) {
+  axis = resolve_axis(operation, axis, x.rank());
+  NDArray result = allocate_like(operation, x.shape(), result_dtype(operation, x), x.strides());
+  normalise(x, axis, logarithmic, result);
+  return result;
+}
+
+NDArray compute_logsumexp(const ReductionCall& call, const NDArray& input, ReduceOptions) {
+  const DType dtype = result_dtype(call.name(), input);
+  const NDArray x = as_dtype(input, working_dtype(dtype));
+  const NDArray greatest = call.reduce(Reduction::max, x, x.dtype());
+  const NDArray shift = where(isfinite(greatest), greatest, 0);
+  const NDArray terms = x - shift;
+  exp(terms, terms);
+  return as_dtype(log(call.reduce(Reduction::sum, terms, DType::float64)) + shift, dtype);
+}
+
+}  // namespace
+
+NDArray softmax(const NDArray& x, int axis) { return normalised("softmax", x, axis, false); }
+
+NDArray log_softmax(const NDArray& x, int axis) { return normalised("log_softmax", x, axis, true); }
+
+void softmax(const NDArray& x, int axis, const NDArray& out) {
+  deliver_exactly("softmax", softmax(x, axis), out);
+}
+
+void log_softmax(const NDArray& x, int axis, const NDArray& out) {
+  deliver_exactly("log_softmax", log_softmax(x, axis), out);
+}
+
+NDX_DEFINE_REDUCTION(logsumexp, ReduceOptions)
+
+}  // namespace ndx
