@@ -99,7 +99,7 @@ private:
     words = float_words(complex_part(array_, 0), false);
     Words imaginary = float_words(complex_part(array_, 1), true);
     for (std::size_t i = 0; i < words.size(); ++i) {
-      words[i] += imaginary[i].insert(imaginary[i].find_last_not_of(' ') + 1, "j");
+      words[i] += imaginary[i].insert(imaginary[i].find_last_not_of(' ') + 1, 1, 'j');
     }
     return words;
   }
