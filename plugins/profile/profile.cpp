@@ -1,0 +1,145 @@
+// Counts and times the calls to backends, and reports them when the program exits.
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <iomanip>
+#include <map>
+#include <mutex>
+#include <sstream>
+#include <system_error>
+#include <tuple>
+
+#include "ndx/sdk/plugin.hpp"
+#include "work.hpp"
+
+namespace ndx::profile {
+namespace {
+
+constexpr std::size_t most_shapes_kept = 256;
+constexpr std::size_t most_shapes_shown = 5;
+
+struct Tally {
+  abi::Int calls = 0;
+  double seconds = 0;
+  double operations = 0;
+
+  void operator+=(const Tally& other) {
+    calls += other.calls;
+    seconds += other.seconds;
+    operations += other.operations;
+  }
+};
+
+/// The calls of one routine in one type on one backend.
+struct Calls : Tally {
+  std::map<Sizes, Tally> by_shape;
+  Tally other_shapes;
+};
+
+/// The entries of a map of tallies, longest time first.
+template <class Map>
+auto by_time(const Map& map) {
+  std::vector<const typename Map::value_type*> entries;
+  entries.reserve(map.size());
+  for (const auto& entry : map) entries.push_back(&entry);
+  std::sort(entries.begin(), entries.end(),
+            [](auto* a, auto* b) { return a->second.seconds > b->second.seconds; });
+  return entries;
+}
+
+std::string to_string(const Sizes& sizes) {
+  std::string text;
+  for (const auto& [name, size] : {std::pair{" m=", sizes.m},
+                                   {" n=", sizes.n},
+                                   {" k=", sizes.k},
+                                   {" nrhs=", sizes.nrhs},
+                                   {" batch=", sizes.batch}}) {
+    if (size >= 0) text += name + std::to_string(size);
+  }
+  return text;
+}
+
+template <class Count, class Time, class Rate>
+void write_row(std::ostream& out, const std::string& label, Count count, Time time, Rate rate) {
+  out << std::left << std::setw(44) << label << ' ' << std::right << std::setw(9) << count << ' '
+      << std::setw(11) << std::setprecision(6) << time << ' ' << std::setw(9)
+      << std::setprecision(2) << rate << '\n';
+}
+
+void write_tally(std::ostream& out, const std::string& label, const Tally& tally) {
+  if (tally.operations > 0 && tally.seconds > 0) {
+    write_row(out, label, tally.calls, tally.seconds, tally.operations / tally.seconds / 1e9);
+  } else {
+    write_row(out, label, tally.calls, tally.seconds, "-");
+  }
+}
+
+void write_shapes(std::ostream& out, const Calls& calls) {
+  Tally rest = calls.other_shapes;
+  std::size_t shown = 0;
+  for (const auto* shape : by_time(calls.by_shape)) {
+    if (shown++ >= most_shapes_shown) {
+      rest += shape->second;
+    } else if (shape->first.n >= 0) {
+      write_tally(out, ' ' + to_string(shape->first), shape->second);
+    }
+  }
+  if (rest.calls > 0) write_tally(out, "  other shapes", rest);
+}
+
+class Profile {
+public:
+  explicit Profile(sdk::Options& options) {
+    const auto path = options.path("output");
+    options.refuse_unknown();
+    if (!path) return;
+    output_ = std::fopen(path->c_str(), "ae");
+    if (output_ != nullptr) return;
+    throw std::runtime_error("cannot write to " + *path + ": " +
+                             std::generic_category().message(errno) + R"(; correct "output")");
+  }
+
+  void on_call(const abi::CallRecord& call) {
+    // A forked child may have inherited the lock from another thread, and is not reported anyway.
+    if (call.status != abi::Status::done || getpid() != process_) return;
+    const Work work = work_of(call);
+    const Tally tally{1, call.seconds, work.operations};
+    const std::scoped_lock lock(mutex_);
+    Calls& calls = calls_[{call.routine_name, call.type, call.backend_name}];
+    calls += tally;
+    const bool is_kept =
+        calls.by_shape.size() < most_shapes_kept || calls.by_shape.contains(work.sizes);
+    (is_kept ? calls.by_shape[work.sizes] : calls.other_shapes) += tally;
+  }
+
+  void finish() {
+    if (getpid() != process_) return;
+    const std::scoped_lock lock(mutex_);
+    if (calls_.empty()) return;
+    std::ostringstream out;
+    out.imbue(std::locale::classic());
+    out << std::fixed;
+    write_row(out, "ndx profile: routine, dtype, backend", "calls", "seconds", "GFLOP/s");
+    for (const auto* entry : by_time(calls_)) {
+      const auto& [routine, type, backend] = entry->first;
+      write_tally(out, std::string(routine) + ' ' + abi::name_of(type) + ' ' + std::string(backend),
+                  entry->second);
+      write_shapes(out, entry->second);
+    }
+    std::fputs(out.str().c_str(), output_);
+    std::fflush(output_);
+  }
+
+private:
+  pid_t process_ = getpid();
+  std::FILE* output_ = stderr;
+  std::mutex mutex_;
+  std::map<std::tuple<std::string_view, abi::ScalarType, std::string_view>, Calls> calls_;
+};
+
+}  // namespace
+}  // namespace ndx::profile
+
+NDX_EXPORT_PLUGIN(ndx::profile::Profile)
