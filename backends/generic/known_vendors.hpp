@@ -9,7 +9,7 @@
 namespace ndx::fortran {
 
 struct VendorControls {
-  std::string vendor = "unknown";
+  std::string vendor = "unknown vendor";
   std::string version;
   std::string kernel;
   std::function<void(int)> set_threads = [](int) {};

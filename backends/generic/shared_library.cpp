@@ -5,6 +5,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "ndx/sdk/elf.hpp"
+
 namespace ndx::fortran {
 namespace {
 
@@ -30,6 +32,9 @@ bool has_sanitizer() {
 }  // namespace
 
 SharedLibrary::SharedLibrary(const std::string& path) : path_(path) {
+  if (sdk::is_truncated_library(path)) {
+    throw std::runtime_error(path + " is truncated; install it again");
+  }
   // The program's own BLAS would capture the calls that this one makes to itself. RTLD_DEEPBIND
   // stops that, but it also bypasses a replaced malloc and sanitizers refuse it, so it is used only
   // where it is needed.

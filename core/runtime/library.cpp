@@ -1,17 +1,16 @@
 #include "runtime/library.hpp"
 
 #include <dlfcn.h>
-#include <link.h>
 
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <cstring>
 #include <filesystem>
-#include <fstream>
 
 #include "base/message.hpp"
 #include "ndx/abi/backend.hpp"
 #include "ndx/abi/plugin.hpp"
+#include "ndx/sdk/elf.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/names.hpp"
 
@@ -27,34 +26,13 @@ constexpr std::size_t least_plugin_size = sizeof(abi::Header) + 3 * sizeof(void*
 /// The loader may know libndx by a relative path, which the program could invalidate with chdir.
 [[gnu::constructor]] void locate_early() { installed_folder(); }
 
-/// Whether the file ends inside a segment. The loader would map it and die of SIGBUS.
-bool is_truncated(const std::string& library, std::uintmax_t size) {
-  std::ifstream file(library, std::ios::binary);
-  const auto read = [&](auto& record) {
-    return static_cast<bool>(file.read(reinterpret_cast<char*>(&record), sizeof record));
-  };
-  ElfW(Ehdr) header;
-  // The loader itself refuses whatever is not ELF of this word size.
-  if (!read(header) || std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
-      header.e_phentsize != sizeof(ElfW(Phdr))) {
-    return false;
-  }
-  file.seekg(static_cast<std::streamoff>(header.e_phoff));
-  for (int i = 0; i < header.e_phnum; ++i) {
-    ElfW(Phdr) segment;
-    if (!read(segment)) return true;
-    if (segment.p_type == PT_LOAD && segment.p_offset + segment.p_filesz > size) return true;
-  }
-  return false;
-}
-
 boost::dll::shared_library open_library(const std::string& path) {
   std::error_code error;
-  const std::uintmax_t size = fs::file_size(path, error);
-  if (error) {
+  if (fs::file_size(path, error) == static_cast<std::uintmax_t>(-1)) {
     fail<BackendError>(path, error.message(), "; install the library, or correct its path");
   }
-  if (is_truncated(path, size)) fail<BackendError>(path, "the file is truncated; install it again");
+  if (sdk::is_truncated_library(path))
+    fail<BackendError>(path, "the file is truncated; install it again");
   try {
     // With lazy binding, a missing function would end the process when it is first called.
     const auto mode = static_cast<boost::dll::load_mode::type>(RTLD_NOW | RTLD_NODELETE);

@@ -105,7 +105,8 @@ const Driver& open_driver(std::string_view name_or_path) {
   const std::string typed(name_or_path);
   if (typed.find('/') == std::string::npos && !typed.ends_with(".so") &&
       !typed.ends_with(".json")) {
-    return named_driver({canonical_name(typed), "backend"});
+    const std::string name = canonical_name(typed);
+    return load_driver(name, find_manifest(ModuleKind::backend, {name, "backend"}));
   }
   return load_driver(absolute_path(typed), manifest_at(typed));
 }
