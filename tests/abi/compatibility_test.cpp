@@ -1,0 +1,76 @@
+// Backends of other versions, compilers and standard libraries, loaded by this core.
+#include "fixtures/sandbox.hpp"
+
+namespace ndx::test {
+namespace {
+
+bool has_clang_with_libcxx() {
+  return std::system(
+             "echo '#include <version>' | clang++ -stdlib=libc++ -xc++ -fsyntax-only - "
+             "2>/dev/null") == 0;
+}
+
+/// Builds mock_backend.cpp, and passes options, results and exceptions across the boundary.
+void check_built_by(Words command, const std::string& telltale_symbol) {
+  Sandbox sandbox;
+  const std::string library = sandbox.file("libforeign.so");
+  command.insert(command.end(), {"-std=c++20", "-shared", "-fPIC", "-I", source_file("api/include"),
+                                 source_file("tests/fixtures/mock_backend.cpp"), "-o", library});
+  output_of(command);
+  CHECK_HOLDS(output_of({"nm", "-DC", library}), telltale_symbol);
+
+  // With two C++ runtimes in a process, one may free an exception's text that the other allocated.
+  // Both use the same heap, but AddressSanitizer tells `free` from `delete`.
+  sandbox.environment["ASAN_OPTIONS"] = "alloc_dealloc_mismatch=0";
+  sandbox.add_backend("right", library,
+                      R"("options": {"answer": 42, "file": "/a/long/enough/path"})");
+  sandbox.add_backend("unwilling", library, R"("options": {"fault": "decline"})");
+  sandbox.add_backend("failing", library, R"("options": {"fault": "fail"})");
+  sandbox.add_backend("exhausted", library, R"("options": {"fault": "exhaust"})");
+  sandbox.add_backend("locked", library, R"("options": {"fault": "refuse"})");
+  sandbox.configure(R"({"backend": "right", "fallback": ["right"]})");
+  CHECK(sandbox.host({"dot", "version", "use:unwilling", "dot", "use:exhausted", "dot"}) ==
+        "42\n/a/long/enough/path\n42\nbad_alloc\n");
+  sandbox.check_refused({"use:failing", "dot"}, {"the device caught fire"});
+  sandbox.check_refused({"use:locked"}, {"no licence was found"});
+}
+
+TEST_CASE("a backend built by clang with libc++ loads" * doctest::skip(!has_clang_with_libcxx())) {
+  check_built_by({"clang++", "-stdlib=libc++"}, "std::__1::basic_string");
+}
+
+TEST_CASE("a backend built with libstdc++'s old strings loads") {
+  check_built_by({compiler(), "-D_GLIBCXX_USE_CXX11_ABI=0"}, "std::string::");
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a backend built from the 1.0 headers loads and conforms") {
+  add_backend("frozen", fixture_library("frozen_backend"));
+  CHECK(host({"use:frozen", "version", "array", "dot", "gemm:5", "largest", "set-threads:3",
+              "threads"}) == "frozen at 1.0\n1\n11\n5\n12345\n3 3\n");
+  const Finished conformance = ndx({"conform", "--backend", "frozen"});
+  CHECK_MESSAGE(conformance.status == 0, conformance.output, conformance.errors);
+  add_backend("frozen", fixture_library("frozen_backend"), R"("options": {"k": "the value"})");
+  check_refused({"use:frozen"}, {"the value"});
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a later minor version loads, and another major version is refused") {
+  const std::string library = fixture_library("bad_entry");
+  const std::string manifest = add_backend("other", library);
+  environment["ENTRY"] = "newer-minor";
+  CHECK(host({"load:other"}) == "other\n");
+
+  const std::pair<std::string, std::string> cases[] = {
+      {"newer-major", "built for ABI version 2.3, and this ndx has ABI version 1.0; upgrade ndx"},
+      {"older-major", "built for ABI version 0.0, and this ndx has ABI version 1.0; rebuild it"},
+      {"short", "returns too little"},
+      {"null", "returns too little"},
+      {"null-function", "leaves a function null"},
+  };
+  for (const auto& [entry, message] : cases) {
+    environment["ENTRY"] = entry;
+    check_refused({"load:other"}, {manifest, library, message});
+  }
+}
+
+}  // namespace
+}  // namespace ndx::test

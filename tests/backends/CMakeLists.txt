@@ -1,0 +1,2 @@
+ndx_add_test_suite(backends)
+target_link_libraries(test_backends PRIVATE ndx_fixtures)

@@ -1,0 +1,2 @@
+ndx_add_test_suite(plugins)
+target_link_libraries(test_plugins PRIVATE ndx_fixtures)

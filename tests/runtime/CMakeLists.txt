@@ -1,0 +1,2 @@
+ndx_add_test_suite(runtime)
+target_link_libraries(test_runtime PRIVATE ndx_fixtures)
