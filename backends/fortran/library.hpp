@@ -30,7 +30,7 @@ namespace detail {
 
 template <class T>
 const void* address(const T& argument) {
-  static_assert(!std::is_integral_v<T> || sizeof(T) == sizeof(Int), "pass integers as Int");
+  static_assert(!std::is_integral_v<T> || std::is_same_v<T, Int>, "pass integers as Int");
   if constexpr (std::is_pointer_v<T>) {
     return argument;
   } else {

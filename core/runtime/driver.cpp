@@ -5,6 +5,12 @@
 #include "runtime/library.hpp"
 
 namespace ndx::runtime {
+namespace {
+
+/// Its size in ABI 1.0.
+constexpr std::size_t least_factory_size = sizeof(std::uint64_t) + 5 * sizeof(void*);
+
+}  // namespace
 
 Driver::Driver(const Manifest& manifest) : name_(manifest.name), library_(manifest.library) {
   const Module module = load_module(ModuleKind::backend, manifest);
@@ -13,7 +19,7 @@ Driver::Driver(const Manifest& manifest) : name_(manifest.name), library_(manife
   largest_size_ = describe().largest_size;
   factory_ = static_cast<const abi::Factory*>(
       entry_->find_interface(instance_, abi::factory_interface, abi::factory_version));
-  const bool factory_is_whole = factory_ == nullptr || (factory_->size >= sizeof(abi::Factory) &&
+  const bool factory_is_whole = factory_ == nullptr || (factory_->size >= least_factory_size &&
                                                         factory_->allocate && factory_->release);
   if (largest_size_ < 1 || !factory_is_whole) {
     fail<BackendError>(

@@ -1,7 +1,7 @@
 // The shape of a call, and the arithmetic that it takes.
 #pragma once
 
-#include <compare>
+#include <tuple>
 
 #include "ndx/abi/plugin.hpp"
 
@@ -15,7 +15,10 @@ struct Sizes {
   abi::Int nrhs = -1;
   abi::Int batch = -1;
 
-  auto operator<=>(const Sizes&) const = default;
+  bool operator<(const Sizes& other) const {
+    return std::tie(m, n, k, nrhs, batch) <
+           std::tie(other.m, other.n, other.k, other.nrhs, other.batch);
+  }
 };
 
 struct Work {
