@@ -5,6 +5,7 @@
 #include "ndx/arithmetic.hpp"
 #include "ndx/backend.hpp"
 #include "ndx/creation.hpp"
+#include "ndx/csv.hpp"
 #include "ndx/factory.hpp"
 #include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"

@@ -1,0 +1,206 @@
+#include "io/csv_head.hpp"
+
+#include <algorithm>
+#include <span>
+
+#include "io/csv_syntax.hpp"
+
+namespace ndx::io {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+
+struct Row {
+  std::string text;
+  Index line;
+  Index offset;
+};
+
+/// The first rows: enough to see past a title, and at least a header and a row of data.
+std::vector<Row> sample_rows(const LineReader& lines, const CsvOptions& options) {
+  constexpr std::size_t most_rows = 100;
+  constexpr Index most_bytes = 64 << 10;
+  std::vector<Row> rows;
+  RowReader reader(lines, options);
+  while (const auto row = reader.next()) {
+    if (reader.may_be_padding()) continue;
+    rows.push_back({std::string(*row), reader.line(), reader.offset()});
+    if (rows.size() == most_rows ||
+        (rows.size() > 2 && reader.offset() - rows[0].offset > most_bytes))
+      break;
+  }
+  return rows;
+}
+
+/// How many numbers, however they are marked, the delimiter sets apart in these rows.
+Index numbers_between(std::span<const Row> rows, char delimiter) {
+  Index count = 0;
+  for (const Row& row : rows) {
+    const Cells cells = split_cells(row.text, delimiter);
+    if (cells.size() < 2) continue;
+    count += std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
+      return !cell.starts_with(',') && !cell.ends_with(',') &&
+             (is_number(cell, '.', ',') || is_number(cell, ',', '.'));
+    });
+  }
+  return count;
+}
+
+char find_delimiter(std::span<const Row> rows, char decimal) {
+  // A tie goes to the earlier one, since commas are also found inside numbers.
+  const std::string_view candidates = decimal == ',' ? ";\t" : ";\t,";
+  const std::span<const Row> data = rows.subspan(rows.size() > 1 ? 1 : 0);
+  char best = 0;
+  Index most = 0;
+  for (const char candidate : candidates) {
+    if (const Index count = numbers_between(data, candidate); count > most) {
+      best = candidate;
+      most = count;
+    }
+  }
+  if (most > 0) return best;
+  // Spaces are also found inside dates and text, so they count only where nothing else does.
+  if (numbers_between(data, ' ') > 0) return ' ';
+  for (const char candidate : candidates) {
+    if (split_cells(rows[0].text, candidate).size() > 1) return candidate;
+  }
+  return candidates.back() == ',' ? ',' : ';';
+}
+
+/// What the cells of a row hold, among the columns that are to be read.
+struct Census {
+  Index numbers = 0;
+  Index words = 0;
+};
+
+Census take_census(const Cells& cells, const CsvOptions& options) {
+  Census census;
+  const auto count = [&](std::string_view cell) {
+    bool truth = false;
+    if (is_missing(cell, options)) return;
+    if (is_number(cell, options.decimal, options.thousands) ||
+        parse_number(cell, DType::boolean, &truth) == Parsed::number) {
+      ++census.numbers;
+    } else if (!starts_like_number(cell)) {
+      ++census.words;
+    }
+  };
+  if (options.columns.empty()) std::for_each(cells.begin(), cells.end(), count);
+  for (const Index given : options.columns) {
+    const Index column = given < 0 ? given + std::ssize(cells) : given;
+    if (column >= 0 && column < std::ssize(cells)) count(cells[column]);
+  }
+  return census;
+}
+
+void find_title(std::span<const Row> rows, CsvHead& head) {
+  const char delimiter = *head.options.delimiter;
+  std::size_t cells_above = 0;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const Cells cells = split_cells(rows[i].text, delimiter);
+    const Census census = take_census(cells, head.options);
+    if (census.numbers == 0 && census.words > 0) {
+      cells_above = cells.size();
+    } else if (census.numbers > 0 && census.words == 0) {
+      const bool has_header = i > 1 && cells_above == cells.size();
+      head.numbers_line = rows[i].line;
+      head.title_lines = rows[has_header ? i - 1 : i].line - 1;
+      return;
+    } else {
+      cells_above = 0;
+    }
+  }
+}
+
+/// The column, from 1, of a cell that makes a first row of numbers look like a header; or 0.
+Index doubtful_column(const Cells& first, const Cells& second, const CsvOptions& options) {
+  const auto is_numeric = [&](std::string_view cell) {
+    return is_number(cell, options.decimal, options.thousands);
+  };
+  // What pandas writes above a frame with an index and unnamed columns: ",0,1,2".
+  bool counts_columns = first.size() > 1 && first[0].empty() && second[0] == "0";
+  for (std::size_t i = 1; counts_columns && i < first.size(); ++i) {
+    counts_columns = first[i] == std::to_string(i - 1);
+  }
+  if (counts_columns) return 1;
+  if (options.columns.empty()) return 0;
+  for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
+    const bool is_word =
+        !is_missing(first[i], options) && !is_numeric(first[i]) && !starts_like_number(first[i]);
+    if (is_word && starts_like_number(second[i])) return static_cast<Index>(i) + 1;
+  }
+  return 0;
+}
+
+bool has_header(const Input& input, std::span<const Row> rows, const CsvHead& head) {
+  const CsvOptions& options = head.options;
+  if (options.header) return *options.header;
+  if (!options.named_columns.empty()) return true;
+  const Cells first = split_cells(rows[0].text, *options.delimiter);
+  const Census census = take_census(first, options);
+  if (census.words > 0) return census.numbers == 0;
+  if (rows.size() < 2) return false;
+  const Cells second = split_cells(rows[1].text, *options.delimiter);
+  if (const Index column = doubtful_column(first, second, options); column > 0) {
+    fail_at(input, head, rows[0].line, column,
+            text(excerpt(rows[0].text),
+                 " could be names or data; set the option header to true or false"));
+  }
+  return false;
+}
+
+}  // namespace
+
+CsvHead read_head(const Input& input, const CsvOptions& options) {
+  CsvHead head;
+  head.options = options;
+  LineReader lines(input, start_of_text(input), input.size());
+  while (lines.line() < options.skip_rows && lines.next()) continue;
+
+  std::vector<Row> rows = sample_rows(lines, options);
+  if (!options.delimiter && !rows.empty()) {
+    // Excel takes a first line such as "sep=;" to name the delimiter.
+    const std::string& first = rows[0].text;
+    const bool is_named = first.size() == 5 && first.starts_with("sep=") &&
+                          first.find_first_of(options.decimal == ',' ? ";\t|" : ",;\t|") == 4;
+    head.options.delimiter = is_named ? first[4] : find_delimiter(rows, options.decimal);
+    rows = sample_rows(lines, head.options);
+  }
+  if (!rows.empty() && rows[0].text == text("sep=", *head.options.delimiter)) {
+    rows.erase(rows.begin());
+  }
+  if (rows.empty()) {
+    if (input.size() == 0) input.fail("it is empty; export the table again");
+    input.fail("it has no rows but blank ones and comments",
+               options.skip_rows > 0
+                   ? text(" after line ", lines.line(), "; lower the option skip_rows")
+                   : "; check the option comments");
+  }
+
+  const char delimiter = *head.options.delimiter;
+  find_title(rows, head);
+  if (has_header(input, rows, head)) {
+    for (const auto cell : split_cells(rows[0].text, delimiter)) {
+      head.names.push_back(cell_to_name(cell));
+    }
+    head.header_line = rows[0].line;
+    rows.erase(rows.begin());
+  }
+  head.data_line = rows.empty() ? head.header_line + 1 : rows[0].line;
+  head.data_offset = rows.empty() ? input.size() : rows[0].offset;
+  head.cells =
+      rows.empty() ? std::ssize(head.names) : std::ssize(split_cells(rows[0].text, delimiter));
+  return head;
+}
+
+void fail_at(const Input& input, const CsvHead& head, Index line, Index column,
+             const std::string& problem) {
+  const std::string title =
+      line < head.numbers_line
+          ? text(". If this is text above the table, whose numbers start on line ",
+                 head.numbers_line, ", set the option skip_rows to ", head.title_lines)
+          : "";
+  input.fail("line ", line, ", column ", column, ": ", problem, title);
+}
+
+}  // namespace ndx::io

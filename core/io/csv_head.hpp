@@ -1,0 +1,33 @@
+// What the first rows of a table say about it: the delimiter, the header and where the data starts.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/input.hpp"
+#include "ndx/csv.hpp"
+
+namespace ndx::io {
+
+struct CsvHead {
+  CsvOptions options;              ///< the caller's, with the delimiter settled
+  std::vector<std::string> names;  ///< none without a header
+  Index header_line = 0;           ///< 0 without a header
+  Index data_line = 0;             ///< where the first row of data is
+  Index data_offset = 0;
+  Index cells = 0;  ///< in that row, or in the header if there is no data
+
+  /// The first line that holds only numbers and follows the last line of only words, or 0; and the
+  /// skip_rows that would start the table there, with its header.
+  Index numbers_line = 0;
+  Index title_lines = 0;
+};
+
+CsvHead read_head(const Input&, const CsvOptions&);
+
+/// Throws the IoError for a place in the table, where columns count from 1. If the place may be
+/// text above the table, it says how to skip that.
+[[noreturn]] void fail_at(const Input&, const CsvHead&, Index line, Index column,
+                          const std::string& problem);
+
+}  // namespace ndx::io

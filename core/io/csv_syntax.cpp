@@ -1,0 +1,190 @@
+#include "io/csv_syntax.hpp"
+
+#include <algorithm>
+
+namespace ndx::io {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+bool is_one_of(char c, std::string_view set) {
+  return std::find(set.begin(), set.end(), c) != set.end();
+}
+
+/// These start as comments do, but a row that starts with one must not vanish.
+bool is_spreadsheet_error(std::string_view text) {
+  if (!text.starts_with('#')) return false;
+  const std::string_view word = text.substr(0, text.substr(0, 16).find_first_of(",;|\t "));
+  const auto is_capital = [](char c) { return (c >= 'A' && c <= 'Z') || c == '/' || c == '0'; };
+  return word == "#N/A" || word == "#NV" ||
+         (word.size() > 3 && is_one_of(word.back(), "!?") &&
+          std::all_of(word.begin() + 1, word.end() - 1, is_capital));
+}
+
+/// Whether the mark at `at` starts a comment. Elsewhere it is text, as in "Item #" or "#ff8800".
+bool starts_comment(std::string_view line, std::size_t at) {
+  std::size_t before = at;
+  while (before > 0 && is_blank(line[before - 1])) --before;
+  const bool stands_alone = before < at && at + 1 < line.size() && is_blank(line[at + 1]);
+  return (before == 0 || is_digit(line[before - 1]) || stands_alone) &&
+         !is_spreadsheet_error(line.substr(at));
+}
+
+/// Takes the marks out of the whole part of a number, if they all stand between groups of three.
+bool remove_thousands(std::string& number, char mark) {
+  const std::size_t first = number.find(mark);
+  if (first == nowhere) return true;
+  const std::size_t lead = number.find_first_not_of("+-(");
+  const auto digits_from = [&](std::size_t at) {
+    return std::find_if_not(number.begin() + at, number.end(), is_digit) - number.begin() - at;
+  };
+  if (first <= lead || first > lead + 3 || digits_from(lead) != first - lead) return false;
+  std::size_t at = first;
+  for (; at < number.size() && number[at] == mark; at += 4) {
+    if (digits_from(at + 1) != 3) return false;
+  }
+  if (number[lead] == '0' || number.find(mark, at) != nowhere) return false;
+  std::erase(number, mark);
+  return true;
+}
+
+bool needs_apostrophe(std::string_view name) {
+  name = without_blanks(name.substr(std::min(name.find_first_not_of('\''), name.size())));
+  return !name.empty() &&
+         (is_one_of(name[0], "=+-@\r\n") || starts_like_number(name) || is_number(name) ||
+          equal_ignoring_case(name, "true") || equal_ignoring_case(name, "false"));
+}
+
+}  // namespace
+
+void check_marks(std::string_view operation, std::optional<char> delimiter, char decimal) {
+  if (decimal != '.' && decimal != ',') {
+    fail<ValueError>(operation, "the option decimal is ", excerpt({&decimal, 1}),
+                     "; use '.' or ','");
+  }
+  if (delimiter && (*delimiter == decimal || !is_one_of(*delimiter, ",;\t |:!$%&*/@\\^_~"))) {
+    fail<ValueError>(operation, "the option delimiter is ", excerpt({&*delimiter, 1}),
+                     ", which cannot separate numbers whose decimal mark is '", decimal,
+                     "'; use another, such as ';' or a tab");
+  }
+}
+
+bool RowReader::may_separate(char c) const {
+  return is_blank(c) || (options_.delimiter ? c == *options_.delimiter : c == ',' || c == ';');
+}
+
+bool RowReader::is_kept(std::string_view row) {
+  may_be_padding_ = false;
+  const auto is_filler = [&](char c) { return may_separate(c) || c == '"'; };
+  if (!std::all_of(row.begin(), row.end(), is_filler)) return true;
+  const bool has_cells = std::any_of(row.begin(), row.end(), [&](char c) {
+    return c != '"' && c != ' ' && (c != '\t' || options_.delimiter == '\t');
+  });
+  // A lone "" is how a table of one column spells an empty cell.
+  if (!has_cells) return row.find('"') != nowhere;
+  may_be_padding_ = !options_.keep_empty_rows.has_value();
+  return options_.keep_empty_rows.value_or(true);
+}
+
+std::string_view RowReader::without_comment(std::string_view line, bool& in_quotes) const {
+  const char mark = options_.comments.value_or('"');
+  if (line.find('"') == nowhere && line.find(mark) == nowhere) return line;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (line[at] != '"') {
+      if (line[at] == mark && !in_quotes && starts_comment(line, at)) return line.substr(0, at);
+    } else if (!in_quotes) {
+      in_quotes = at == 0 || may_separate(line[at - 1]);
+    } else if (line.substr(at).starts_with("\"\"")) {
+      ++at;
+    } else {
+      in_quotes = false;
+    }
+  }
+  return line;
+}
+
+std::optional<std::string_view> RowReader::next() {
+  while (true) {
+    offset_ = lines_.offset();
+    std::optional<std::string_view> line = lines_.next();
+    if (!line) return std::nullopt;
+    line_ = lines_.line();
+    bool in_quotes = false;
+    std::string_view row = without_comment(*line, in_quotes);
+    if (in_quotes) {
+      has_open_quote_ = true;
+      joined_ = row;
+      while (in_quotes && (line = lines_.next())) {
+        joined_.append("\n").append(without_comment(*line, in_quotes));
+      }
+      row = joined_;
+    }
+    if (is_kept(row)) return row;
+  }
+}
+
+std::string_view CellCursor::take() {
+  const char* begin = after_padding(at_);
+  const char* stop = begin;
+  if (begin != end_ && *begin == '"') {
+    stop = std::find(begin + 1, end_, '"');
+    while (end_ - stop >= 2 && stop[1] == '"') stop = std::find(stop + 2, end_, '"');
+    if (stop != end_ && end_cell_at(stop + 1)) return without_blanks({begin + 1, stop});
+  }
+  stop = std::find_if(stop, end_,
+                      [&](char c) { return c == delimiter_ || (delimiter_ == ' ' && c == '\t'); });
+  end_cell_at(stop);
+  return without_blanks({begin, stop});
+}
+
+std::vector<std::string_view> split_cells(std::string_view row, char delimiter) {
+  std::vector<std::string_view> cells;
+  for (CellCursor cursor(row, delimiter); !cursor.at_end();) cells.push_back(cursor.take());
+  return cells;
+}
+
+bool is_missing(std::string_view cell, const CsvOptions& options) {
+  const std::vector<std::string>& words = options.missing_values;
+  return cell.empty() || std::find(words.begin(), words.end(), cell) != words.end();
+}
+
+Parsed parse_cell(std::string_view cell, char decimal, std::optional<char> thousands, DType dtype,
+                  void* element) {
+  if (decimal == '.' && !thousands) return parse_number(cell, dtype, element);
+  std::string plain(cell);
+  if (thousands && !remove_thousands(plain, *thousands)) return Parsed::not_a_number;
+  if (decimal == ',') {
+    if (plain.find('.') != nowhere) return Parsed::not_a_number;
+    std::replace(plain.begin(), plain.end(), ',', '.');
+  }
+  return parse_number(plain, dtype, element);
+}
+
+bool is_number(std::string_view cell, char decimal, std::optional<char> thousands) {
+  std::complex<double> value;
+  return parse_cell(cell, decimal, thousands, DType::complex128, &value) != Parsed::not_a_number;
+}
+
+bool starts_like_number(std::string_view cell) {
+  const std::size_t first = cell.find_first_not_of("+-.,($\"\xE2\x88\x92");
+  return first != nowhere && (is_digit(cell[first]) || is_spreadsheet_error(cell));
+}
+
+std::string name_to_cell(const std::string& name, char delimiter) {
+  std::string cell = needs_apostrophe(name) ? "'" : "";
+  for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
+  const bool is_plain = !name.empty() && name.find_first_of("\",;\t #\r\n=") == nowhere &&
+                        name.find(delimiter) == nowhere;
+  return is_plain ? cell : '"' + cell + '"';
+}
+
+std::string cell_to_name(std::string_view cell) {
+  if (cell.starts_with('\'') && needs_apostrophe(cell)) cell.remove_prefix(1);
+  std::string name;
+  for (std::size_t at = 0; at < cell.size(); at += cell.substr(at).starts_with("\"\"") ? 2 : 1) {
+    name += cell[at];
+  }
+  return name;
+}
+
+}  // namespace ndx::io

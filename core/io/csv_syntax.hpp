@@ -1,0 +1,106 @@
+// The grammar of a table: rows, cells, and what a cell can say.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/lines.hpp"
+#include "io/numbers.hpp"
+#include "ndx/csv.hpp"
+
+namespace ndx::io {
+
+/// A ValueError unless the delimiter and the decimal mark can be told from numbers and each other.
+void check_marks(std::string_view operation, std::optional<char> delimiter, char decimal);
+
+/// The rows of a table: its lines without comments and blank ones, joined where a quote is open.
+class RowReader {
+public:
+  RowReader(const LineReader& lines, const CsvOptions& options)
+      : lines_(lines), options_(options) {}
+
+  /// The next row, which is not empty, valid until the next call.
+  std::optional<std::string_view> next();
+  /// The line on which that row starts, and the offset of that line.
+  Index line() const { return line_; }
+  Index offset() const { return offset_; }
+  /// Whether that row is bare delimiters that count only if data comes both before and after.
+  bool may_be_padding() const { return may_be_padding_; }
+  /// The last line read, and the offset of the next.
+  Index end_offset() const { return lines_.offset(); }
+  Index last_line() const { return lines_.line(); }
+  /// Whether a line has ended inside quotes, so that not every line starts a row.
+  bool has_open_quote() const { return has_open_quote_; }
+
+private:
+  bool may_separate(char) const;
+  bool is_kept(std::string_view row);
+  std::string_view without_comment(std::string_view line, bool& in_quotes) const;
+
+  LineReader lines_;
+  const CsvOptions& options_;
+  std::string joined_;
+  Index line_ = 0;
+  Index offset_ = 0;
+  bool has_open_quote_ = false;
+  bool may_be_padding_ = false;
+};
+
+/// Walks over the cells of a row.
+class CellCursor {
+public:
+  CellCursor(std::string_view row, char delimiter)
+      : at_(row.data()), end_(row.data() + row.size()), delimiter_(delimiter) {}
+
+  bool at_end() const { return at_ == nullptr; }
+  /// Takes a cell, and returns it without the blanks and quotes around it. Quotes that are not
+  /// closed at the end of the cell stay.
+  std::string_view take();
+  /// Takes a cell only if it is a number that the scanner can store.
+  bool scan(NumberScanner scanner, void* element) {
+    const char* stop = scanner(after_padding(at_), end_, element);
+    return stop != nullptr && end_cell_at(stop);
+  }
+
+private:
+  const char* after_padding(const char* c) const {
+    while (c != end_ && (*c == ' ' || (*c == '\t' && delimiter_ != '\t'))) ++c;
+    return c;
+  }
+  bool end_cell_at(const char* stop) {
+    const char* next = after_padding(stop);
+    if (next == end_) {
+      at_ = nullptr;
+    } else if (delimiter_ == ' ' ? next != stop : *next == delimiter_) {
+      at_ = delimiter_ == ' ' ? next : next + 1;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  const char* at_;
+  const char* end_;
+  char delimiter_;
+};
+
+std::vector<std::string_view> split_cells(std::string_view row, char delimiter);
+
+/// Whether the cell is empty or one of the options' missing_values.
+bool is_missing(std::string_view cell, const CsvOptions&);
+/// parse_number, for a cell that is written with these marks.
+Parsed parse_cell(std::string_view cell, char decimal, std::optional<char> thousands, DType,
+                  void* element);
+/// Whether the cell is a number of any size or kind when written with these marks.
+bool is_number(std::string_view cell, char decimal = '.', std::optional<char> thousands = {});
+/// Whether the cell starts as a number does, whatever follows.
+bool starts_like_number(std::string_view cell);
+
+/// A column's name as a cell, and back. One that a reader could take for a number, or a spreadsheet
+/// for a formula, gets an apostrophe in front.
+std::string name_to_cell(const std::string& name, char delimiter);
+std::string cell_to_name(std::string_view cell);
+
+}  // namespace ndx::io

@@ -1,0 +1,47 @@
+// The elements of any view in C order, a little at a time, so that saving needs no whole copy.
+#pragma once
+
+#include <algorithm>
+
+#include "array/access.hpp"
+#include "base/shapes.hpp"
+
+namespace ndx::io {
+
+/// Consecutive runs of elements that together make up an array.
+class Pieces {
+public:
+  /// Each piece has at most `most` elements.
+  Pieces(NDArray array, Index most) : array_(std::move(array)) {
+    if (array_.rank() == 0) array_ = array_.reshape({1});
+    axis_ = array_.rank() - 1;
+    if (array_.size() == 0) return;
+    Index inner = 1;
+    while (axis_ > 0 && inner * array_.shape()[axis_] <= most) inner *= array_.shape()[axis_--];
+    step_ = most / inner;
+    steps_ = divide_up(array_.shape()[axis_], step_);
+    count_ = element_count(sub_shape(array_.shape(), 0, axis_)) * steps_;
+  }
+
+  Index count() const { return count_; }
+
+  /// The elements of piece `i`, contiguous: a view if they are so already.
+  NDArray operator[](Index i) const {
+    const Index start = i % steps_ * step_;
+    NDArray piece = narrow(array_, axis_, start, std::min(step_, array_.shape()[axis_] - start));
+    i /= steps_;
+    for (int axis = axis_; axis-- > 0; i /= array_.shape()[axis]) {
+      piece = piece.slice(i % array_.shape()[axis], axis);
+    }
+    return piece.is_contiguous() ? piece : piece.copy();
+  }
+
+private:
+  NDArray array_;
+  int axis_ = 0;  // the one that is cut; a piece has one position of each before it
+  Index step_ = 1;
+  Index steps_ = 1;
+  Index count_ = 0;
+};
+
+}  // namespace ndx::io
