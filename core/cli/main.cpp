@@ -10,7 +10,6 @@
 #include "runtime/names.hpp"
 
 namespace ndx::cli {
-[[gnu::weak]] extern const Command conform_command;
 namespace {
 
 using Words = std::vector<std::string>;
@@ -29,7 +28,6 @@ options::options_description common_options() {
 const Command& find_command(const std::string& typed) {
   Words names;
   for (const Command* command : commands) {
-    if (command == nullptr) continue;
     if (typed == command->name) return *command;
     names.emplace_back(command->name);
   }
@@ -44,7 +42,6 @@ void print_help(const Command* command, const options::options_description& desc
   } else {
     std::cout << "Usage: ndx COMMAND [OPTIONS]\n\nCommands (each has its own --help):\n";
     for (const Command* each : commands) {
-      if (each == nullptr) continue;
       std::cout << "  " << std::left << std::setw(10) << each->name << each->summary << '\n';
     }
   }

@@ -1,0 +1,71 @@
+// Which cases there are, and their names.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ndx/abi/routines.hpp"
+
+namespace ndx::conformance {
+
+class Case;
+
+/// How one routine is tested, in every type.
+struct Plan {
+  void (*run)(Case&);
+  /// The combinations of the options that it takes from Case::choose.
+  int variants;
+  int large_size;
+  int large_cases;
+};
+
+/// One routine in one type, or the factory role.
+struct Suite {
+  const abi::RoutineInfo* routine;  ///< null for the factory role
+  abi::ScalarType type;
+  Plan plan;
+
+  /// Such as "gemm", or "factory".
+  std::string_view subject() const { return routine != nullptr ? routine->name : "factory"; }
+  /// "level1", "level2", "level3", "lapack" or "factory".
+  std::string_view group() const;
+  /// Such as "float32"; empty for the factory role.
+  std::string_view dtype() const { return routine != nullptr ? abi::name_of(type) : ""; }
+  /// Such as "gemm/float32", or "factory".
+  std::string name() const;
+};
+
+/// Every routine of the ABI in each of its types, and then the factory role.
+const std::vector<Suite>& all_suites();
+
+/// The sizes of a case, and how it is called.
+enum class Kind { empty, small, medium, large, huge, concurrent };
+inline constexpr const char* kind_names[] = {"empty", "small", "medium",
+                                             "large", "huge",  "concurrent"};
+
+/// With a seed, this fixes everything about a case, whichever others run.
+struct CaseId {
+  const Suite* suite;
+  Kind kind;
+  int number;
+
+  /// Such as "gemm/float32/large/2".
+  std::string name() const;
+};
+
+/// Which cases to run. An empty list allows everything.
+struct Filter {
+  std::vector<std::string> routines;  ///< names, groups, "blas", or patterns with * and ?
+  std::vector<std::string> dtypes;
+  std::vector<std::string> kinds;
+  bool thorough = false;
+};
+
+/// In the order in which they run. Throws ValueError for a word that matches nothing.
+std::vector<CaseId> select_cases(const Filter&);
+/// The case of that name. Throws ValueError.
+CaseId parse_case(std::string_view name);
+
+}  // namespace ndx::conformance
