@@ -7,14 +7,24 @@
 namespace ndx::fortran {
 namespace {
 
+bool wants_workarounds(sdk::Options& options) {
+  const std::string value = options.text("workarounds").value_or("true");
+  if (value == "true" || value == "false") return value == "true";
+  throw std::invalid_argument(R"(the option "workarounds" is ")" + value +
+                              R"("; use true or false)");
+}
+
 class Backend {
   std::unique_ptr<Vendor> vendor_;
   Library library_;
 
 public:
-  explicit Backend(sdk::Options& options) : vendor_(make_vendor(options)), library_(*vendor_) {}
+  explicit Backend(sdk::Options& options)
+      : vendor_(make_vendor(options)),
+        library_(*vendor_),
+        blas(library_, wants_workarounds(options)) {}
 
-  Blas blas{library_};
+  Blas blas;
   Lapack lapack{library_};
 
   bool offers(Routine routine, abi::ScalarType type) const {

@@ -4,12 +4,14 @@
 #include <algorithm>
 
 #include "fortran/library.hpp"
+#include "fortran/workarounds.hpp"
 
 namespace ndx::fortran {
 
 class Blas {
 public:
-  explicit Blas(const Library& library) : library_(library) {}
+  Blas(const Library& library, bool works_around)
+      : library_(library), works_around_(works_around) {}
 
   // clang-format off
   // Routines that share an argument struct differ only in the function that is called.
@@ -52,10 +54,13 @@ public:
   void run(Routine id, const abi::Rotg<T>& p) const {
     T a = as<T>(p.a), b = as<T>(p.b), s{};
     abi::Real<T> c{};
+    const abi::Real<T> scale = works_around_ ? workarounds::rotg_scale(a, b) : 1;
+    a /= scale;
+    b /= scale;
     library_.call<T>(id, &a, &b, &c, &s);
     *p.c = c;
     *p.s = abi::Number::of(s);
-    *p.r = abi::Number::of(a);
+    *p.r = abi::Number::of(a * scale);
   }
   template <class T>
   void run(Routine id, const abi::Rot<T>& p) const {
@@ -63,6 +68,7 @@ public:
   }
   template <class T>
   void run(Routine id, const abi::Rotmg<T>& p) const {
+    if (works_around_) return workarounds::rotmg(p);
     T d1 = real<T>(*p.d1), d2 = real<T>(*p.d2), x1 = real<T>(*p.x1), parameters[5] = {};
     library_.call<T>(id, &d1, &d2, &x1, real<T>(p.y1), &parameters[0]);
     *p.d1 = d1;
@@ -94,18 +100,31 @@ public:
   }
   template <class T>
   void run(Routine id, const abi::Dot<T>& p) const {
-    *p.result =
-        id == Routine::dsdot
-            ? abi::Number::of(library_.evaluate<T, double>(id, p.n, p.x, p.incx, p.y, p.incy))
-            : abi::Number::of(library_.evaluate<T, T>(id, p.n, p.x, p.incx, p.y, p.incy));
+    if constexpr (std::is_same_v<T, float>) {
+      if (id == Routine::dsdot) {
+        *p.result = abi::Number::of(
+            works_around_ ? workarounds::wide_dot(p)
+                          : library_.evaluate<T, double>(id, p.n, p.x, p.incx, p.y, p.incy));
+        return;
+      }
+    }
+    *p.result = abi::Number::of(library_.evaluate<T, T>(id, p.n, p.x, p.incx, p.y, p.incy));
   }
   template <class T>
   void run(Routine id, const abi::Sdsdot<T>& p) const {
-    *p.result = abi::Number::of(
-        library_.evaluate<T, T>(id, p.n, real<T>(p.addend), p.x, p.incx, p.y, p.incy));
+    *p.result =
+        abi::Number::of(works_around_ ? real<T>(real<T>(p.addend) + workarounds::wide_dot(p))
+                                      : library_.evaluate<T, T>(id, p.n, real<T>(p.addend), p.x,
+                                                                p.incx, p.y, p.incy));
   }
   template <class T>
   void run(Routine id, const abi::Nrm2<T>& p) const {
+    using Real = abi::Real<T>;
+    if (works_around_ && abi::is_complex<T> && id == Routine::asum && p.incx == 1 &&
+        library_.symbol(id, abi::scalar_type_of<Real>) != nullptr) {
+      *p.result = library_.evaluate<Real, Real>(id, 2 * p.n, p.x, p.incx);
+      return;
+    }
     *p.result = library_.evaluate<T, abi::Real<T>>(id, p.n, p.x, p.incx);
   }
   template <class T>
@@ -212,6 +231,7 @@ public:
   }
 
   const Library& library_;
+  bool works_around_;
 };
 
 }  // namespace ndx::fortran
