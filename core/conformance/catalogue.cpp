@@ -15,7 +15,9 @@ namespace {
 // A routine that joins NDX_ROUTINES does not compile until it has a plan of its name here.
 namespace plans {
 
-constexpr Plan level1(void (*run)(Case&), int variants) { return {run, variants, 21000, 2}; }
+constexpr Plan level1(void (*run)(Case&), int variants) {
+  return {run, variants, 21000, std::max(variants, 2)};
+}
 constexpr Plan level2(void (*run)(Case&), int variants) {
   return {run, variants, 270, std::clamp(variants, 2, 4)};
 }
@@ -30,7 +32,7 @@ constexpr Plan lapack(void (*run)(Case&), int variants, int large_size = 190) {
 constexpr Plan rotg{cases::rotg, 6, 0, 0}, rotmg{cases::rotmg, 4, 0, 0};
 constexpr Plan rot = level1(cases::rot, 1), rotm = level1(cases::rotm, 4);
 constexpr Plan swap = level1(cases::swap, 1), copy = level1(cases::copy, 1);
-constexpr Plan scal = level1(cases::scal, 1), rscal = scal, axpy = level1(cases::axpy, 1);
+constexpr Plan scal = level1(cases::scal, 4), rscal = scal, axpy = level1(cases::axpy, 1);
 constexpr Plan dot{cases::dot, 2, 21000, 4}, dotc = dot;
 constexpr Plan dsdot = level1(cases::dsdot, 1), sdsdot = dsdot;
 constexpr Plan nrm2 = level1(cases::nrm2, 5), iamax = level1(cases::iamax, 4);

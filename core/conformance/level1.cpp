@@ -51,14 +51,9 @@ void cases::rotg(Case& c) {
   c.call(abi::Rotg<>{to_abi(a), to_abi(b), &cosine, &sine, &r});
 
   const Matrix g{{cosine, from_abi(sine)}, {-std::conj(from_abi(sine)), cosine}};
-  try {
-    expect_sum(c, "the rotation is not unitary", identity(2, 2), {{1, adjoint(g), g}}, two_terms);
-    expect_sum(c, "[r; 0] is not the rotated [a; b]", Matrix{{from_abi(r)}, {0}},
-               {{1, g, Matrix{{a}, {b}}}}, Tolerance::of_sums(2, magnitude(a) + magnitude(b)));
-  } catch (const Failure&) {
-    if (data != Data::huge && data != Data::tiny) throw;
-    c.note("loses its result when the squares of a and b overflow or underflow");
-  }
+  expect_sum(c, "the rotation is not unitary", identity(2, 2), {{1, adjoint(g), g}}, two_terms);
+  expect_sum(c, "[r; 0] is not the rotated [a; b]", Matrix{{from_abi(r)}, {0}},
+             {{1, g, Matrix{{a}, {b}}}}, Tolerance::of_sums(2, magnitude(a) + magnitude(b)));
 }
 
 void cases::rot(Case& c) {
@@ -122,15 +117,17 @@ void cases::swap(Case& c) {
 }
 
 void cases::scal(Case& c) {
+  const Data data = c.choose("data", {Data::random, Data::integers, Data::huge, Data::non_finite});
   const Int n = c.size();
-  const Value alpha = c.scalar("alpha", c.is(Routine::rscal));
-  Matrix values = random_matrix(c, n);
-  const bool has_nan = alpha == Value(0) && n > 0 && c.one_in(2);
-  if (has_nan) values(0) = c.record("x[0]", Value(unwritten));
+  const bool has_nan = data == Data::non_finite && n > 0;
+  const Value alpha =
+      has_nan ? c.record("alpha", Value(0)) : c.scalar("alpha", c.is(Routine::rscal));
+  Matrix values = random_matrix(c, n, 1, data);
+  if (has_nan) values(0) = unwritten;
   Operand& x = c.vector("x", Access::update, std::move(values), false);
   c.call(abi::Scal<>{n, to_abi(alpha), x.data(), x.increment()});
   if (has_nan) {
-    return c.note(x.after()(0) == Value(0) ? "0 times NaN is 0" : "0 times NaN is NaN");
+    return c.note(x.after()(0) == Value(0) ? "0 times NaN can be 0" : "0 times NaN can be NaN");
   }
   expect_sum(c, "x", x.after(), {{alpha, x.before()}}, two_terms);
 }

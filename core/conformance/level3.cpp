@@ -53,8 +53,8 @@ void cases::gemm(Case& c) {
   c.call(abi::Gemm<>{trans_a, trans_b, m, n, k, to_abi(alpha), a.data(), a.leading(), b.data(),
                      b.leading(), to_abi(beta), out.data(), out.leading()});
   if (has_nan) {
-    return c.note(text("an alpha of 0 ", std::isnan(out.after()(0).real()) ? "can let" : "hides",
-                       " a NaN in A", std::isnan(out.after()(0).real()) ? " through" : ""));
+    return c.note(std::isnan(out.after()(0).real()) ? "an alpha of 0 can let a NaN in A through"
+                                                    : "an alpha of 0 can hide a NaN in A");
   }
   expect_sum(
       c, "C", out.after(),
