@@ -3,6 +3,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 find_package(hwy 1.0.3 CONFIG REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(LIBZIP REQUIRED IMPORTED_TARGET libzip>=1.7)
 
 add_library(ndx SHARED)
 add_library(ndx::ndx ALIAS ndx)
@@ -22,7 +23,7 @@ set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
 target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions)
 target_link_libraries(ndx
   PUBLIC ndx::sdk
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json hwy::hwy PkgConfig::SLEEF
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json hwy::hwy PkgConfig::SLEEF PkgConfig::LIBZIP
           OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS ndx EXPORT ndx-targets)
 

@@ -35,6 +35,9 @@ struct Command {
 // Each is defined in the file of its name.
 extern const Command backends_command;
 extern const Command conform_command;
+extern const Command convert_command;
+extern const Command diff_command;
 extern const Command explain_command;
+extern const Command show_command;
 
 }  // namespace ndx::cli

@@ -32,18 +32,27 @@ std::vector<Row> sample_rows(const LineReader& lines, const CsvOptions& options)
   return rows;
 }
 
-/// How many numbers, however they are marked, the delimiter sets apart in these rows.
-Index numbers_between(std::span<const Row> rows, char delimiter) {
-  Index count = 0;
+/// The numbers, however they are marked, that a delimiter sets apart.
+struct Score {
+  Index numbers = 0;
+  Index rows_with_some = 0;
+  Index rows_of_only_numbers = 0;
+};
+
+Score score(std::span<const Row> rows, char delimiter) {
+  Score result;
   for (const Row& row : rows) {
     const Cells cells = split_cells(row.text, delimiter);
     if (cells.size() < 2) continue;
-    count += std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
+    const Index count = std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
       return !cell.starts_with(',') && !cell.ends_with(',') &&
              (is_number(cell, '.', ',') || is_number(cell, ',', '.'));
     });
+    result.numbers += count;
+    result.rows_with_some += count > 0 ? 1 : 0;
+    result.rows_of_only_numbers += count == std::ssize(cells) ? 1 : 0;
   }
-  return count;
+  return result;
 }
 
 char find_delimiter(std::span<const Row> rows, char decimal) {
@@ -51,16 +60,19 @@ char find_delimiter(std::span<const Row> rows, char decimal) {
   const std::string_view candidates = decimal == ',' ? ";\t" : ";\t,";
   const std::span<const Row> data = rows.subspan(rows.size() > 1 ? 1 : 0);
   char best = 0;
-  Index most = 0;
+  Score best_score;
   for (const char candidate : candidates) {
-    if (const Index count = numbers_between(data, candidate); count > most) {
+    if (const Score found = score(data, candidate); found.numbers > best_score.numbers) {
       best = candidate;
-      most = count;
+      best_score = found;
     }
   }
-  if (most > 0) return best;
-  // Spaces are also found inside dates and text, so they count only where nothing else does.
-  if (numbers_between(data, ' ') > 0) return ' ';
+  // Spaces are also found inside dates and text, so they need to explain whole rows to win.
+  const Score spaces = score(data, ' ');
+  if (best == 0 ? spaces.numbers > 0 : spaces.rows_of_only_numbers > best_score.rows_with_some) {
+    return ' ';
+  }
+  if (best != 0) return best;
   for (const char candidate : candidates) {
     if (split_cells(rows[0].text, candidate).size() > 1) return candidate;
   }
@@ -69,12 +81,13 @@ char find_delimiter(std::span<const Row> rows, char decimal) {
 
 /// What the cells of a row hold, among the columns that are to be read.
 struct Census {
+  Index cells = 0;  ///< in all columns
   Index numbers = 0;
   Index words = 0;
 };
 
 Census take_census(const Cells& cells, const CsvOptions& options) {
-  Census census;
+  Census census{.cells = std::ssize(cells)};
   const auto count = [&](std::string_view cell) {
     bool truth = false;
     if (is_missing(cell, options)) return;
@@ -93,23 +106,29 @@ Census take_census(const Cells& cells, const CsvOptions& options) {
   return census;
 }
 
+/// Takes the table to be the longest run of rows of numbers, unless such rows are common above it.
 void find_title(std::span<const Row> rows, CsvHead& head) {
-  const char delimiter = *head.options.delimiter;
-  std::size_t cells_above = 0;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const Cells cells = split_cells(rows[i].text, delimiter);
-    const Census census = take_census(cells, head.options);
-    if (census.numbers == 0 && census.words > 0) {
-      cells_above = cells.size();
-    } else if (census.numbers > 0 && census.words == 0) {
-      const bool has_header = i > 1 && cells_above == cells.size();
-      head.numbers_line = rows[i].line;
-      head.title_lines = rows[has_header ? i - 1 : i].line - 1;
-      return;
-    } else {
-      cells_above = 0;
-    }
+  std::vector<Census> found;
+  for (const Row& row : rows) {
+    found.push_back(take_census(split_cells(row.text, *head.options.delimiter), head.options));
   }
+  const auto is_data = [](const Census& row) { return row.numbers > 0 && row.words == 0; };
+  Index start = 0;
+  Index longest = 0;
+  for (Index i = 0, run = 0; i < std::ssize(found); ++i) {
+    const bool continues = run > 0 && found[i].cells == found[i - 1].cells;
+    run = is_data(found[i]) ? (continues ? run : 0) + 1 : 0;
+    if (run <= longest) continue;
+    longest = run;
+    start = i + 1 - run;
+  }
+  if (longest == 0 || 3 * std::count_if(found.begin(), found.begin() + start, is_data) > start) {
+    return;
+  }
+  const bool has_names =
+      start > 1 && found[start - 1].numbers == 0 && found[start - 1].cells == found[start].cells;
+  head.numbers_line = rows[start].line;
+  head.title_lines = rows[has_names ? start - 1 : start].line - 1;
 }
 
 /// The column, from 1, of a cell that makes a first row of numbers look like a header; or 0.
@@ -196,7 +215,8 @@ CsvHead read_head(const Input& input, const CsvOptions& options) {
 void fail_at(const Input& input, const CsvHead& head, Index line, Index column,
              const std::string& problem) {
   const std::string title =
-      line < head.numbers_line
+      line <= head.numbers_line && head.title_lines > head.options.skip_rows &&
+              (line < head.numbers_line || line > head.data_line)
           ? text(". If this is text above the table, whose numbers start on line ",
                  head.numbers_line, ", set the option skip_rows to ", head.title_lines)
           : "";

@@ -17,8 +17,8 @@ struct CsvHead {
   Index data_offset = 0;
   Index cells = 0;  ///< in that row, or in the header if there is no data
 
-  /// The first line that holds only numbers and follows the last line of only words, or 0; and the
-  /// skip_rows that would start the table there, with its header.
+  /// For advice: the line on which the rows of numbers seem to start, or 0; and the skip_rows that
+  /// would start the table there, with its header.
   Index numbers_line = 0;
   Index title_lines = 0;
 };

@@ -241,11 +241,11 @@ private:
       fail_at(input_, head_, line, count,
               complaint(cells.back(), Parsed::not_a_number, head_.options));
     }
-    const bool after_title = line == head_.numbers_line && line > head_.data_line;
+
     fail_at(input_, head_, line, std::min(count, head_.cells) + 1,
             text("the row has ", count, " cells and line ", head_.data_line, " has ", head_.cells,
                  " (the delimiter is ", excerpt({&delimiter_, 1}), "); complete it, or check the ",
-                 "options delimiter, decimal", after_title ? "" : ", comments", " and skip_rows"));
+                 "options delimiter, decimal and skip_rows"));
   }
 
   /// For a table whose rows cannot all be as long as the first, before memory is spent on them.

@@ -92,6 +92,11 @@ void Output::seek(Index offset) {
   if (lseek(file_.number(), offset, SEEK_SET) < 0) fail_to("seek in it");
 }
 
+void Output::reserve(Index bytes) {
+  errno = posix_fallocate(file_.number(), 0, bytes);
+  if (errno != 0) fail_to("make room for it");
+}
+
 void Output::commit() {
   if (is_direct_) return;
   // Otherwise a crash could leave the new name on the disk without the new bytes.

@@ -22,6 +22,8 @@ public:
   void write(std::string_view bytes);
   /// Where the next write goes; not for a pipe.
   void seek(Index offset);
+  /// Gives the file this many zeros, and room on the disk for them.
+  void reserve(Index bytes);
   void commit();
 
 private:

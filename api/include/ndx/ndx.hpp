@@ -12,6 +12,7 @@
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
 #include "ndx/ndarray.hpp"
+#include "ndx/npy.hpp"
 #include "ndx/print.hpp"
 #include "ndx/reductions.hpp"
 #include "ndx/simd.hpp"

@@ -1,0 +1,48 @@
+// ndx convert: reads a file, and saves it in the format of another name.
+#include "cli/formats.hpp"
+#include "cli/values.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/reductions.hpp"
+
+namespace ndx::cli {
+namespace {
+
+/// Rounding to a narrower float is what was asked for. Any other change of a value is refused.
+NDArray converted(const NDArray& values, DType dtype) {
+  if (values.dtype() == dtype) return values;
+  NDArray result = values.astype(dtype);
+  const bool only_rounds = is_complex(dtype) || (is_floating(dtype) && !is_complex(values.dtype()));
+  const NDArray changed = only_rounds ? isinf(result) & isfinite(values) : result != values;
+  if (any_of(changed)) {
+    const NDArray first = values.ravel()(argmax(changed).item<Index>());
+    fail<ValueError>("convert", "the value ", plain(element_to_json(first)), " does not fit ",
+                     dtype, "; give a --dtype that holds it");
+  }
+  return result;
+}
+
+void declare(options::options_description& description,
+             options::positional_options_description& positions) {
+  declare_files({"in", "out"}, description, positions);
+  description.add_options()("compress", "deflate an .npz file");
+}
+
+int run(const options::variables_map& given, bool json) {
+  const auto& out = given["out"].as<std::string>();
+  format_to_write(out);  // A wrong name is refused before a long read.
+  FileArrays arrays = load_file(given["in"].as<std::string>(), given);
+  if (const auto dtype = given_dtype(given)) {
+    for (FileArray& array : arrays) array.values = converted(array.values, *dtype);
+  }
+  save_file(out, arrays, given);
+  if (json) print({{"written", out}, {"arrays", arrays.size()}});
+  return exit_success;
+}
+
+}  // namespace
+
+const Command convert_command = {"convert", "IN OUT",
+                                 "Convert between .npy, .npz and tables, or to another --dtype",
+                                 declare, run};
+
+}  // namespace ndx::cli

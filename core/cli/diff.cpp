@@ -1,0 +1,196 @@
+// ndx diff: compares two files element by element, and names the worst.
+#include <limits>
+#include <map>
+
+#include "cli/formats.hpp"
+#include "cli/values.hpp"
+#include "ndx/logic.hpp"
+
+namespace ndx::cli {
+namespace {
+
+/// It holds every element of every dtype exactly, and their differences without overflow.
+using Wide = std::complex<long double>;
+constexpr long double infinity = std::numeric_limits<long double>::infinity();
+
+struct Tolerances {
+  double relative;
+  double absolute;
+};
+
+std::vector<Wide> widened(const NDArray& values) {
+  const auto by_way_of = [&]<class T>(T) {
+    const std::vector<T> narrow = values.to_vector<T>();
+    return std::vector<Wide>(narrow.begin(), narrow.end());
+  };
+  if (is_signed_integer(values.dtype())) return by_way_of(std::int64_t{});
+  if (is_unsigned_integer(values.dtype())) return by_way_of(std::uint64_t{});
+  return by_way_of(std::complex<double>{});
+}
+
+long double magnitude(Wide z) { return z.imag() == 0 ? std::abs(z.real()) : std::abs(z); }
+
+/// NaN is the same as NaN, and infinitely far from everything else.
+long double distance(Wide a, Wide b) {
+  const auto between = [](long double x, long double y) {
+    if (x == y || (std::isnan(x) && std::isnan(y))) return 0.0L;
+    return std::isnan(x - y) ? infinity : x - y;
+  };
+  return magnitude({between(a.real(), b.real()), between(a.imag(), b.imag())});
+}
+
+Shape position_of(Index flat, const Shape& shape) {
+  Shape position = shape;
+  for (std::size_t axis = shape.size(); axis-- > 0; flat /= shape[axis]) {
+    position[axis] = flat % shape[axis];
+  }
+  return position;
+}
+
+/// The worst element is the one whose difference passes its tolerance by most, or comes nearest.
+Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances) {
+  constexpr Index block = 1 << 14;
+  const NDArray flat_a = a.ravel();
+  const NDArray flat_b = b.ravel();
+  Index differing = 0;
+  Index worst = -1;
+  long double worst_excess = -infinity;
+  long double worst_distance = 0;
+  for (Index start = 0; start < a.size(); start += block) {
+    const NDArray some_a = flat_a(range(start, start + block));
+    const NDArray some_b = flat_b(range(start, start + block));
+    if (a.dtype() == b.dtype() && array_equal(some_a, some_b)) continue;
+    const std::vector<Wide> x = widened(some_a);
+    const std::vector<Wide> y = widened(some_b);
+    for (Index i = 0; i < std::ssize(x); ++i) {
+      const long double apart = distance(x[i], y[i]);
+      if (apart == 0) continue;
+      const long double scale = std::isfinite(magnitude(y[i])) ? magnitude(y[i]) : 0;
+      const long double excess = apart - (tolerances.absolute + tolerances.relative * scale);
+      if (excess > 0) ++differing;
+      if (excess <= worst_excess) continue;
+      worst = start + i;
+      worst_excess = excess;
+      worst_distance = apart;
+    }
+  }
+
+  Json result = {{"same", differing == 0}, {"elements", a.size()}, {"differing", differing}};
+  result["message"] = differing > 0 ? text(differing, " of ", a.size(), " elements differ")
+                                    : text("all ", a.size(), " elements are ",
+                                           worst < 0 ? "equal" : "within the tolerances");
+  if (worst < 0) return result;
+  const Shape position = position_of(worst, a.shape());
+  const Json found = {{"index", to_json(position)},
+                      {"a", element_to_json(flat_a(worst))},
+                      {"b", element_to_json(flat_b(worst))},
+                      {"difference", to_json(static_cast<double>(worst_distance))}};
+  result["message"] =
+      text(plain(result["message"]), "; the worst is at ", position, ": ", plain(found["a"]),
+           " against ", plain(found["b"]), ", a difference of ", plain(found["difference"]));
+  result["worst"] = found;
+  return result;
+}
+
+Json mismatch(const std::string& message) { return {{"same", false}, {"message", message}}; }
+
+struct File {
+  std::string path;
+  Format::Kind kind;
+  FileArrays arrays;
+
+  bool is_table() const { return kind == Format::Kind::table; }
+};
+
+/// A table has no dtype, so it takes that of the array beside it, if its numbers fit.
+void load(File& file, const FileArrays& beside, const options::variables_map& given) {
+  if (file.is_table() && beside.size() == 1 && beside[0].values.dtype() != DType::float64) {
+    try {
+      file.arrays = load_file(file.path, given, beside[0].values.dtype());
+      return;
+    } catch (const IoError&) {
+      // If the dtype was not the trouble, the error comes again.
+    }
+  }
+  file.arrays = load_file(file.path, given);
+}
+
+Json compare_files(const File& a, const File& b, Tolerances tolerances) {
+  const bool by_name = a.kind == Format::Kind::archive && b.kind == Format::Kind::archive;
+  if (!by_name && (a.arrays.size() != 1 || b.arrays.size() != 1)) {
+    throw UsageError("the files do not hold one array each; choose one with --member");
+  }
+  // A table holds a vector as one column.
+  const auto shaped = [&](const NDArray& values) {
+    const bool as_column = (a.is_table() || b.is_table()) && values.rank() < 2;
+    return as_column ? values.reshape({values.size(), 1}) : values;
+  };
+  std::map<std::string, std::pair<std::optional<NDArray>, std::optional<NDArray>>> pairs;
+  for (const FileArray& each : a.arrays)
+    pairs[by_name ? *each.name : ""].first = shaped(each.values);
+  for (const FileArray& each : b.arrays)
+    pairs[by_name ? *each.name : ""].second = shaped(each.values);
+
+  Json results = Json::array();
+  for (const auto& [name, pair] : pairs) {
+    const auto& [x, y] = pair;
+    if (!x || !y) {
+      results.push_back(mismatch("only in " + (x ? a.path : b.path)));
+    } else if (x->shape() != y->shape()) {
+      results.push_back(mismatch(text("shapes ", x->shape(), " and ", y->shape(), " differ")));
+    } else {
+      results.push_back(compare_elements(*x, *y, tolerances));
+    }
+    if (by_name) results.back()["name"] = name;
+  }
+  return results;
+}
+
+double tolerance(const options::variables_map& given, const char* option) {
+  const double value = given[option].as<double>();
+  if (std::isfinite(value) && value >= 0) return value;
+  throw UsageError(text("--", option, " is ", value, "; give a finite number of 0 or more"));
+}
+
+void declare(options::options_description& description,
+             options::positional_options_description& positions) {
+  declare_files({"a", "b"}, description, positions);
+  const auto number = [] { return options::value<double>()->default_value(0)->value_name("X"); };
+  description.add_options()                                               //
+      ("rtol", number(), "elements agree if |a - b| <= atol + rtol |b|")  //
+      ("atol", number(), "the absolute tolerance");
+}
+
+int run(const options::variables_map& given, bool json) {
+  const Tolerances tolerances{tolerance(given, "rtol"), tolerance(given, "atol")};
+  const auto operand = [&](const char* name) {
+    const auto& path = given[name].as<std::string>();
+    return File{path, format_to_read(path).kind, {}};
+  };
+  File a = operand("a");
+  File b = operand("b");
+  File& first = a.is_table() ? b : a;
+  try {
+    load(first, {}, given);
+    load(a.is_table() ? a : b, first.arrays, given);
+  } catch (const IoError& error) {
+    throw UsageError(error.what());  // As with diff(1), status 1 is kept for a difference.
+  }
+
+  const Json results = compare_files(a, b, tolerances);
+  bool same = true;
+  for (const Json& result : results) {
+    same = same && result["same"].get<bool>();
+    const std::string label = result.contains("name") ? to_text(result["name"]) + ": " : "";
+    if (!json) std::cout << label << plain(result["message"]) << '\n';
+  }
+  if (json) print({{"same", same}, {"arrays", results}});
+  return same ? exit_success : exit_failure;
+}
+
+}  // namespace
+
+const Command diff_command = {"diff", "A B", "Compare two files, and name the worst element",
+                              declare, run};
+
+}  // namespace ndx::cli

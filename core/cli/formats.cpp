@@ -1,0 +1,190 @@
+#include "cli/formats.hpp"
+
+#include <charconv>
+
+#include "base/elements.hpp"
+#include "base/message.hpp"
+#include "ndx/csv.hpp"
+#include "ndx/npy.hpp"
+#include "runtime/names.hpp"
+
+namespace ndx::cli {
+
+struct FileOptions {
+  CsvOptions table;
+  std::optional<std::string> member;
+  bool compress = false;
+};
+
+namespace {
+
+FileArrays load_array(const std::string& path, const FileOptions&) { return {{load_npy(path)}}; }
+
+void save_array(const std::string& path, const FileArrays& arrays, const FileOptions&) {
+  save_npy(path, arrays[0].values);
+}
+
+FileArrays load_archive(const std::string& path, const FileOptions& given) {
+  if (given.member) return {{load_npz(path, *given.member), given.member}};
+  FileArrays arrays;
+  for (const auto& [name, values] : load_npz(path)) arrays.push_back({values, name});
+  return arrays;
+}
+
+void save_archive(const std::string& path, const FileArrays& arrays, const FileOptions& given) {
+  std::map<std::string, NDArray> named;
+  for (const FileArray& array : arrays) {
+    named.emplace(array.name.value_or(given.member.value_or("arr_0")), array.values);
+  }
+  save_npz(path, named, {.compressed = given.compress});
+}
+
+FileArrays load_table(const std::string& path, const FileOptions& given) {
+  CsvTable table = load_csv_table(path, given.table);
+  return {{table.values, {}, std::move(table.names)}};
+}
+
+template <char delimiter>
+void save_table(const std::string& path, const FileArrays& arrays, const FileOptions&) {
+  save_csv(path, arrays[0].values, {.delimiter = delimiter, .names = arrays[0].column_names});
+}
+
+constexpr Format formats[] = {
+    {".npy", Format::Kind::array, load_array, save_array},
+    {".npz", Format::Kind::archive, load_archive, save_archive},
+    {".csv", Format::Kind::table, load_table, save_table<','>},
+    {".tsv", Format::Kind::table, load_table, save_table<'\t'>},
+    {".txt", Format::Kind::table, load_table, save_table<' '>},
+};
+
+template <class T>
+std::optional<T> value_of(const options::variables_map& given, const char* option) {
+  return given.count(option) != 0 ? std::optional(given[option].as<T>()) : std::nullopt;
+}
+
+/// The character that an option gives, by itself or by name.
+std::optional<char> mark_of(const options::variables_map& given, const char* option,
+                            std::optional<char> otherwise = {}) {
+  const auto typed = value_of<std::string>(given, option);
+  if (!typed) return otherwise;
+  if (typed->size() == 1) return typed->front();
+  if (*typed == "tab" || *typed == "\\t") return '\t';
+  if (*typed == "space") return ' ';
+  if (*typed == "none") return std::nullopt;
+  throw UsageError(text("--", option, " is ", runtime::in_quotes(*typed),
+                        "; give one character, tab, space or none"));
+}
+
+std::vector<std::string> list_of(const options::variables_map& given, const char* option) {
+  std::vector<std::string> items;
+  const auto typed = value_of<std::string>(given, option);
+  for (std::size_t begin = 0; typed && begin <= typed->size(); begin += items.back().size() + 1) {
+    items.push_back(typed->substr(begin, typed->find(',', begin) - begin));
+  }
+  return items;
+}
+
+FileOptions file_options(const options::variables_map& given) {
+  CsvOptions table{.skip_rows = value_of<Index>(given, "skip-rows").value_or(0),
+                   .delimiter = mark_of(given, "delimiter"),
+                   .decimal = mark_of(given, "decimal").value_or('.'),
+                   .thousands = mark_of(given, "thousands"),
+                   .header = value_of<bool>(given, "header"),
+                   .named_columns = list_of(given, "named-columns"),
+                   .missing_values = list_of(given, "missing-values"),
+                   .comments = mark_of(given, "comments", '#'),
+                   .keep_empty_rows = value_of<bool>(given, "keep-empty-rows")};
+  for (const std::string& item : list_of(given, "columns")) {
+    const char* end = item.data() + item.size();
+    const auto [stop, error] = std::from_chars(item.data(), end, table.columns.emplace_back());
+    if (error != std::errc() || stop != end) {
+      throw UsageError(text("--columns has ", runtime::in_quotes(item),
+                            "; give numbers from 0, or use --named-columns"));
+    }
+  }
+  return {table, value_of<std::string>(given, "member"), given.count("compress") != 0};
+}
+
+const Format* format_named_by(const std::string& path) {
+  const std::string name = runtime::canonical_name(path);
+  for (const Format& format : formats) {
+    if (name.ends_with(format.extension)) return &format;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const Format& format_to_read(const std::string& path) {
+  const Format* format = format_named_by(path);
+  return format != nullptr ? *format : *format_named_by(".csv");
+}
+
+const Format& format_to_write(const std::string& path) {
+  if (const Format* format = format_named_by(path)) return *format;
+  std::vector<std::string> extensions;
+  for (const Format& format : formats) extensions.emplace_back(format.extension);
+  throw UsageError(text("the name ", runtime::in_quotes(path),
+                        " gives no format; end it with one of: ", runtime::joined(extensions)));
+}
+
+void declare_files(const std::vector<const char*>& operands,
+                   options::options_description& description,
+                   options::positional_options_description& positions) {
+  const auto word = [](const char* name) {
+    return options::value<std::string>()->value_name(name);
+  };
+  const auto truth = [] { return options::value<bool>()->value_name("true|false"); };
+  for (const char* operand : operands) {
+    description.add_options()(operand, word("FILE")->required(), "the operand of that name");
+    positions.add(operand, 1);
+  }
+  description.add_options()                                                                       //
+      ("member", word("NAME"), "use only this array of an .npz file")                             //
+      ("dtype", word("DTYPE"), "read a table as this dtype, such as int64")                       //
+      ("skip-rows", options::value<Index>()->value_name("N"), "pass over a table's first lines")  //
+      ("delimiter", word("CHAR"), "what separates its cells; also tab or space")                  //
+      ("decimal", word("CHAR"), "its decimal mark: . or ,")                                       //
+      ("thousands", word("CHAR"), "what stands between groups of three digits")                   //
+      ("header", truth(), "whether its first row holds names")                                    //
+      ("columns", word("I,J..."), "the columns to read, from 0")                                  //
+      ("named-columns", word("A,B..."), "the same, by name")                                      //
+      ("missing-values", word("A,B..."), "words that mean NaN")                                   //
+      ("comments", word("CHAR"), "what starts a comment in place of #; also none")                //
+      ("keep-empty-rows", truth(), "whether a row of bare delimiters is a row of NaN");
+}
+
+std::optional<DType> given_dtype(const options::variables_map& given) {
+  const auto typed = value_of<std::string>(given, "dtype");
+  if (!typed) return std::nullopt;
+  std::vector<std::string> names;
+  for (int i = 0; i < dtype_count; ++i) {
+    const auto dtype = static_cast<DType>(i);
+    if (names.emplace_back(to_string(dtype)) == runtime::canonical_name(*typed)) return dtype;
+  }
+  throw UsageError(text("there is no dtype ", runtime::in_quotes(*typed),
+                        "; use one of: ", runtime::joined(names)));
+}
+
+FileArrays load_file(const std::string& path, const options::variables_map& given,
+                     DType table_dtype) {
+  FileOptions chosen = file_options(given);
+  chosen.table.dtype = given_dtype(given).value_or(table_dtype);
+  try {
+    return format_to_read(path).load(path, chosen);
+  } catch (const ValueError& error) {
+    throw UsageError(error.what());
+  }
+}
+
+void save_file(const std::string& path, const FileArrays& arrays,
+               const options::variables_map& given) {
+  const Format& format = format_to_write(path);
+  if (format.kind != Format::Kind::archive && arrays.size() != 1) {
+    throw UsageError(text("there are ", arrays.size(), " arrays, and a ", format.extension,
+                          " file holds one; choose it with --member"));
+  }
+  format.save(path, arrays, file_options(given));
+}
+
+}  // namespace ndx::cli

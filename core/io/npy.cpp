@@ -1,0 +1,173 @@
+#include "ndx/npy.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+#include "base/elements.hpp"
+#include "base/threads.hpp"
+#include "io/npy_stream.hpp"
+#include "io/output.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/wrap.hpp"
+
+namespace ndx {
+namespace io {
+namespace {
+
+template <class Word>
+void swap_bytes(std::byte* bytes, Index count) {
+  auto* words = reinterpret_cast<Word*>(bytes);
+  parallel_for(count / Index{sizeof(Word)}, threads_for(count), [=](Index begin, Index end) {
+    for (Index i = begin; i < end; ++i) {
+      words[i] = static_cast<Word>(__builtin_bswap64(words[i]) >> (64 - 8 * sizeof(Word)));
+    }
+  });
+}
+
+/// NumPy takes any byte but 0 as true. In C++, a bool that is neither 0 nor 1 is undefined.
+bool has_odd_booleans(const NpyHeader& header, const std::byte* elements) {
+  if (header.dtype != DType::boolean) return false;
+  std::byte bits{0};
+  for (Index i = 0; i < header.data_bytes; ++i) bits |= elements[i];
+  return bits > std::byte{1};
+}
+
+/// Why the elements cannot be used where they lie, or null.
+const char* obstacle_to_view(const NpyHeader& header, const std::byte* elements) {
+  if (header.is_swapped) return "its byte order is not this machine's";
+  if (reinterpret_cast<std::uintptr_t>(elements) % itemsize(real_dtype(header.dtype)) != 0) {
+    return "its elements are not aligned";
+  }
+  return has_odd_booleans(header, elements) ? "its booleans are not all 0 or 1" : nullptr;
+}
+
+NDArray view_of(const NpyHeader& header, std::byte* elements, std::shared_ptr<const void> owner) {
+  return wrap(elements, header.dtype, header.shape, contiguous_strides(header.shape, header.order),
+              std::move(owner));
+}
+
+/// An input, and its header.
+class NpyFile {
+public:
+  explicit NpyFile(Input&& source) : input(std::move(source)) {
+    Index offset = 0;
+    header = read_npy_header(input, input.size(), [&](void* destination, Index count) {
+      input.read(std::exchange(offset, offset + count), count, destination);
+    });
+  }
+  NpyFile(std::string_view operation, std::span<const std::byte> bytes)
+      : NpyFile(Input::memory(operation,
+                              {reinterpret_cast<const char*>(bytes.data()), bytes.size()})) {}
+
+  NDArray load() const {
+    return read_npy_elements(header, [&](void* destination, Index count) {
+      input.read(header.data_offset, count, destination);
+    });
+  }
+
+  Input input;
+  NpyHeader header;
+};
+
+NDArray map_file(std::string_view operation, const std::string& path, MapMode mode) {
+  const auto access =
+      mode == MapMode::read_write ? Input::Access::read_and_write : Input::Access::read;
+  const NpyFile file(Input::file(operation, path, access));
+  const auto mapping = file.input.map(mode != MapMode::read_only, mode != MapMode::copy_on_write);
+  std::byte* elements = static_cast<std::byte*>(mapping.get()) + file.header.data_offset;
+  if (const char* obstacle = obstacle_to_view(file.header, elements)) {
+    file.input.fail("it cannot be mapped, since ", obstacle,
+                    "; use load_npy, and save_npy for a copy that can be");
+  }
+  const NDArray view = view_of(file.header, elements, mapping);
+  return mode == MapMode::read_only ? view.read_only() : view;
+}
+
+}  // namespace
+
+NDArray read_npy_elements(const NpyHeader& header, ReadNext read) {
+  NDArray array = empty(header.shape, header.dtype, header.order);
+  std::byte* bytes = bytes_of(array);
+  read(bytes, header.data_bytes);
+  if (header.is_swapped) {
+    const Index width = itemsize(real_dtype(header.dtype));
+    if (width == 2) swap_bytes<std::uint16_t>(bytes, header.data_bytes);
+    if (width == 4) swap_bytes<std::uint32_t>(bytes, header.data_bytes);
+    if (width == 8) swap_bytes<std::uint64_t>(bytes, header.data_bytes);
+  }
+  if (has_odd_booleans(header, bytes)) {
+    std::transform(bytes, bytes + header.data_bytes, bytes,
+                   [](std::byte byte) { return std::min(byte, std::byte{1}); });
+  }
+  return array;
+}
+
+NpyBlocks::NpyBlocks(std::string_view operation, const NDArray& array)
+    : NpyBlocks(operation, array,
+                array.is_contiguous(Order::f) && !array.is_contiguous() ? Order::f : Order::c) {}
+
+NpyBlocks::NpyBlocks(std::string_view operation, const NDArray& array, Order order)
+    : header_(npy_header_bytes(operation, array.shape(), array.dtype(), order)),
+      pieces_(order == Order::f ? array.transpose() : array, (4 << 20) / itemsize(array.dtype())),
+      size_(std::ssize(header_) + array.size() * itemsize(array.dtype())) {}
+
+std::string_view NpyBlocks::next() {
+  piece_ = NDArray();
+  if (next_piece_ == pieces_.count()) return {};
+  const Index i = next_piece_++;
+  if (i < 0) return header_;
+  piece_ = pieces_[i];
+  return {reinterpret_cast<const char*>(bytes_of(piece_)),
+          static_cast<std::size_t>(piece_.size() * itemsize(piece_.dtype()))};
+}
+
+}  // namespace io
+
+NDArray load_npy(const std::filesystem::path& path) {
+  return io::NpyFile(io::Input::file("load_npy", path)).load();
+}
+
+NDArray from_npy(std::span<const std::byte> bytes) { return io::NpyFile("from_npy", bytes).load(); }
+
+NDArray wrap_npy(std::span<const std::byte> bytes, std::shared_ptr<const void> owner) {
+  const io::NpyFile file("wrap_npy", bytes);
+  std::byte* elements = const_cast<std::byte*>(bytes.data()) + file.header.data_offset;
+  if (io::obstacle_to_view(file.header, elements) != nullptr) return file.load().read_only();
+  return io::view_of(file.header, elements, std::move(owner)).read_only();
+}
+
+NDArray map_npy(const std::filesystem::path& path, MapMode mode) {
+  return io::map_file("map_npy", path, mode);
+}
+
+NDArray create_npy(const std::filesystem::path& path, const Shape& shape, DType dtype,
+                   Order order) {
+  const Index bytes = checked_count("create_npy", shape, dtype) * itemsize(dtype);
+  const std::string header = io::npy_header_bytes("create_npy", shape, dtype, order);
+  io::Output output("create_npy", path);
+  // With a hole in place of the zeros, a full disk would be a SIGBUS at some later write.
+  output.reserve(checked_add("create_npy", std::ssize(header), bytes));
+  output.write(header);
+  output.commit();
+  return io::map_file("create_npy", path, MapMode::read_write);
+}
+
+void save_npy(const std::filesystem::path& path, const NDArray& array) {
+  io::NpyBlocks blocks("save_npy", array);
+  io::Output output("save_npy", path);
+  for (auto block = blocks.next(); !block.empty(); block = blocks.next()) output.write(block);
+  output.commit();
+}
+
+std::vector<std::byte> to_npy(const NDArray& array) {
+  io::NpyBlocks blocks("to_npy", array);
+  std::vector<std::byte> bytes;
+  bytes.reserve(blocks.size());
+  for (auto block = blocks.next(); !block.empty(); block = blocks.next()) {
+    const auto more = std::as_bytes(std::span(block));
+    bytes.insert(bytes.end(), more.begin(), more.end());
+  }
+  return bytes;
+}
+
+}  // namespace ndx
