@@ -1,0 +1,162 @@
+#include "linalg/batch.hpp"
+#include "linalg/checks.hpp"
+#include "linalg/multiply.hpp"
+#include "ndx/products.hpp"
+
+namespace ndx {
+
+using namespace dense;
+
+namespace {
+
+/// From this size on, half of A A^T and a mirror image cost less than the whole.
+constexpr Index smallest_symmetric = 64;
+
+int core_rank(const NDArray& array) { return std::min(array.rank(), 2); }
+
+Shape product_shape(std::string_view operation, const NDArray& a, const NDArray& b) {
+  if (a.rank() == 0 || b.rank() == 0) {
+    fail<ShapeError>(operation, "shapes ", a.shape(), " and ", b.shape(),
+                     " include one of rank 0; use * to multiply by a number");
+  }
+  const Index columns = a.shape()[a.rank() - 1];
+  const Index rows = b.shape()[b.rank() - core_rank(b)];
+  if (columns != rows) {
+    fail<ShapeError>(operation, "shapes ", a.shape(), " and ", b.shape(),
+                     " do not multiply; the columns of the first, ", columns,
+                     ", must equal the rows of the second, ", rows);
+  }
+  Shape shape;
+  if (a.rank() > 2 || b.rank() > 2) {
+    for (int back = 3; back <= std::min(a.rank(), b.rank()); ++back) {
+      if (a.size(-back) != b.size(-back) && a.size(-back) != 1 && b.size(-back) != 1) {
+        fail<ShapeError>(operation, "the batches of shapes ", a.shape(), " and ", b.shape(),
+                         " do not broadcast; before the last two axes, sizes must be equal or 1");
+      }
+    }
+    shape = broadcast_shapes(operation, batch_of(a, core_rank(a)), batch_of(b, core_rank(b)));
+  }
+  if (a.rank() > 1) shape.push_back(a.shape()[a.rank() - 2]);
+  if (b.rank() > 1) shape.push_back(b.shape()[b.rank() - 1]);
+  return shape;
+}
+
+bool is_transpose_of(const Matrix& a, const Matrix& b) {
+  return a.data == b.data && a.rows == b.columns && a.row_stride == b.column_stride &&
+         a.column_stride == b.row_stride;
+}
+
+/// The routine that suits these sizes.
+Routine routine_for(const Matrix& c) {
+  if (c.rows == 1 && c.columns == 1) return Routine::dot;
+  return c.rows == 1 || c.columns == 1 ? Routine::gemv : Routine::gemm;
+}
+
+void multiply_floats(const Call& call, const Matrix& a, const Matrix& b, const Matrix& c) {
+  if (c.rows == 1 && c.columns == 1) {
+    const Coefficient sum = dense::dot(call, a.transposed(), b);
+    return visit_blas_type(c.dtype, [&]<class T>(T) { c.at<T>(0) = convert<T>(sum); });
+  }
+  if (c.columns == 1) return gemv(call, 1, a, b, 0, c);
+  if (c.rows == 1) return gemv(call, 1, b.transposed(), a.transposed(), 0, c.transposed());
+  if (std::min(a.rows, a.columns) >= smallest_symmetric && is_transpose_of(a, b)) {
+    if (const Call syrk(call, Routine::syrk); syrk.fits(a)) {
+      update_triangle(syrk, false, 1, a, std::nullopt, 0, c, Uplo::lower);
+      return mirror(c, Uplo::lower, false);
+    }
+  }
+  gemm(call, 1, a, b, 0, c);
+}
+
+/// Adds the rows of the next matrices along an axis to `m`, if they follow on evenly.
+bool append_rows(Matrix& m, Index count, Index stride) {
+  if (m.rows == 1) m.row_stride = stride;
+  if (stride != m.rows * m.row_stride) return false;
+  m.rows *= count;
+  return true;
+}
+
+/// A batch of matrices times a single one is one tall product, if the strides allow.
+bool fold_batch(const Shape& batch, const Stack& a, const Stack& b, const Stack& c, Matrix& tall_a,
+                Matrix& tall_c) {
+  for (int axis = rank_of(batch) - 1; axis >= 0; --axis) {
+    if (batch[axis] == 1) continue;
+    if (b.strides()[axis] != 0 || !append_rows(tall_a, batch[axis], a.strides()[axis]) ||
+        !append_rows(tall_c, batch[axis], c.strides()[axis])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {
+  if (!is_inexact(c.dtype)) return multiply_integers(operation, a, b, c);
+  multiply_floats(Call({operation, backend(), c.dtype}, routine_for(c)), a, b, c);
+}
+
+/// The three have one dtype, which is not a half type, and `out` overlaps neither operand.
+void multiply_into(std::string_view operation, const NDArray& a, const NDArray& b,
+                   const NDArray& out) {
+  if (out.size() == 0) return;
+  if (a.rank() == 2 && b.rank() == 2) {
+    return multiply_one(operation, matrix_of(a), matrix_of(b), matrix_of(out));
+  }
+  const int out_core = core_rank(a) + core_rank(b) - 2;
+  const Shape batch = batch_of(out, out_core);
+  Stack left(a, batch, core_rank(a));
+  const Stack right(b, batch, core_rank(b));
+  Stack product(out, batch, out_core);
+  if (a.rank() == 1) {
+    left.first = left.first.transposed();
+    product.first = product.first.transposed();
+  }
+  Matrix tall_a = left.first;
+  Matrix tall_c = product.first;
+  if (fold_batch(batch, left, right, product, tall_a, tall_c)) {
+    return multiply_one(operation, tall_a, right.first, tall_c);
+  }
+  if (!is_inexact(out.dtype())) {
+    for (Index i = 0, count = element_count(batch); i < count; ++i) {
+      multiply_integers(operation, left[i], right[i], product[i]);
+    }
+    return;
+  }
+  const Call call({operation, backend(), out.dtype()}, routine_for(product.first));
+  for_each_range(call.backend, batch, left.first.rows, right.first.columns, right.first.rows,
+                 [&](Index begin, Index end) {
+                   for (Index i = begin; i < end; ++i) {
+                     multiply_floats(call, left[i], right[i], product[i]);
+                   }
+                 });
+}
+
+bool needs_conversion(const NDArray& a, const NDArray& b) {
+  return a.dtype() != b.dtype() || is_half(a.dtype());
+}
+
+}  // namespace
+
+NDArray dense::multiply_stacks(std::string_view operation, const NDArray& a, const NDArray& b) {
+  const Shape shape = product_shape(operation, a, b);
+  if (needs_conversion(a, b)) {
+    const DType dtype = promote_types(a.dtype(), b.dtype());
+    const DType working = working_dtype(dtype);
+    return converted(multiply_stacks(operation, converted(a, working), converted(b, working)),
+                     dtype);
+  }
+  NDArray result = allocate(operation, shape, a.dtype());
+  multiply_into(operation, a, b, result);
+  return result;
+}
+
+NDArray matmul(const NDArray& a, const NDArray& b) { return multiply_stacks("matmul", a, b); }
+
+void matmul(const NDArray& a, const NDArray& b, const NDArray& out) {
+  require_output("matmul", out, product_shape("matmul", a, b), promote_types(a.dtype(), b.dtype()));
+  if (needs_conversion(a, b) || out.dtype() != a.dtype() || overlap(a, out) || overlap(b, out)) {
+    return out.assign(matmul(a, b));
+  }
+  multiply_into("matmul", a, b, out);
+}
+
+}  // namespace ndx

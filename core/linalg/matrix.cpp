@@ -1,0 +1,214 @@
+#include "linalg/matrix.hpp"
+
+#include <cstdint>
+#include <cstdlib>
+#include <cstring>
+
+#include "ndx/arithmetic.hpp"
+#include "ndx/wrap.hpp"
+
+namespace ndx::dense {
+namespace {
+
+/// Up to this many elements a plain loop ends before the planner would have started.
+constexpr Index small_count = 1024;
+
+NDArray array_of(const Matrix& m) {
+  return wrap(static_cast<void*>(m.data), m.dtype, {m.rows, m.columns},
+              {m.row_stride, m.column_stride});
+}
+
+bool runs_along_rows(const Matrix& m) {
+  return m.columns > 1 && (m.rows == 1 || std::abs(m.column_stride) < std::abs(m.row_stride));
+}
+
+Part transposed(Part part) {
+  constexpr Part parts[] = {Part::whole, Part::upper, Part::lower, Part::above, Part::below};
+  return parts[static_cast<int>(part)];
+}
+
+Part outside(Uplo uplo) { return part_of(flipped(uplo), Diagonal::unit); }
+
+Matrix column_within(const Matrix& m, Index column, Part part) {
+  Index first = 0;
+  Index last = m.rows;
+  if (part == Part::lower || part == Part::below) first = column + (part == Part::below ? 1 : 0);
+  if (part == Part::upper || part == Part::above) last = column + (part == Part::upper ? 1 : 0);
+  return m.block(first, column, std::max<Index>(std::min(last, m.rows) - first, 0), 1);
+}
+
+/// Hands the part to `visit` as vectors that are not empty, along the shorter stride.
+template <class Visit>
+void for_each_run(Matrix m, Part part, Visit visit) {
+  if (m.empty()) return;
+  if (runs_along_rows(m)) {
+    m = m.transposed();
+    part = transposed(part);
+  }
+  if (part == Part::whole && m.column_stride == m.rows * m.row_stride) {
+    m.rows *= m.columns;
+    m.columns = 1;
+  }
+  for (Index column = 0; column < m.columns; ++column) {
+    const Matrix run = column_within(m, column, part);
+    if (run.rows > 0) visit(run);
+  }
+}
+
+template <std::size_t Bytes>
+void copy_small(const Matrix& from, const Matrix& to) {
+  struct Item {
+    std::byte bytes[Bytes];
+  };
+  // Stores through bytes could change the descriptions, unless these are local.
+  const Matrix source = from;
+  const Matrix target = to;
+  for (Index column = 0; column < source.columns; ++column) {
+    for (Index row = 0; row < source.rows; ++row) {
+      target.at<Item>(row, column) = source.at<Item>(row, column);
+    }
+  }
+}
+
+/// Adding one to the exponent carries into the sign only from infinity and NaN. Unlike a comparison
+/// of floats, this vectorises.
+template <class Bits>
+bool are_finite(const std::byte* data, Index count, Index stride) {
+  constexpr Bits one = Bits{1} << (sizeof(Bits) == 4 ? 23 : 52);
+  constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+  Bits carries = 0;
+  const auto add = [&](Index position) {
+    Bits bits;
+    std::memcpy(&bits, data + position * Index{sizeof bits}, sizeof bits);
+    carries |= (bits & (sign - one)) + one;
+  };
+  if (stride == 1) {
+    for (Index i = 0; i < count; ++i) add(i);
+  } else {
+    for (Index i = 0; i < count; ++i) add(i * stride);
+  }
+  return (carries & sign) == 0;
+}
+
+bool is_finite_run(const Matrix& run) {
+  const Index bytes = itemsize(real_dtype(run.dtype));
+  const auto check = bytes == 4 ? are_finite<std::uint32_t> : are_finite<std::uint64_t>;
+  if (!is_complex(run.dtype)) return check(run.data, run.rows, run.row_stride);
+  if (run.row_stride == 1) return check(run.data, 2 * run.rows, 1);
+  return check(run.data, run.rows, 2 * run.row_stride) &&
+         check(run.data + bytes, run.rows, 2 * run.row_stride);
+}
+
+}  // namespace
+
+Scratch::Scratch(std::string_view operation, DType type, Index height, Index width)
+    : Matrix{nullptr, type, height, width, 1, std::max<Index>(height, 1)},
+      storage_(allocate(operation, {height, width}, type, Order::f)) {
+  data = bytes_of(storage_);
+}
+
+void copy(const Matrix& from, const Matrix& to) {
+  if (from.empty()) return;
+  if (from.rows * from.columns <= small_count) {
+    switch (itemsize(from.dtype)) {
+      case 4: return copy_small<4>(from, to);
+      case 8: return copy_small<8>(from, to);
+      case 16: return copy_small<16>(from, to);
+      default: break;
+    }
+  }
+  array_of(to).assign(array_of(from));
+}
+
+void copy_triangle(const Matrix& from, const Matrix& to, Uplo uplo) {
+  if (from.row_stride == 1 && to.row_stride == 1) {
+    for (Index column = 0; column < from.columns; ++column) {
+      const Matrix run = column_within(from, column, part_of(uplo));
+      if (run.rows == 0) continue;
+      std::memcpy(column_within(to, column, part_of(uplo)).data, run.data,
+                  run.rows * itemsize(run.dtype));
+    }
+  } else if (from.column_stride == 1 && to.column_stride == 1) {
+    return copy_triangle(from.transposed(), to.transposed(), flipped(uplo));
+  } else {
+    copy(from, to);
+  }
+  set_zero(to, outside(uplo));
+}
+
+void set_zero(const Matrix& m, Part part) {
+  const Index bytes = itemsize(m.dtype);
+  for_each_run(m, part, [&](const Matrix& run) {
+    if (run.row_stride == 1) {
+      std::memset(run.data, 0, run.rows * bytes);
+    } else {
+      for (Index row = 0; row < run.rows; ++row) std::memset(run.address(row, 0), 0, bytes);
+    }
+  });
+}
+
+void set_unit_diagonal(const Matrix& m) {
+  visit_blas_type(m.dtype, [&]<class T>(T) {
+    for (Index i = 0; i < std::min(m.rows, m.columns); ++i) m.at<T>(i, i) = 1;
+  });
+}
+
+void set_identity(const Matrix& m) {
+  set_zero(m);
+  set_unit_diagonal(m);
+}
+
+void mirror(const Matrix& m, Uplo source, bool hermitian) {
+  const Matrix lower = source == Uplo::lower ? m : m.transposed();
+  constexpr Index tile = 16;
+  visit_blas_type(m.dtype, [&]<class T>(T) {
+    for (Index first = 0; first < m.rows; first += tile) {
+      for (Index row = first + 1; row < m.rows; ++row) {
+        for (Index column = first; column < std::min(first + tile, row); ++column) {
+          T value = lower.at<T>(row, column);
+          if constexpr (ComplexElement<T>) value = hermitian ? std::conj(value) : value;
+          lower.at<T>(column, row) = value;
+        }
+      }
+    }
+  });
+}
+
+void conjugate_elements(const Matrix& m) {
+  if (m.empty() || !is_complex(m.dtype)) return;
+  const NDArray elements = array_of(m);
+  conj(elements, elements);
+}
+
+void scale(const Matrix& m, Coefficient factor) {
+  if (m.empty()) return;
+  NDArray elements = array_of(m);
+  if (factor.imag() != 0) {
+    elements *= factor;
+    return;
+  }
+  real(elements) *= factor.real();
+  if (is_complex(m.dtype)) imag(elements) *= factor.real();
+}
+
+void apply_beta(const Matrix& m, Coefficient beta) {
+  if (beta == 0.0) return set_zero(m);
+  if (beta != 1.0) scale(m, beta);
+}
+
+bool all_finite(const Matrix& m, Part part) {
+  bool finite = true;
+  for_each_run(m, part, [&](const Matrix& run) { finite = finite && is_finite_run(run); });
+  return finite;
+}
+
+Index find_zero_on_diagonal(const Matrix& m) {
+  return visit_blas_type(m.dtype, [&]<class T>(T) {
+    for (Index i = 0; i < std::min(m.rows, m.columns); ++i) {
+      if (m.at<T>(i, i) == T{}) return i;
+    }
+    return Index{-1};
+  });
+}
+
+}  // namespace ndx::dense
