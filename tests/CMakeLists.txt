@@ -1,6 +1,7 @@
 find_package(doctest REQUIRED)
 
 set(NDX_TEST_DATA "" CACHE PATH "Folder of public data sets; tests that need one are skipped without it")
+set(NDX_NUMPY_PYTHON "" CACHE FILEPATH "A Python with NumPy 2; comparisons with it are skipped without one")
 
 add_library(ndx_test_support STATIC)
 ndx_configure_target(ndx_test_support)
@@ -11,6 +12,7 @@ target_compile_definitions(ndx_test_support
   PRIVATE NDX_TEST_DATA="${NDX_TEST_DATA}")
 # The tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(ndx_test_support PUBLIC -O0)
+set_source_files_properties(support/plain.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(ndx_test_support PUBLIC ndx::ndx doctest::doctest Threads::Threads)
 
 # Builds the .cpp files of the current folder into the doctest program test_<name>, and registers it.
@@ -20,6 +22,14 @@ function(ndx_add_test_suite name)
   ndx_add_folders(test_${name} .)
   target_link_libraries(test_${name} PRIVATE ndx_test_support)
   add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+# Runs a suite again on the kernels of each lesser instruction set.
+function(ndx_repeat_for_instruction_sets name)
+  foreach(simd avx2 baseline)
+    add_test(NAME ${name}_${simd} COMMAND test_${name})
+    set_tests_properties(${name}_${simd} PROPERTIES ENVIRONMENT NDX_SIMD=${simd})
+  endforeach()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
