@@ -16,6 +16,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
+/// The types in which the baseline calls the C library: Wider where that would miss ndx's error bound.
+template <class T>
+using Same = T;
+template <class T>
+using Wider = std::conditional_t<std::is_same_v<T, float>, double, std::conditional_t<Float<T>, long double, T>>;
+
 namespace op {
 
 struct sqrt {
@@ -29,37 +35,37 @@ struct sqrt {
   }
 };
 
-/// A function of one argument that SLEEF and the standard library both have under the name
+/// A function of one argument that vectors and the standard library both have under the name
 /// `c_name`.
-#define NDX_STANDARD_FUNCTION(name, Kind, c_name) \
+#define NDX_STANDARD_FUNCTION(name, Kind, c_name, Working) \
   struct name {                                   \
     template <Kind T>                             \
     static T of(T x) {                            \
-      return std::c_name(x);                      \
+      return static_cast<T>(std::c_name(Working<T>(x)));                      \
     }                                             \
     template <class V>                            \
     static V lanes(V x) {                         \
       return vector::c_name(x);                   \
     }                                             \
   };
-NDX_STANDARD_FUNCTION(cbrt, Float, cbrt)
-NDX_STANDARD_FUNCTION(exp, Inexact, exp)
-NDX_STANDARD_FUNCTION(log, Inexact, log)
-NDX_STANDARD_FUNCTION(log10, Inexact, log10)
-NDX_STANDARD_FUNCTION(sin, Inexact, sin)
-NDX_STANDARD_FUNCTION(cos, Inexact, cos)
-NDX_STANDARD_FUNCTION(tan, Inexact, tan)
-NDX_STANDARD_FUNCTION(arcsin, Inexact, asin)
-NDX_STANDARD_FUNCTION(arccos, Inexact, acos)
-NDX_STANDARD_FUNCTION(arctan, Inexact, atan)
-NDX_STANDARD_FUNCTION(sinh, Inexact, sinh)
-NDX_STANDARD_FUNCTION(cosh, Inexact, cosh)
-NDX_STANDARD_FUNCTION(tanh, Inexact, tanh)
-NDX_STANDARD_FUNCTION(arcsinh, Inexact, asinh)
-NDX_STANDARD_FUNCTION(arccosh, Inexact, acosh)
-NDX_STANDARD_FUNCTION(arctanh, Inexact, atanh)
-NDX_STANDARD_FUNCTION(erf, Float, erf)
-NDX_STANDARD_FUNCTION(erfc, Float, erfc)
+NDX_STANDARD_FUNCTION(cbrt, Float, cbrt, Wider)
+NDX_STANDARD_FUNCTION(exp, Inexact, exp, Same)
+NDX_STANDARD_FUNCTION(log, Inexact, log, Same)
+NDX_STANDARD_FUNCTION(log10, Inexact, log10, Wider)
+NDX_STANDARD_FUNCTION(sin, Inexact, sin, Same)
+NDX_STANDARD_FUNCTION(cos, Inexact, cos, Same)
+NDX_STANDARD_FUNCTION(tan, Inexact, tan, Wider)
+NDX_STANDARD_FUNCTION(arcsin, Inexact, asin, Same)
+NDX_STANDARD_FUNCTION(arccos, Inexact, acos, Same)
+NDX_STANDARD_FUNCTION(arctan, Inexact, atan, Same)
+NDX_STANDARD_FUNCTION(sinh, Inexact, sinh, Wider)
+NDX_STANDARD_FUNCTION(cosh, Inexact, cosh, Wider)
+NDX_STANDARD_FUNCTION(tanh, Inexact, tanh, Wider)
+NDX_STANDARD_FUNCTION(arcsinh, Inexact, asinh, Wider)
+NDX_STANDARD_FUNCTION(arccosh, Inexact, acosh, Wider)
+NDX_STANDARD_FUNCTION(arctanh, Inexact, atanh, Wider)
+NDX_STANDARD_FUNCTION(erf, Float, erf, Wider)
+NDX_STANDARD_FUNCTION(erfc, Float, erfc, Wider)
 #undef NDX_STANDARD_FUNCTION
 
 struct exp2 {

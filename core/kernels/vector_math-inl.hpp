@@ -1,4 +1,4 @@
-// Mathematical functions on Highway vectors of float and double, from SLEEF.
+// Mathematical functions on Highway vectors of float and double, most of them from SLEEF.
 #if defined(NDX_KERNELS_VECTOR_MATH_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NDX_KERNELS_VECTOR_MATH_INL
 #undef NDX_KERNELS_VECTOR_MATH_INL
@@ -7,7 +7,9 @@
 #endif
 
 #include <cmath>
+#include <limits>
 
+#include "kernels/exponential-inl.hpp"
 #include "kernels/loops-inl.hpp"
 
 // sleef.h declares a width only if the whole file is compiled for it, so the names are spelt here.
@@ -27,11 +29,11 @@
 #undef NDX_SLEEF_UNARY
 #undef NDX_SLEEF_BINARY
 #if NDX_HAS_VECTORS
-#define NDX_SLEEF_UNARY(name, sleef_name, ulp)                                                 \
-  extern "C" RawFloats NDX_SLEEF_FLOAT(sleef_name, ulp)(RawFloats);                            \
-  extern "C" RawDoubles NDX_SLEEF_DOUBLE(sleef_name, ulp)(RawDoubles);                         \
-  HWY_INLINE Floats name(Floats x) { return Floats{NDX_SLEEF_FLOAT(sleef_name, ulp)(x.raw)}; } \
-  HWY_INLINE Doubles name(Doubles x) { return Doubles{NDX_SLEEF_DOUBLE(sleef_name, ulp)(x.raw)}; }
+#define NDX_SLEEF_UNARY(name, ulp)                                                 \
+  extern "C" RawFloats NDX_SLEEF_FLOAT(name, ulp)(RawFloats);                            \
+  extern "C" RawDoubles NDX_SLEEF_DOUBLE(name, ulp)(RawDoubles);                         \
+  HWY_INLINE Floats name(Floats x) { return Floats{NDX_SLEEF_FLOAT(name, ulp)(x.raw)}; } \
+  HWY_INLINE Doubles name(Doubles x) { return Doubles{NDX_SLEEF_DOUBLE(name, ulp)(x.raw)}; }
 #define NDX_SLEEF_BINARY(name, ulp)                                          \
   extern "C" RawFloats NDX_SLEEF_FLOAT(name, ulp)(RawFloats, RawFloats);     \
   extern "C" RawDoubles NDX_SLEEF_DOUBLE(name, ulp)(RawDoubles, RawDoubles); \
@@ -43,7 +45,7 @@
   }
 #else
 // The baseline runs the standard library's functions; it needs only the names.
-#define NDX_SLEEF_UNARY(name, sleef_name, ulp) \
+#define NDX_SLEEF_UNARY(name, ulp) \
   template <class V>                           \
   V name(V);
 #define NDX_SLEEF_BINARY(name, ulp) \
@@ -51,18 +53,10 @@
   V name(V, V);
 #endif
 
-/// For a function that SLEEF gets right only up to some magnitude; larger lanes go one by one.
-#define NDX_SLEEF_UP_TO(name, float_limit, double_limit)                               \
-  NDX_SLEEF_UNARY(limited_##name, name, u10)                                           \
-  template <class V>                                                                   \
-  HWY_INLINE V name(V x) {                                                             \
-    using T = hn::TFromV<V>;                                                           \
-    const auto limit = static_cast<T>(sizeof(T) == 4 ? float_limit : double_limit);    \
-    return mend_beyond(limit, x, limited_##name(x), static_cast<T (*)(T)>(std::name)); \
-  }
-
 HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE::vector {
+
+namespace sleef {
 
 using Floats = Vector<float>;
 using Doubles = Vector<double>;
@@ -71,45 +65,121 @@ using RawFloats = decltype(Floats::raw);
 using RawDoubles = decltype(Doubles::raw);
 #endif
 
-template <class T, class V>
-HWY_INLINE V mend_beyond(T limit, V x, V result, T (*exact)(T)) {
-  const hn::DFromV<V> tag;
-  if (HWY_LIKELY(hn::AllFalse(tag, hn::Gt(hn::Abs(x), hn::Set(tag, limit))))) return result;
-  T inputs[hn::MaxLanes(tag)];
-  T results[hn::MaxLanes(tag)];
-  hn::StoreU(x, tag, inputs);
-  hn::StoreU(result, tag, results);
-  for (std::size_t i = 0; i < hn::MaxLanes(tag); ++i) {
-    if (std::abs(inputs[i]) > limit) results[i] = exact(inputs[i]);
-  }
-  return hn::LoadU(tag, results);
-}
-
-NDX_SLEEF_UNARY(cbrt, cbrt, u10)
-NDX_SLEEF_UNARY(exp, exp, u10)
-NDX_SLEEF_UNARY(exp2, exp2, u10)
-NDX_SLEEF_UNARY(expm1, expm1, u10)
-NDX_SLEEF_UNARY(log, log, u10)
-NDX_SLEEF_UNARY(log2, log2, u10)
-NDX_SLEEF_UNARY(log10, log10, u10)
-NDX_SLEEF_UNARY(sin, sin, u10)
-NDX_SLEEF_UNARY(cos, cos, u10)
-NDX_SLEEF_UNARY(tan, tan, u10)
-NDX_SLEEF_UNARY(asin, asin, u10)
-NDX_SLEEF_UNARY(acos, acos, u10)
-NDX_SLEEF_UNARY(atan, atan, u10)
-NDX_SLEEF_UNARY(tanh, tanh, u10)
-NDX_SLEEF_UNARY(atanh, atanh, u10)
-NDX_SLEEF_UNARY(erf, erf, u10)
-NDX_SLEEF_UNARY(erfc, erfc, u15)
-NDX_SLEEF_UP_TO(log1p, 1e37, 1e306)
-NDX_SLEEF_UP_TO(sinh, 88.0, 709.0)
-NDX_SLEEF_UP_TO(cosh, 88.0, 709.0)
-NDX_SLEEF_UP_TO(asinh, 1e18, 1e153)
-NDX_SLEEF_UP_TO(acosh, 1e18, 1e153)
+NDX_SLEEF_UNARY(cbrt, u10)
+NDX_SLEEF_UNARY(exp2, u10)
+NDX_SLEEF_UNARY(expm1, u10)
+NDX_SLEEF_UNARY(log, u10)
+NDX_SLEEF_UNARY(log2, u10)
+NDX_SLEEF_UNARY(log10, u10)
+NDX_SLEEF_UNARY(log1p, u10)
+NDX_SLEEF_UNARY(sin, u10)
+NDX_SLEEF_UNARY(cos, u10)
+NDX_SLEEF_UNARY(tan, u10)
+NDX_SLEEF_UNARY(asin, u10)
+NDX_SLEEF_UNARY(acos, u10)
+NDX_SLEEF_UNARY(atan, u10)
+NDX_SLEEF_UNARY(sinh, u10)
+NDX_SLEEF_UNARY(cosh, u10)
+NDX_SLEEF_UNARY(asinh, u10)
+NDX_SLEEF_UNARY(acosh, u10)
+NDX_SLEEF_UNARY(atanh, u10)
+NDX_SLEEF_UNARY(erf, u10)
+NDX_SLEEF_UNARY(erfc, u15)
 NDX_SLEEF_BINARY(atan2, u10)
 NDX_SLEEF_BINARY(hypot, u05)
 NDX_SLEEF_BINARY(pow, u10)
+
+}  // namespace sleef
+
+using sleef::cbrt;
+using sleef::exp2;
+using sleef::log;
+using sleef::log2;
+using sleef::log10;
+using sleef::sin;
+using sleef::cos;
+using sleef::asin;
+using sleef::acos;
+using sleef::atan;
+using sleef::erfc;
+using sleef::atan2;
+using sleef::hypot;
+
+/// SLEEF may overflow where the true result is finite, so infinite lanes are done again one by one.
+template <class V>
+HWY_INLINE V without_false_overflow(V result, long double (*exact)(long double, long double), V a, V b) {
+  using T = hn::TFromV<V>;
+  const hn::DFromV<V> tag;
+  if (HWY_LIKELY(hn::AllFalse(tag, hn::IsInf(result)))) return result;
+  T lanes[3][hn::MaxLanes(tag)];
+  hn::StoreU(result, tag, lanes[0]);
+  hn::StoreU(a, tag, lanes[1]);
+  hn::StoreU(b, tag, lanes[2]);
+  for (std::size_t i = 0; i < hn::MaxLanes(tag); ++i) {
+    if (std::isinf(lanes[0][i])) lanes[0][i] = static_cast<T>(exact(lanes[1][i], lanes[2][i]));
+  }
+  return hn::LoadU(tag, lanes[0]);
+}
+
+template <long double (*exact)(long double)>
+long double of_first(long double a, long double) {
+  return exact(a);
+}
+
+template <long double (*exact)(long double), class V>
+HWY_INLINE V without_false_overflow(V result, V x) {
+  return without_false_overflow(result, of_first<exact>, x, x);
+}
+
+/// For tiny x SLEEF drops bits and even the sign of a function whose value there is `slope` * x.
+template <class V>
+HWY_INLINE V linear_near_zero(V result, V x, double slope = 1) {
+  using T = hn::TFromV<V>;
+  const hn::DFromV<V> tag;
+  const auto is_tiny = hn::Lt(hn::Abs(x), hn::Set(tag, std::numeric_limits<T>::epsilon() / 4));
+  return hn::IfThenElse(is_tiny, hn::Mul(x, hn::Set(tag, static_cast<T>(slope))), result);
+}
+
+template <class V>
+HWY_INLINE V expm1(V x) {
+  return linear_near_zero(without_false_overflow<expm1l>(sleef::expm1(x), x), x);
+}
+template <class V>
+HWY_INLINE V log1p(V x) {
+  return linear_near_zero(without_false_overflow<log1pl>(sleef::log1p(x), x), x);
+}
+template <class V>
+HWY_INLINE V sinh(V x) {
+  return linear_near_zero(without_false_overflow<sinhl>(sleef::sinh(x), x), x);
+}
+template <class V>
+HWY_INLINE V asinh(V x) {
+  return linear_near_zero(without_false_overflow<asinhl>(sleef::asinh(x), x), x);
+}
+template <class V>
+HWY_INLINE V cosh(V x) {
+  return without_false_overflow<coshl>(sleef::cosh(x), x);
+}
+template <class V>
+HWY_INLINE V acosh(V x) {
+  return without_false_overflow<acoshl>(sleef::acosh(x), x);
+}
+template <class V>
+HWY_INLINE V tan(V x) {
+  return linear_near_zero(sleef::tan(x), x);
+}
+template <class V>
+HWY_INLINE V atanh(V x) {
+  return linear_near_zero(sleef::atanh(x), x);
+}
+template <class V>
+HWY_INLINE V erf(V x) {
+  return linear_near_zero(sleef::erf(x), x, 2 * std::numbers::inv_sqrtpi);
+}
+template <class V>
+HWY_INLINE V pow(V a, V b) {
+  return without_false_overflow(sleef::pow(a, b), powl, a, b);
+}
 
 }  // namespace ndx::kernels::HWY_NAMESPACE::vector
 HWY_AFTER_NAMESPACE();

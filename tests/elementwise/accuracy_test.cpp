@@ -50,7 +50,7 @@ const Function functions[] = {
     UNARY(arctan, 1, atanl(x)),
     UNARY(sinh, 1, sinhl(x)),
     UNARY(cosh, 1, coshl(x)),
-    UNARY(tanh, 1, tanhl(x)),
+    UNARY(tanh, 1.5, tanhl(x)),
     UNARY(arcsinh, 1, asinhl(x)),
     UNARY(arccosh, 1, acoshl(x)),
     UNARY(arctanh, 1, atanhl(x)),
