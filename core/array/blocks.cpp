@@ -1,116 +1,128 @@
+// The blocks that each thread keeps for itself: a few small ones, and in a Workspace all of its own.
 #include "array/blocks.hpp"
 
-#include <pthread.h>
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <array>
+#include <bit>
 #include <cstdint>
-#include <mutex>
 #include <new>
 
-#if __has_include(<sanitizer/asan_interface.h>)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(address, size)
-#define ASAN_UNPOISON_MEMORY_REGION(address, size)
-#endif
+#include "array/block_cache.hpp"
+#include "ndx/memory.hpp"
 
 namespace ndx {
 namespace {
 
-constexpr Index huge_page = Index{2} << 20;
-/// Below this size malloc reuses memory well enough by itself.
-constexpr Index smallest_cached = Index{64} << 10;
-constexpr Index most_cached_bytes = Index{512} << 20;
-/// More than any address space; refusing it here keeps the padding below from overflowing.
-constexpr Index largest_block = Index{1} << 56;
+constexpr Index most_kept_bytes = Index{1} << 20;
+/// More than any address space.
+constexpr int largest_exponent = 56;
 
-/// Freed blocks, oldest first. It has no destructor, so arrays may die during exit.
-class BlockCache {
-public:
-  /// The newest block that is large enough and wastes at most an eighth, or a null one.
-  Block take(Index bytes) {
-    const std::scoped_lock lock(mutex);
-    for (std::size_t i = count_; i-- > 0;) {
-      const Index spare = blocks_[i].capacity - bytes;
-      if (spare >= 0 && spare <= bytes / 8) return remove(i);
-    }
-    return {};
+/// Capacities come in eight steps to each doubling, so that near sizes share blocks.
+struct SizeClass {
+  explicit SizeClass(Index bytes) {
+    const auto below = static_cast<std::uint64_t>(std::max(bytes, 2 * cache_line) - 1);
+    const auto shift = static_cast<int>(std::bit_width(below)) - 4;
+    capacity = static_cast<Index>(((below >> shift) + 1) << shift);
+    index = 8 * shift + static_cast<int>((below >> shift) % 8);
   }
-
-  void keep(const Block& block) {
-    const std::scoped_lock lock(mutex);
-    while (count_ == blocks_.size() || bytes_ + block.capacity > most_cached_bytes) free_oldest();
-    blocks_[count_++] = block;
-    bytes_ += block.capacity;
-  }
-
-  void clear() {
-    const std::scoped_lock lock(mutex);
-    while (count_ > 0) free_oldest();
-  }
-
-  std::mutex mutex;
-
-private:
-  Block remove(std::size_t i) {
-    const Block block = blocks_[i];
-    std::shift_left(blocks_.begin() + i, blocks_.begin() + count_--, 1);
-    bytes_ -= block.capacity;
-    return block;
-  }
-  void free_oldest() { ::operator delete(remove(0).allocation); }
-
-  std::array<Block, 64> blocks_{};
-  std::size_t count_ = 0;
-  Index bytes_ = 0;
+  Index capacity;
+  int index;
 };
 
-constinit BlockCache the_cache;
+/// What stands at the start of a kept block.
+struct KeptBlock {
+  Block block;
+  KeptBlock* next;
+};
 
-BlockCache& cache() {
-  // A child must not inherit the lock from a thread that it does not have.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { the_cache.mutex.lock(); }, [] { the_cache.mutex.unlock(); },
-                     [] { the_cache.mutex.unlock(); });
-  return the_cache;
+/// It has no destructor, so it is still there for arrays that die after the thread's Closer.
+struct ThreadBlocks {
+  struct Shelf {
+    KeptBlock* first;
+    /// Blocks that a Workspace has handed out. It keeps no more than that, or a thread that frees the
+    /// arrays of others would hoard them.
+    Index lent;
+  };
+
+  void give_all_back() {
+    for (Shelf& shelf : shelves) {
+      while (shelf.first != nullptr) block_cache::give_back(take_from(shelf));
+      shelf.lent = 0;
+    }
+  }
+
+  Block take_from(Shelf& shelf) {
+    const Block block = shelf.first->block;
+    shelf.first = shelf.first->next;
+    kept_bytes -= block.capacity;
+    return block;
+  }
+
+  enum class State { unopened, open, closed } state;
+  int workspaces;
+  Index kept_bytes;
+  Shelf shelves[8 * largest_exponent];
+};
+
+constinit thread_local ThreadBlocks thread_blocks{};
+
+[[gnu::noinline]] void open_thread_blocks() {
+  struct Closer {
+    ~Closer() {
+      thread_blocks.give_all_back();
+      thread_blocks.state = ThreadBlocks::State::closed;
+    }
+  };
+  thread_local const Closer closer;
+  thread_blocks.state = ThreadBlocks::State::open;
 }
 
-Block new_block(Index bytes) {
-  const bool huge = bytes >= 2 * huge_page;
-  const Index alignment = huge ? huge_page : cache_line;
-  void* allocation = ::operator new(bytes + alignment);
-  const auto padding = -reinterpret_cast<std::uintptr_t>(allocation) & (alignment - 1);
-  std::byte* start = static_cast<std::byte*>(allocation) + padding;
-  if (huge) madvise(start, bytes, MADV_HUGEPAGE);
-  return {start, allocation, bytes};
+[[gnu::noinline]] Block take_unkept(Index capacity) {
+  try {
+    return block_cache::take(capacity);
+  } catch (const std::bad_alloc&) {
+    empty_cache();
+    return block_cache::take(capacity);
+  }
 }
 
 }  // namespace
 
 Block acquire_block(Index bytes) {
-  if (bytes < smallest_cached) return new_block(bytes);
-  if (bytes > largest_block) throw std::bad_alloc();
-  if (const Block cached = cache().take(bytes); cached.start != nullptr) {
-    ASAN_UNPOISON_MEMORY_REGION(cached.start, bytes);
-    return cached;
-  }
-  try {
-    return new_block(bytes);
-  } catch (const std::bad_alloc&) {
-    cache().clear();
-    return new_block(bytes);
-  }
+  if (bytes > Index{1} << largest_exponent) throw std::bad_alloc();
+  const SizeClass size(bytes);
+  ThreadBlocks& own = thread_blocks;
+  ThreadBlocks::Shelf& shelf = own.shelves[size.index];
+  const Block block = shelf.first != nullptr ? own.take_from(shelf) : take_unkept(size.capacity);
+  shelf.lent += own.workspaces > 0;
+  ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
+  ASAN_UNPOISON_MEMORY_REGION(block.start, bytes);
+  return block;
 }
 
 void release_block(const Block& block) noexcept {
-  if (block.capacity < smallest_cached || block.capacity > most_cached_bytes) {
-    ::operator delete(block.allocation);
-  } else {
-    ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
-    cache().keep(block);
+  ThreadBlocks& own = thread_blocks;
+  ThreadBlocks::Shelf& shelf = own.shelves[SizeClass(block.capacity).index];
+  if (own.state == ThreadBlocks::State::unopened) open_thread_blocks();
+  const bool has_room = block.capacity < block_cache::smallest && own.kept_bytes + block.capacity <= most_kept_bytes;
+  if (own.state == ThreadBlocks::State::closed || (shelf.lent == 0 && !has_room)) {
+    return block_cache::give_back(block);
   }
+  shelf.lent -= shelf.lent > 0;
+  ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
+  ASAN_UNPOISON_MEMORY_REGION(block.start, sizeof(KeptBlock));
+  shelf.first = new (block.start) KeptBlock{block, shelf.first};
+  own.kept_bytes += block.capacity;
+}
+
+void empty_cache() {
+  thread_blocks.give_all_back();
+  block_cache::clear();
+}
+
+Workspace::Workspace() { ++thread_blocks.workspaces; }
+
+Workspace::~Workspace() {
+  if (--thread_blocks.workspaces == 0) thread_blocks.give_all_back();
 }
 
 }  // namespace ndx

@@ -142,7 +142,7 @@ struct hypot {
 struct arctan2 {
   template <Float T>
   static T of(T y, T x) {
-    return std::atan2(y, x);
+    return static_cast<T>(std::atan2(double{y}, double{x}));
   }
   template <class V>
   static V lanes(V y, V x) {

@@ -131,30 +131,31 @@ HWY_INLINE V without_false_overflow(V result, V x) {
   return without_false_overflow(result, of_first<exact>, x, x);
 }
 
-/// For tiny x SLEEF drops bits and even the sign of a function whose value there is `slope` * x.
-template <class V>
-HWY_INLINE V linear_near_zero(V result, V x, double slope = 1) {
+/// For tiny x SLEEF drops bits and even the sign, where the first term of the series is exact enough.
+/// `next_power` is that of the second term.
+template <int next_power, class V>
+HWY_INLINE V linear_near_zero(V result, V x, V first_term) {
   using T = hn::TFromV<V>;
-  const hn::DFromV<V> tag;
-  const auto is_tiny = hn::Lt(hn::Abs(x), hn::Set(tag, std::numeric_limits<T>::epsilon() / 4));
-  return hn::IfThenElse(is_tiny, hn::Mul(x, hn::Set(tag, static_cast<T>(slope))), result);
+  const V relative = next_power == 2 ? hn::Abs(x) : hn::Mul(x, x);
+  const V limit = hn::Set(hn::DFromV<V>(), std::numeric_limits<T>::epsilon() / 4);
+  return hn::IfThenElse(hn::Lt(relative, limit), first_term, result);
 }
 
 template <class V>
 HWY_INLINE V expm1(V x) {
-  return linear_near_zero(without_false_overflow<expm1l>(sleef::expm1(x), x), x);
+  return linear_near_zero<2>(without_false_overflow<expm1l>(sleef::expm1(x), x), x, x);
 }
 template <class V>
 HWY_INLINE V log1p(V x) {
-  return linear_near_zero(without_false_overflow<log1pl>(sleef::log1p(x), x), x);
+  return linear_near_zero<2>(without_false_overflow<log1pl>(sleef::log1p(x), x), x, x);
 }
 template <class V>
 HWY_INLINE V sinh(V x) {
-  return linear_near_zero(without_false_overflow<sinhl>(sleef::sinh(x), x), x);
+  return linear_near_zero<3>(without_false_overflow<sinhl>(sleef::sinh(x), x), x, x);
 }
 template <class V>
 HWY_INLINE V asinh(V x) {
-  return linear_near_zero(without_false_overflow<asinhl>(sleef::asinh(x), x), x);
+  return linear_near_zero<3>(without_false_overflow<asinhl>(sleef::asinh(x), x), x, x);
 }
 template <class V>
 HWY_INLINE V cosh(V x) {
@@ -166,15 +167,16 @@ HWY_INLINE V acosh(V x) {
 }
 template <class V>
 HWY_INLINE V tan(V x) {
-  return linear_near_zero(sleef::tan(x), x);
+  return linear_near_zero<3>(sleef::tan(x), x, x);
 }
 template <class V>
 HWY_INLINE V atanh(V x) {
-  return linear_near_zero(sleef::atanh(x), x);
+  return linear_near_zero<3>(sleef::atanh(x), x, x);
 }
 template <class V>
 HWY_INLINE V erf(V x) {
-  return linear_near_zero(sleef::erf(x), x, 2 * std::numbers::inv_sqrtpi);
+  const auto slope_less_one = static_cast<hn::TFromV<V>>(2 * std::numbers::inv_sqrtpi_v<long double> - 1);
+  return linear_near_zero<3>(sleef::erf(x), x, hn::MulAdd(x, hn::Set(hn::DFromV<V>(), slope_less_one), x));
 }
 template <class V>
 HWY_INLINE V pow(V a, V b) {

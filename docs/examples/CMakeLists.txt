@@ -1,0 +1,37 @@
+# The example programs, and every C++ block of the manual, are built and run as tests.
+function(ndx_add_example name)
+  add_executable(${name} ${ARGN})
+  ndx_configure_target(${name})
+  target_link_libraries(${name} PRIVATE ndx::ndx)
+endfunction()
+
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  ndx_add_example(example_${name} ${source})
+endforeach()
+
+add_test(NAME example_classify COMMAND example_classify)
+set_tests_properties(example_classify PROPERTIES PASS_REGULAR_EXPRESSION "reference .* of 400 right")
+add_test(NAME example_classify_digits COMMAND ${CMAKE_COMMAND}
+  -DPROGRAM=$<TARGET_FILE:example_classify> -DTABLE=${NDX_TEST_DATA}/optdigits.tes
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/check_digits.cmake)
+set_tests_properties(example_classify_digits PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
+
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND)
+  file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+  set(extractor ${PROJECT_SOURCE_DIR}/scripts/extract_examples.py)
+  add_custom_command(OUTPUT manual.cpp
+    COMMAND Python3::Interpreter ${extractor} manual.cpp ${pages}
+    DEPENDS ${extractor} ${pages} VERBATIM)
+  add_executable(test_manual manual.cpp)
+  ndx_configure_target(test_manual)
+  target_compile_options(test_manual PRIVATE -Wno-unused-variable -Wno-unused-but-set-variable)
+  target_link_libraries(test_manual PRIVATE ndx_test_support)
+  find_package(Eigen3 QUIET NO_MODULE)
+  if(Eigen3_FOUND)
+    target_link_libraries(test_manual PRIVATE Eigen3::Eigen)
+  endif()
+  add_test(NAME manual COMMAND test_manual)
+endif()

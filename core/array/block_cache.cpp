@@ -1,0 +1,117 @@
+#include "array/block_cache.hpp"
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <new>
+
+#include "base/message.hpp"
+#include "ndx/memory.hpp"
+
+namespace ndx {
+namespace {
+
+constexpr Index huge_page = Index{2} << 20;
+
+std::atomic<Index> held_bytes{0};
+std::atomic<Index> peak_held_bytes{0};
+std::atomic<Index> system_allocations{0};
+
+Block new_block(Index capacity) {
+  const bool huge = capacity >= huge_page;
+  const Index alignment = huge ? huge_page : cache_line;
+  void* allocation = ::operator new(capacity + alignment);
+  const auto padding = -reinterpret_cast<std::uintptr_t>(allocation) & (alignment - 1);
+  std::byte* start = static_cast<std::byte*>(allocation) + padding;
+  if (huge) madvise(start, capacity, MADV_HUGEPAGE);
+
+  ++system_allocations;
+  const Index held = held_bytes += capacity;
+  for (Index peak = peak_held_bytes; peak < held;) peak_held_bytes.compare_exchange_weak(peak, held);
+  return {start, allocation, capacity};
+}
+
+void delete_block(const Block& block) {
+  held_bytes -= block.capacity;
+  ::operator delete(block.allocation);
+}
+
+/// Freed blocks, oldest first. It has no destructor, so arrays may die during exit.
+struct Cache {
+  Block remove(Index i) {
+    const Block block = blocks[i];
+    std::shift_left(blocks + i, blocks + count--, 1);
+    bytes -= block.capacity;
+    return block;
+  }
+
+  void shrink_to(Index most_bytes) {
+    while (bytes > most_bytes) delete_block(remove(0));
+  }
+
+  static constexpr Index most_blocks = 256;
+  std::mutex mutex;
+  Block blocks[most_blocks];
+  Index count = 0;
+  Index bytes = 0;
+  Index limit = Index{512} << 20;
+};
+
+constinit Cache cache;
+
+std::scoped_lock<std::mutex> lock_cache() {
+  // A child must not inherit the lock from a thread that it does not have.
+  [[maybe_unused]] static const int registered = pthread_atfork(
+      [] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); }, [] { cache.mutex.unlock(); });
+  return std::scoped_lock(cache.mutex);
+}
+
+}  // namespace
+
+Block block_cache::take(Index capacity) {
+  if (capacity >= smallest) {
+    const auto lock = lock_cache();
+    for (Index i = cache.count; i-- > 0;) {
+      if (cache.blocks[i].capacity == capacity) return cache.remove(i);
+    }
+  }
+  return new_block(capacity);
+}
+
+void block_cache::give_back(const Block& block) noexcept {
+  if (block.capacity >= smallest) {
+    const auto lock = lock_cache();
+    if (block.capacity <= cache.limit) {
+      if (cache.count == Cache::most_blocks) delete_block(cache.remove(0));
+      cache.shrink_to(cache.limit - block.capacity);
+      ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
+      cache.blocks[cache.count++] = block;
+      cache.bytes += block.capacity;
+      return;
+    }
+  }
+  delete_block(block);
+}
+
+void block_cache::clear() noexcept {
+  const auto lock = lock_cache();
+  cache.shrink_to(0);
+}
+
+MemoryStats memory_stats() {
+  const auto lock = lock_cache();
+  return {held_bytes, peak_held_bytes, cache.bytes, cache.limit, system_allocations};
+}
+
+void set_cache_limit(std::int64_t bytes) {
+  if (bytes < 0) fail<ValueError>("set_cache_limit", bytes, " bytes is negative; use 0 or more");
+  const auto lock = lock_cache();
+  cache.limit = bytes;
+  cache.shrink_to(bytes);
+}
+
+}  // namespace ndx

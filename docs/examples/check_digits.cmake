@@ -1,0 +1,13 @@
+# Runs the classification example on the UCI digits, and checks every backend against NumPy's values.
+if(NOT EXISTS "${TABLE}")
+  message("skipped: optdigits.tes is not in NDX_TEST_DATA")
+  return()
+endif()
+execute_process(COMMAND ${PROGRAM} ${TABLE} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " ms\n" runs "${output}")
+string(REGEX MATCHALL "0\\.14890594 0\\.13618771 0\\.11794594 +763 of 797 right" right "${output}")
+list(LENGTH runs run_count)
+list(LENGTH right right_count)
+if(run_count EQUAL 0 OR NOT run_count EQUAL right_count OR NOT output MATCHES "sum to 561718")
+  message(FATAL_ERROR "unexpected results:\n${output}")
+endif()
