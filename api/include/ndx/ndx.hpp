@@ -14,6 +14,7 @@
 #include "ndx/linalg.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
+#include "ndx/memory.hpp"
 #include "ndx/ndarray.hpp"
 #include "ndx/npy.hpp"
 #include "ndx/print.hpp"
