@@ -19,10 +19,10 @@ class Backend {
   Library library_;
 
 public:
-  explicit Backend(sdk::Options& options)
-      : vendor_(make_vendor(options)),
-        library_(*vendor_),
-        blas(library_, wants_workarounds(options)) {}
+  // The adapter reads its own option first, as a vendor may refuse all that are left.
+  explicit Backend(sdk::Options& options) : Backend(wants_workarounds(options), options) {}
+  Backend(bool works_around, sdk::Options& options)
+      : vendor_(make_vendor(options)), library_(*vendor_), blas(library_, works_around) {}
 
   Blas blas;
   Lapack lapack{library_};

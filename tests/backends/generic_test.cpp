@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(Generic, "a separate LAPACK runs over the configured BLAS, or 
 }
 
 TEST_CASE_FIXTURE(Generic, "generic finds a suffix and Intel's complex results") {
-  use(fixture_library("mock_blas"));
+  use(fixture_library("mock_blas"), R"("workarounds": false)");
   CHECK(host({"version", "dot", "complex-dot"}) == "(64-bit integers)\n11\n(6,4)\n");
 }
 
