@@ -1,6 +1,7 @@
 #include "linalg/einsum_plan.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <tuple>
 
@@ -109,7 +110,8 @@ public:
     return path_;
   }
 
-  /// Multiplies, each time, the two with a label in common whose product shrinks the data most.
+  /// Multiplies, each time, the two with a label in common whose product shrinks the data most,
+  /// and among equals the cheapest.
   Path greedy() {
     std::vector<std::pair<std::size_t, LabelSet>> live;
     for (const LabelSet& labels : operands_) live.emplace_back(live.size(), labels);
@@ -120,8 +122,8 @@ public:
         twice |= once & operand.second;
         once |= operand.second;
       }
-      std::tuple<bool, double, std::size_t, std::size_t> best{
-          true, std::numeric_limits<double>::infinity(), 0, 1};
+      std::tuple<bool, double, double, std::size_t, std::size_t> best{
+          true, std::numeric_limits<double>::infinity(), 0, 0, 1};
       const auto product = [&](const LabelSet& a, const LabelSet& b) {
         return ((a | b) & (output_ | thrice)) | ((a ^ b) & twice);
       };
@@ -130,11 +132,11 @@ public:
           const LabelSet& a = live[i].second;
           const LabelSet& b = live[j].second;
           const double growth = volume_of(product(a, b)) - volume_of(a) - volume_of(b);
-          best = std::min(best, {(a & b).none(), growth, i, j});
+          best = std::min(best, {(a & b).none(), growth, volume_of(a | b), i, j});
         }
       }
-      auto& first = live[std::get<2>(best)];
-      const auto second = live.begin() + static_cast<std::ptrdiff_t>(std::get<3>(best));
+      auto& first = live[std::get<3>(best)];
+      const auto second = live.begin() + static_cast<std::ptrdiff_t>(std::get<4>(best));
       first = {add_step(first.first, second->first), product(first.second, second->second)};
       live.erase(second);
     }
