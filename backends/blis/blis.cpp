@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "fortran/blis_threads.hpp"
 #include "fortran/vendor.hpp"
 
 // From blis.h, which is 1.5 MB long and defines names such as `restrict`.
@@ -31,8 +32,12 @@ public:
   }
   void set_threads(Int count) override {
     // BLIS aborts if OpenMP gives it a smaller team than it asked for.
-    bli_thread_set_num_threads(std::min<Int>(count, omp_get_thread_limit()));
+    threads_.set(std::min<Int>(count, omp_get_thread_limit()));
   }
+  void prepare_thread() const override { threads_.apply(); }
+
+private:
+  BlisThreads threads_{bli_thread_set_num_threads};
 };
 
 }  // namespace

@@ -33,6 +33,7 @@ public:
   void describe(abi::Description& description) const {
     // Vendors double a count to get the reals of a complex vector, and add a block size to it.
     description.largest_size = library_.largest_integer() / 2;
+    vendor_->prepare_thread();
     vendor_->describe(description);
   }
   const char* routine_file(Routine routine, abi::ScalarType type) const {

@@ -5,7 +5,9 @@
 namespace ndx::fortran {
 
 Library::Library(Vendor& vendor)
-    : conventions_(vendor.conventions()), openblas_threads_(vendor.openblas_threads()) {
+    : vendor_(vendor),
+      conventions_(vendor.conventions()),
+      openblas_threads_(vendor.openblas_threads()) {
   static constexpr struct {
     Routine routine;
     abi::ScalarType type;

@@ -77,6 +77,7 @@ public:
   /// Calls the routine's function for T. Throws if the vendor refuses an argument.
   template <class T, class... Arguments>
   void call(Routine routine, const Arguments&... arguments) const {
+    vendor_.prepare_thread();
     const OpenBlasThreads::Scope threads(openblas_threads_);
     fortran::invoke(symbol(routine, abi::scalar_type_of<T>), arguments...);
     if (complaint.is_made) throw_complaint();
@@ -85,6 +86,7 @@ public:
   /// The same for a function with a result, none of which checks its arguments.
   template <class T, class Result, class... Arguments>
   Result evaluate(Routine routine, const Arguments&... arguments) const {
+    vendor_.prepare_thread();
     const OpenBlasThreads::Scope threads(openblas_threads_);
     const Symbol function = symbol(routine, abi::scalar_type_of<T>);
     if constexpr (abi::is_complex<Result>) {
@@ -109,6 +111,7 @@ private:
   [[noreturn]] static void throw_complaint();
   static Int checked_info(Int info);
 
+  const Vendor& vendor_;
   Conventions conventions_;
   OpenBlasThreads* openblas_threads_;
   Symbol symbols_[abi::routine_count][abi::scalar_type_count] = {};

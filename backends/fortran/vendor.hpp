@@ -30,6 +30,8 @@ public:
   /// Gives the vendor, version, kernel and threads.
   virtual void describe(abi::Description&) const = 0;
   virtual void set_threads(Int) {}
+  /// Runs on the calling thread before each call, and before describe.
+  virtual void prepare_thread() const {}
   virtual Conventions conventions() const { return {}; }
   /// The file that holds a function; null for the backend's own.
   virtual const char* file_of(Symbol) const { return nullptr; }

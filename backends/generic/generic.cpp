@@ -62,6 +62,7 @@ public:
     description.threads = controls_.threads();
   }
   void set_threads(Int count) override { controls_.set_threads(static_cast<int>(count)); }
+  void prepare_thread() const override { controls_.prepare_thread(); }
   Conventions conventions() const final { return conventions_; }
   const char* file_of(Symbol symbol) const override {
     const auto file = files_.find(symbol);

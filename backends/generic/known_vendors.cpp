@@ -3,6 +3,7 @@
 #include <map>
 #include <mutex>
 
+#include "fortran/blis_threads.hpp"
 #include "fortran/openblas_threads.hpp"
 
 namespace ndx::fortran {
@@ -77,7 +78,10 @@ bool recognise_blis(const SharedLibrary& library, VendorControls& controls) {
   const auto set = as<void(Int)>(library.find("bli_thread_set_num_threads"));
   if (!start || !version || !kernel_id || !kernel_name || !get || !set) return false;
   start();
-  controls = {"BLIS", version(), kernel_name(kernel_id()), set, get};
+  controls = {"BLIS", version(), kernel_name(kernel_id()), {}, get};
+  const auto threads = std::make_shared<BlisThreads>(set);
+  controls.set_threads = [threads](int count) { threads->set(count); };
+  controls.prepare_thread = [threads] { threads->apply(); };
   return true;
 }
 

@@ -14,6 +14,7 @@ struct VendorControls {
   std::string kernel;
   std::function<void(int)> set_threads = [](int) {};
   std::function<Int()> threads = [] { return 0; };
+  std::function<void()> prepare_thread = [] {};
   OpenBlasThreads* openblas_threads = nullptr;
 };
 

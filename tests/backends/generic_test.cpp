@@ -87,7 +87,13 @@ TEST_CASE_FIXTURE(Generic, "a separate LAPACK runs over the configured BLAS, or 
 
 TEST_CASE_FIXTURE(Generic, "generic finds a suffix and Intel's complex results") {
   use(fixture_library("mock_blas"), R"("workarounds": false)");
-  CHECK(host({"version", "dot", "complex-dot"}) == "(64-bit integers)\n11\n(6,4)\n");
+  CHECK_HOLDS(host({"version", "dot", "complex-dot"}), "(64-bit integers)\n11\n(6,4)\n");
+}
+
+TEST_CASE_FIXTURE(Generic, "a BLIS with a count for each thread gets ndx's on all of them") {
+  use(fixture_library("mock_blas"), R"("symbol_prefix": "blis_")");
+  CHECK(host({"set-threads:3", "dot", "dot-elsewhere", "set-threads:5", "dot", "dot-elsewhere"}) ==
+        "3\n3\n5\n5\n");
 }
 
 TEST_CASE_FIXTURE(Generic, "generic refuses what it cannot use") {
