@@ -188,7 +188,8 @@ void Blas::rotm(const NDArray& x, const NDArray& y, const ModifiedRotation& h) c
 void Blas::swap(const NDArray& x, const NDArray& y) const {
   // Pivoting code swaps a row with itself as a matter of course.
   if (bytes_of(x) == bytes_of(y) && x.strides() == y.strides()) {
-    require_writable(pair_of("swap", backend_, x, y).request.operation, x);
+    pair_of("swap", backend_, x, y);
+    require_writable("swap", x);
     return require_writable("swap", y);
   }
   const Pair pair = written_pair("swap", backend_, x, y);

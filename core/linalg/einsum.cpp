@@ -31,6 +31,15 @@ struct Term {
   }
 };
 
+/// Promotion is not associative. As in NumPy, each dtype meets the one of the highest kind first,
+/// so int16, uint16 and float32 give float32.
+DType common_dtype(const std::vector<NDArray>& operands) {
+  DType dtype = DType::boolean;
+  for (const NDArray& operand : operands) dtype = std::max(dtype, operand.dtype());
+  for (const NDArray& operand : operands) dtype = promote_types(dtype, operand.dtype());
+  return dtype;
+}
+
 /// A repeated label walks the diagonal.
 Term term_of(const NDArray& array, const Labels& labels) {
   Term term;
@@ -111,8 +120,7 @@ NDArray arranged(const Term& term, const Labels& output) {
 
 NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands) {
   const Subscripts parsed = parse_subscripts(subscripts, operands);
-  DType dtype = operands[0].dtype();
-  for (const NDArray& operand : operands) dtype = promote_types(dtype, operand.dtype());
+  const DType dtype = common_dtype(operands);
   const DType working = operands.size() > 1 ? working_dtype(dtype) : dtype;
 
   std::vector<Term> terms;

@@ -9,8 +9,8 @@ using namespace dense;
 
 namespace {
 
-/// From this size on, half of A A^T and a mirror image cost less than the whole.
-constexpr Index smallest_symmetric = 64;
+/// Whether half of A A^T and a mirror image cost less than the whole, with OpenBLAS and BLIS.
+bool repays_symmetry(const Matrix& a) { return a.rows >= 256 && a.columns >= 64; }
 
 int core_rank(const NDArray& array) { return std::min(array.rank(), 2); }
 
@@ -59,7 +59,7 @@ void multiply_floats(const Call& call, const Matrix& a, const Matrix& b, const M
   }
   if (c.columns == 1) return gemv(call, 1, a, b, 0, c);
   if (c.rows == 1) return gemv(call, 1, b.transposed(), a.transposed(), 0, c.transposed());
-  if (std::min(a.rows, a.columns) >= smallest_symmetric && is_transpose_of(a, b)) {
+  if (repays_symmetry(a) && is_transpose_of(a, b)) {
     if (const Call syrk(call, Routine::syrk); syrk.fits(a)) {
       update_triangle(syrk, false, 1, a, std::nullopt, 0, c, Uplo::lower);
       return mirror(c, Uplo::lower, false);

@@ -57,15 +57,13 @@ void for_each_run(Matrix m, Part part, Visit visit) {
 
 template <std::size_t Bytes>
 void copy_small(const Matrix& from, const Matrix& to) {
-  struct Item {
-    std::byte bytes[Bytes];
-  };
+  using Item = std::byte[Bytes];
   // Stores through bytes could change the descriptions, unless these are local.
   const Matrix source = from;
   const Matrix target = to;
   for (Index column = 0; column < source.columns; ++column) {
     for (Index row = 0; row < source.rows; ++row) {
-      target.at<Item>(row, column) = source.at<Item>(row, column);
+      std::memcpy(target.at<Item>(row, column), source.at<Item>(row, column), Bytes);
     }
   }
 }

@@ -89,9 +89,7 @@ NDArray dense::contract(std::string_view operation, const NDArray& a, const Role
   } else {
     product = multiply_stacks(operation, left, right);
   }
-  if (product.shape() == shape) return product;
-  // Splitting axes never needs a copy.
-  return product.reshape(shape);
+  return product.shape() == shape ? product : product.reshape(shape);
 }
 
 NDArray dot(const NDArray& a, const NDArray& b) {

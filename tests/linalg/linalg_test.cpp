@@ -171,10 +171,10 @@ TEST_CASE("cut-offs") {
     CHECK_VALUES(linalg::pinv(array({{3, 4}})), {2, 1}, {0.12, 0.16});
     CHECK_VALUES(linalg::matrix_rank(a), {}, {2});
     CHECK_VALUES(linalg::matrix_rank(a, {.rtol = 5e-4}), {}, {1});
-    CHECK_VALUES(linalg::matrix_rank(a, {.tol = 5e-4}), {}, {2});
+    CHECK_VALUES(linalg::matrix_rank(a, 5e-4), {}, {2});
     CHECK_VALUES(linalg::matrix_rank(a, {.tol = 0}), {}, {3});
     CHECK_VALUES(linalg::matrix_rank(array({0, 3})), {}, {1});
-    CHECK_VALUES(linalg::pinv(a, {.rtol = 0.01})(1), {3}, {0, 0, 0});
+    CHECK_VALUES(linalg::pinv(a, 0.01)(1), {3}, {0, 0, 0});
     CHECK_VALUES(linalg::lstsq(a, ones({3})).x, {3}, {0.25, 1e3, 0});
     CHECK_VALUES(linalg::lstsq(a, ones({3}), 0.01).x, {3}, {0.25, 0, 0});
     CHECK_VALUES(linalg::lstsq(a, ones({3}), 0).x, {3}, {0.25, 1e3, 1e20});

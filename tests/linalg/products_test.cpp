@@ -96,10 +96,10 @@ TEST_CASE("matmul with vectors and broadcast batches") {
 
 TEST_CASE("matmul picks the cheapest calls") {
   for_each_trial(1, [](Trial& t) {
-    const NDArray a = t.values({70, 65}).copy(t.coin() ? Order::c : Order::f);
+    const NDArray a = t.values({257, 65}).copy(t.coin() ? Order::c : Order::f);
     const Spy spy;
     const NDArray gram = matmul(a, a.transpose());
-    matmul(ones({5, 4, 70}, t.dtype), a);
+    matmul(ones({5, 4, 257}, t.dtype), a);
     matmul(a, a(0));
     matmul(a(0), a(1));
     CHECK(spy.routines() == "syrk gemm gemv dot");
@@ -149,6 +149,8 @@ TEST_CASE("half types are summed in float32, and mixed dtypes promote") {
     }
     CHECK(matmul(eye(2, DType::int8), eye(2, DType::uint8)).dtype() == DType::int16);
     CHECK(matmul(eye(2, DType::int32), eye(2, DType::float32)).dtype() == DType::float64);
+    CHECK(einsum(",,", scalar(1, DType::int16), scalar(1, DType::uint16), scalar(1, DType::float32))
+              .dtype() == DType::float32);
     CHECK(einsum("i->", ones({3}, DType::int8)).dtype() == DType::int8);
   });
 }

@@ -97,6 +97,8 @@ NDX_API Lstsq lstsq(const NDArray& a, const NDArray& b, std::optional<double> rc
 NDX_API NDArray inv(const NDArray&);
 /// The Moore-Penrose inverse, for any shape and rank.
 NDX_API NDArray pinv(const NDArray&, const RankOptions& = {});
+/// The same with RankOptions::rtol alone, as NumPy's `pinv(a, rcond)`.
+NDArray pinv(const NDArray& a, std::floating_point auto rcond) { return pinv(a, {.rtol = rcond}); }
 /// The determinant: 0 for a singular matrix.
 NDX_API NDArray det(const NDArray&);
 /// The determinant in a form that does not overflow.
@@ -125,6 +127,10 @@ NDX_API NDArray eigvals(const NDArray&);
 
 /// The number of singular values that are not 0, as int64. A vector counts as one row.
 NDX_API NDArray matrix_rank(const NDArray&, const RankOptions& = {});
+/// The same with RankOptions::tol alone, as NumPy's `matrix_rank(a, tol)`.
+NDArray matrix_rank(const NDArray& a, std::floating_point auto tol) {
+  return matrix_rank(a, {.tol = tol});
+}
 /// The condition number in a matrix norm, by default 2: infinite for a singular matrix.
 NDX_API NDArray cond(const NDArray&, NormOrder = {});
 /// A vector norm over one axis or a matrix norm over two, without needless overflow or underflow.
