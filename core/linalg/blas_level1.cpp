@@ -4,9 +4,7 @@
 
 #include "linalg/checks.hpp"
 #include "linalg/multiply.hpp"
-#include "ndx/factory.hpp"
 #include "ndx/function_ref.hpp"
-#include "ndx/lapack.hpp"
 
 namespace ndx {
 
@@ -125,11 +123,6 @@ double measure(const Call& call, const Matrix& piece) {
 }
 
 }  // namespace
-
-Blas Backend::blas() const { return Blas(*this); }
-Lapack Backend::lapack() const { return Lapack(*this); }
-Blas NDArrayFactory::blas() const { return Blas(backend_ ? *backend_ : backend()); }
-Lapack NDArrayFactory::lapack() const { return Lapack(blas().backend()); }
 
 Coefficient dense::dot(const Call& call, const Matrix& x, const Matrix& y) {
   Coefficient total;

@@ -119,6 +119,7 @@ void copy(const Matrix& from, const Matrix& to) {
 }
 
 void copy_triangle(const Matrix& from, const Matrix& to, Uplo uplo) {
+  if (from.empty()) return;
   if (from.row_stride == 1 && to.row_stride == 1) {
     for (Index column = 0; column < from.columns; ++column) {
       const Matrix run = column_within(from, column, part_of(uplo));

@@ -165,6 +165,17 @@ TEST_CASE("sizes past the backend's limit are split") {
     t.blas.axpy(2, x, y);
     t.blas.scal(3, y);
     CHECK_NEAR(t, y, combine(6, x, 3, old), 6 * (Exact(x).norm() + old.norm()));
+    const NDArray z = t.unset({n});
+    const Exact sum(y);
+    t.blas.copy(x, z);
+    t.blas.swap(y, z);
+    t.blas.rot(y, z, 0, 1);
+    CHECK_NEAR(t, y, sum, 0);
+    CHECK(array_equal(z, -x));
+    if (t.dtype == DType::float32) {
+      const Exact square = times(Exact(x).t(), x);
+      CHECK_NEAR(t, scalar(t.blas.sdsdot(1, x, x)), combine(1, square, 1, scalar(1)), square.norm() + 1);
+    }
     const NDArray c = t.unset({1, m, b.size(1)});
     t.blas.gemm_batched(1, a, b, 0, c);
     CHECK_NEAR(t, c(0), times(a, b), scale);
