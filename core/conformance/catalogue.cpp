@@ -80,7 +80,8 @@ constexpr Plan plan_by_id[] = {
 #undef NDX_X
 };
 
-int case_count(const Plan& plan, Kind kind, bool thorough) {
+int case_count(const Suite& suite, Kind kind, bool thorough) {
+  const Plan& plan = suite.plan;
   const bool has_sizes = plan.large_size > 0;
   const int repeats = thorough ? 8 : 1;
   switch (kind) {
@@ -90,7 +91,7 @@ int case_count(const Plan& plan, Kind kind, bool thorough) {
     case Kind::large:
       return thorough && has_sizes ? std::max(8, 2 * plan.variants) : plan.large_cases;
     case Kind::huge: return thorough && has_sizes ? 2 : 0;
-    case Kind::concurrent: return repeats;
+    case Kind::concurrent: return suite.subject().starts_with("gem") ? 2 * repeats : repeats;
   }
   return 0;
 }
@@ -165,7 +166,7 @@ std::vector<CaseId> select_cases(const Filter& filter) {
     for (std::size_t k = 0; k < by_kind.size(); ++k) {
       if (!by_routine[i] || !by_dtype[i] || !by_kind[k]) continue;
       const auto kind = static_cast<Kind>(k);
-      const int count = case_count(suites[i].plan, kind, filter.thorough);
+      const int count = case_count(suites[i], kind, filter.thorough);
       for (int number = 0; number < count; ++number) ids.push_back({&suites[i], kind, number});
     }
   }
@@ -183,7 +184,7 @@ CaseId parse_case(std::string_view typed) {
   for (const Suite& suite : all_suites()) {
     for (std::size_t k = 0; k < std::size(kind_names); ++k) {
       const CaseId id{&suite, static_cast<Kind>(k), number};
-      const bool exists = number >= 0 && case_count(suite.plan, id.kind, true) > 0;
+      const bool exists = number >= 0 && case_count(suite, id.kind, true) > 0;
       if (exists && id.name() == name) return id;
     }
   }

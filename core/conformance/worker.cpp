@@ -62,11 +62,17 @@ Verdict run_together(const runtime::Driver& driver, const CaseId& id, std::uint6
     verdicts[caller] = Case(driver, id, seed, caller, before_call).run();
     if (!has_arrived) ++ready;
   };
+  // A library whose threads spin crawls once they outnumber the cores. So the callers share the
+  // threads, except in every other case of BLAS, where that costs one call and not hundreds.
+  const int all_threads = num_threads();
+  const bool share = id.number % 2 == 0 || id.suite->group() == "lapack";
+  set_num_threads(share ? std::max(1, all_threads / concurrent_callers) : all_threads);
   std::vector<std::thread> threads;
   for (int caller = 1; caller < concurrent_callers; ++caller)
     threads.emplace_back(take_part, caller);
   take_part(0);
   for (std::thread& thread : threads) thread.join();
+  set_num_threads(all_threads);
 
   return *std::max_element(verdicts, std::end(verdicts), [](const Verdict& a, const Verdict& b) {
     return std::pair(is_fault(a.outcome), a.worst_ratio) <
