@@ -1,0 +1,26 @@
+/// \file
+/// The element-wise mean and sum of any number of arrays of one shape, each of which is read once.
+#pragma once
+
+#include <vector>
+
+#include "ndx/ndarray.hpp"
+
+namespace ndx {
+
+/// The element-wise mean, in the promoted dtype, or float64 for integers. This is ND4J's average;
+/// NumPy's is mean().
+NDX_API NDArray average(const std::vector<NDArray>&);
+/// The same into `out`, which may be one of the arrays.
+NDX_API void average(const std::vector<NDArray>&, const NDArray& out);
+
+/// As average(), and then every array becomes the mean as well.
+/// \{
+NDX_API NDArray average_and_propagate(const std::vector<NDArray>&);
+NDX_API void average_and_propagate(const std::vector<NDArray>&, const NDArray& out);
+/// \}
+
+/// Adds all the arrays onto what `target` holds.
+NDX_API void accumulate(const NDArray& target, const std::vector<NDArray>&);
+
+}  // namespace ndx

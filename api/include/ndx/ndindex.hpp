@@ -1,0 +1,71 @@
+/// \file
+/// Every index of a shape.
+#pragma once
+
+#include <cstddef>
+#include <iterator>
+
+#include "ndx/shape.hpp"
+
+namespace ndx {
+
+/// The range that ndindex() gives.
+class IndexRange {
+public:
+  /// Gives each index in turn. It is valid while its range is.
+  class iterator {
+  public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = Shape;
+    using difference_type = Index;
+    using reference = const Shape&;
+    using pointer = const Shape*;
+
+    iterator() = default;
+    iterator(const IndexRange& range, Index position)
+        : range_(&range), index_(range.shape_), position_(position) {
+      for (Index& value : index_) value = 0;
+    }
+
+    const Shape& operator*() const { return index_; }
+    const Shape* operator->() const { return &index_; }
+    iterator& operator++() {
+      ++position_;
+      for (std::size_t step = 0; step < index_.size(); ++step) {
+        const std::size_t axis = range_->order_ == Order::f ? step : index_.size() - 1 - step;
+        if (++index_[axis] < range_->shape_[axis]) break;
+        index_[axis] = 0;
+      }
+      return *this;
+    }
+    iterator operator++(int) {
+      iterator before = *this;
+      ++*this;
+      return before;
+    }
+    bool operator==(const iterator& other) const { return position_ == other.position_; }
+
+  private:
+    const IndexRange* range_ = nullptr;
+    Shape index_;
+    Index position_ = 0;
+  };
+
+  /// A ShapeError if a size is negative or their product overflows.
+  NDX_API IndexRange(const Shape&, Order);
+
+  /// How many indices there are.
+  Index size() const { return size_; }
+  iterator begin() const { return {*this, 0}; }
+  iterator end() const { return {*this, size_}; }
+
+private:
+  Shape shape_;
+  Order order_;
+  Index size_;
+};
+
+/// Every index of a shape, in `order`: `for (const Shape& index : ndindex({2, 3}))`.
+inline IndexRange ndindex(const Shape& shape, Order order = Order::c) { return {shape, order}; }
+
+}  // namespace ndx

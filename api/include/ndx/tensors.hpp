@@ -1,0 +1,89 @@
+/// \file
+/// ND4J's operations on tensors along dimensions: the views over some `kept` axes, counted in C
+/// order of the other axes. On a matrix, keeping axis 1 gives the rows.
+#pragma once
+
+#include <iterator>
+#include <utility>
+#include <vector>
+
+#include "ndx/ndarray.hpp"
+
+namespace ndx {
+
+/// All the tensors along dimensions of an array: `for (NDArray row : Tensors(a, 1)) row /=
+/// sum(row);`
+class Tensors {
+public:
+  /// Gives each view in turn. It is valid while its range is.
+  class iterator {
+  public:
+    using iterator_category = std::input_iterator_tag;
+    using value_type = NDArray;
+    using difference_type = Index;
+    using reference = NDArray;
+    using pointer = void;
+
+    iterator() = default;
+    iterator(const Tensors& tensors, Index position) : tensors_(&tensors), position_(position) {}
+
+    NDArray operator*() const { return (*tensors_)[position_]; }
+    iterator& operator++() {
+      ++position_;
+      return *this;
+    }
+    iterator operator++(int) { return {*tensors_, position_++}; }
+    bool operator==(const iterator&) const = default;
+
+  private:
+    const Tensors* tensors_ = nullptr;
+    Index position_ = 0;
+  };
+
+  Tensors(NDArray array, Axes kept)
+      : array_(std::move(array)),
+        kept_(std::move(kept)),
+        size_(array_.tensors_along_dimension(kept_)) {}
+
+  /// How many there are.
+  Index size() const { return size_; }
+  /// The view `array.tensor_along_dimension(i, kept)`.
+  NDArray operator[](Index i) const { return array_.tensor_along_dimension(i, kept_); }
+  iterator begin() const { return {*this, 0}; }
+  iterator end() const { return {*this, size_}; }
+
+private:
+  NDArray array_;
+  Axes kept_;
+  Index size_;
+};
+
+/// The view of the ith line along an axis.
+inline NDArray vector_along_dimension(const NDArray& array, Index i, int kept_axis) {
+  return array.tensor_along_dimension(i, kept_axis);
+}
+
+/// Copies of all the tensors, in order.
+NDX_API std::vector<NDArray> tear(const NDArray&, const Axes& kept);
+
+/// A copy of the listed rows (`kept_axis` 1) or columns (0) of a matrix. Indices may repeat.
+NDX_API const NDArray pull_rows(const NDArray&, int kept_axis, const std::vector<Index>& indices,
+                                Order = Order::c);
+/// The same into `out`, which has the shape of that copy.
+NDX_API void pull_rows(const NDArray&, int kept_axis, const std::vector<Index>& indices,
+                       const NDArray& out);
+
+/// How scatter_update() combines a tensor t with its update u. The reverse forms are u - t and u /
+/// t.
+enum class ScatterOp { add, subtract, multiply, divide, reverse_subtract, reverse_divide, assign };
+
+/// Combines tensor `indices[k]` of `target` with tensor k of `updates`, in the order of the list,
+/// so that repeats accumulate. Dtypes are as for `+=` and assign(). A bad index changes nothing.
+NDX_API void scatter_update(ScatterOp, const NDArray& target, const NDArray& indices,
+                            const NDArray& updates, const Axes& kept);
+
+/// For a `tensor` of shape (k, n, n), the k values x' tensor(i) x. A vector x gives a vector, and a
+/// column a column.
+NDX_API NDArray bilinear_products(const NDArray& tensor, const NDArray& x);
+
+}  // namespace ndx
