@@ -94,7 +94,7 @@ Census take_census(const Cells& cells, const CsvOptions& options) {
     if (is_number(cell, options.decimal, options.thousands) ||
         parse_number(cell, DType::boolean, &truth) == Parsed::number) {
       ++census.numbers;
-    } else if (!starts_like_number(cell)) {
+    } else if (is_word(cell)) {
       ++census.words;
     }
   };
@@ -144,9 +144,9 @@ Index doubtful_column(const Cells& first, const Cells& second, const CsvOptions&
   if (counts_columns) return 1;
   if (options.columns.empty()) return 0;
   for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
-    const bool is_word =
-        !is_missing(first[i], options) && !is_numeric(first[i]) && !starts_like_number(first[i]);
-    if (is_word && starts_like_number(second[i])) return static_cast<Index>(i) + 1;
+    const bool is_name =
+        !is_missing(first[i], options) && !is_numeric(first[i]) && is_word(first[i]);
+    if (is_name && starts_like_number(second[i])) return static_cast<Index>(i) + 1;
   }
   return 0;
 }

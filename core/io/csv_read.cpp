@@ -38,6 +38,8 @@ void check_options(std::string_view operation, const CsvOptions& options) {
   }
 }
 
+std::string in_cells(Index count) { return text(count, count == 1 ? " cell" : " cells"); }
+
 /// Why the cell cannot be stored, and the options with which it could.
 std::string complaint(std::string_view cell, Parsed parsed, const CsvOptions& options) {
   const std::string shown = excerpt(cell);
@@ -65,16 +67,19 @@ std::string complaint(std::string_view cell, Parsed parsed, const CsvOptions& op
       break;
     }
   }
-  const std::string problem = shown + " is not a number; ";
+  const bool is_ascii =
+      std::all_of(cell.begin(), cell.end(), [](unsigned char c) { return c < 128; });
+  const std::string problem =
+      shown + " is not a number" + (is_ascii ? "; " : " in ASCII characters; ");
   const bool has_cells =
       starts_like_number(cell) && cell.find_first_of(",;|\t ") != std::string_view::npos;
   if (!marks.empty()) {
-    return text(problem, "as the file means it, set the option ", marks,
+    return text(problem, "to read its marks, set the option ", marks,
                 options.delimiter == ',' ? "" : ", or set the option delimiter");
   }
   return text(problem, has_cells ? "if it is several, set the option delimiter; otherwise " : "",
-              "correct it, list it in the option missing_values, or leave its column out of the ",
-              "option columns");
+              "correct it, list it in the option missing_values, or choose other columns with ",
+              "the option columns");
 }
 
 /// The lines that one thread reads.
@@ -184,8 +189,8 @@ private:
     while (std::ssize(names) > width && names.back().empty()) names.pop_back();
     if (std::ssize(names) < width || std::ssize(names) > head_.cells) {
       fail_at(input_, head_, head_.header_line, std::min(std::ssize(names), head_.cells) + 1,
-              text("the header has ", names.size(), " cells and line ", head_.data_line, " has ",
-                   head_.cells, "; check the options delimiter and decimal"));
+              text("the header has ", in_cells(std::ssize(names)), " and line ", head_.data_line,
+                   " has ", head_.cells, "; check the options delimiter and decimal"));
     }
     width = std::ssize(names);
     names.resize(head_.cells);
@@ -243,9 +248,9 @@ private:
     }
 
     fail_at(input_, head_, line, std::min(count, head_.cells) + 1,
-            text("the row has ", count, " cells and line ", head_.data_line, " has ", head_.cells,
-                 " (the delimiter is ", excerpt({&delimiter_, 1}), "); complete it, or check the ",
-                 "options delimiter, decimal and skip_rows"));
+            text("the row has ", in_cells(count), " and line ", head_.data_line, " has ",
+                 head_.cells, " (the delimiter is ", excerpt({&delimiter_, 1}),
+                 "); complete it, or check the ", "options delimiter, decimal and skip_rows"));
   }
 
   /// For a table whose rows cannot all be as long as the first, before memory is spent on them.

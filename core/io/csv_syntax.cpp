@@ -50,9 +50,8 @@ bool remove_thousands(std::string& number, char mark) {
 
 bool needs_apostrophe(std::string_view name) {
   name = without_blanks(name.substr(std::min(name.find_first_not_of('\''), name.size())));
-  return !name.empty() &&
-         (is_one_of(name[0], "=+-@\r\n") || starts_like_number(name) || is_number(name) ||
-          equal_ignoring_case(name, "true") || equal_ignoring_case(name, "false"));
+  return !name.empty() && (is_one_of(name[0], "=+-@\r\n") || !is_word(name) || is_number(name) ||
+                           equal_ignoring_case(name, "true") || equal_ignoring_case(name, "false"));
 }
 
 }  // namespace
@@ -168,6 +167,11 @@ bool is_number(std::string_view cell, char decimal, std::optional<char> thousand
 bool starts_like_number(std::string_view cell) {
   const std::size_t first = cell.find_first_not_of("+-.,($\"\xE2\x88\x92");
   return first != nowhere && (is_digit(cell[first]) || is_spreadsheet_error(cell));
+}
+
+bool is_word(std::string_view cell) {
+  constexpr std::string_view gaps[] = {"NA", "N/A", "n/a", "NULL", "null", "None", "-", "?"};
+  return !starts_like_number(cell) && std::count(std::begin(gaps), std::end(gaps), cell) == 0;
 }
 
 std::string name_to_cell(const std::string& name, char delimiter) {

@@ -97,6 +97,8 @@ Parsed parse_cell(std::string_view cell, char decimal, std::optional<char> thous
 bool is_number(std::string_view cell, char decimal = '.', std::optional<char> thousands = {});
 /// Whether the cell starts as a number does, whatever follows.
 bool starts_like_number(std::string_view cell);
+/// Whether a cell that is no number could be a name, rather than a bad or a missing value.
+bool is_word(std::string_view cell);
 
 /// A column's name as a cell, and back. One that a reader could take for a number, or a spreadsheet
 /// for a formula, gets an apostrophe in front.

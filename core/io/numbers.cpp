@@ -39,7 +39,8 @@ Parsed parse_real(std::string_view text, Real& value) {
 
 template <class Real>
 Parsed parse_complex(std::string_view text, std::complex<Real>& value) {
-  if (text.starts_with('(') && text.ends_with(')')) text = text.substr(1, text.size() - 2);
+  // Without the j, "(3)" is more likely an accountant's -3.
+  if (text.starts_with('(') && text.ends_with("j)")) text = text.substr(1, text.size() - 2);
   std::string_view real = text;
   std::string_view imaginary = "0";
   if (text.ends_with('j') || text.ends_with('i')) {
@@ -82,8 +83,38 @@ Parsed parse_element(std::string_view text, T& value) {
   }
 }
 
+/// Most cells are a few digits with perhaps a point. Up to 15 digits and their power of ten are
+/// both exact doubles, so one division rounds correctly, and much sooner than from_chars does.
+const char* scan_short_decimal(const char* c, const char* end, double& value) {
+  constexpr std::ptrdiff_t most_digits = 15;
+  static constexpr double powers_of_ten[most_digits + 1] = {
+      1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
+  const bool is_negative = c != end && *c == '-';
+  c += is_negative ? 1 : 0;
+  std::uint64_t digits = 0;
+  const auto take_digits = [&] {
+    const char* first = c;
+    for (; c != end && is_digit(*c); ++c) digits = digits * 10 + (*c - '0');
+    return c - first;
+  };
+  const std::ptrdiff_t whole = take_digits();
+  std::ptrdiff_t fraction = 0;
+  if (c != end && *c == '.') {
+    ++c;
+    fraction = take_digits();
+  }
+  const bool has_exponent = c != end && (*c == 'e' || *c == 'E');
+  if (whole == 0 || whole + fraction > most_digits || has_exponent) return nullptr;
+  const double magnitude = static_cast<double>(digits) / powers_of_ten[fraction];
+  value = is_negative ? -magnitude : magnitude;
+  return c;
+}
+
 template <class T>
 const char* scan(const char* begin, const char* end, void* element) {
+  if constexpr (std::is_same_v<T, double>) {
+    if (const char* stop = scan_short_decimal(begin, end, *static_cast<T*>(element))) return stop;
+  }
   if constexpr (std::is_floating_point_v<T> || IntegerElement<T>) {
     const auto [stop, error] = std::from_chars(begin, end, *static_cast<T*>(element));
     return error == std::errc() ? stop : nullptr;

@@ -1,8 +1,6 @@
 // The elements of any view in C order, a little at a time, so that saving needs no whole copy.
 #pragma once
 
-#include <algorithm>
-
 #include "array/access.hpp"
 #include "base/shapes.hpp"
 
@@ -28,11 +26,12 @@ public:
   /// The elements of piece `i`, contiguous: a view if they are so already.
   NDArray operator[](Index i) const {
     const Index start = i % steps_ * step_;
-    NDArray piece = narrow(array_, axis_, start, std::min(step_, array_.shape()[axis_] - start));
+    NDArray piece = array_;
     i /= steps_;
     for (int axis = axis_; axis-- > 0; i /= array_.shape()[axis]) {
       piece = piece.slice(i % array_.shape()[axis], axis);
     }
+    piece = piece(range(start, start + step_));
     return piece.is_contiguous() ? piece : piece.copy();
   }
 

@@ -1,0 +1,91 @@
+"""Times load_npy against np.load, and load_csv against np.loadtxt.
+
+Usage: files.py PATH/TO/bench_files
+
+Every load has a new process, so that neither side reuses memory, and finds its file in the page
+cache. The two sides take turns, and the best time of each is reported.
+"""
+
+import io
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+ROUNDS = 3
+TABLE_BYTES = 200_000_000
+
+
+class Load(NamedTuple):
+    seconds: float
+    peak_growth: float
+    result_bytes: float
+    total: float
+
+
+def peak_resident_bytes() -> int:
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+
+
+def load_with_numpy(path: str) -> None:
+    """Prints what bench_files does."""
+    before = peak_resident_bytes()
+    start = time.perf_counter()
+    values = np.load(path) if path.endswith(".npy") else np.loadtxt(path, delimiter=",")
+    seconds = time.perf_counter() - start
+    print(seconds, peak_resident_bytes() - before, values.nbytes, values.sum())
+
+
+def cases(folder: Path) -> Iterator[tuple[str, Path]]:
+    random = np.random.default_rng(1)
+    np.save(folder / "array.npy", random.random(100_000_000))
+    yield ".npy, 800 MB", folder / "array.npy"
+    for label, spelling, values in (
+        ("table, %.18e", "%.18e", random.normal(size=(20_000, 10))),
+        ("table, %.6f", "%.6f", random.normal(size=(20_000, 10)) * 100),
+        ("table, integers to 255", "%d", random.integers(256, size=(20_000, 64))),
+    ):
+        rows = io.BytesIO()
+        np.savetxt(rows, values, fmt=spelling, delimiter=",")
+        (folder / "table.csv").write_bytes(rows.getvalue() * math.ceil(TABLE_BYTES / rows.tell()))
+        yield label, folder / "table.csv"
+
+
+def measure(command: list[str]) -> Load:
+    return Load(*map(float, subprocess.check_output(command).split()))
+
+
+def main(program: str) -> None:
+    print(f"NumPy {np.__version__}; peak is the growth of resident memory over the result's size")
+    print(f"{'':24}{'ndx':>9}{'NumPy':>9}{'ratio':>7}{'ndx peak':>10}{'NumPy peak':>12}")
+    with tempfile.TemporaryDirectory() as folder:
+        for label, path in cases(Path(folder)):
+            os.sync()
+            commands = ([program, str(path)], [sys.executable, __file__, "--numpy", str(path)])
+            rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
+            ours, theirs = (min(loads) for loads in zip(*rounds))
+            assert ours.result_bytes == theirs.result_bytes
+            assert math.isclose(ours.total, theirs.total, rel_tol=1e-9), (ours, theirs)
+            print(
+                f"{label:24}{ours.seconds:8.3f}s{theirs.seconds:8.3f}s"
+                f"{theirs.seconds / ours.seconds:7.1f}"
+                f"{ours.peak_growth / ours.result_bytes:10.2f}"
+                f"{theirs.peak_growth / theirs.result_bytes:12.2f}",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) == 3 and sys.argv[1] == "--numpy":
+        load_with_numpy(sys.argv[2])
+    elif len(sys.argv) == 2:
+        main(sys.argv[1])
+    else:
+        sys.exit(__doc__)

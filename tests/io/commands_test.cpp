@@ -1,0 +1,125 @@
+// ndx show, convert and diff.
+#include <nlohmann/json.hpp>
+
+#include "helpers.hpp"
+#include "support/process.hpp"
+
+using namespace ndx;
+using namespace ndx::test;
+using Json = nlohmann::json;
+
+namespace {
+
+/// A folder in which the program runs.
+struct Desk : TemporaryFolder {
+  Finished ndx(std::vector<std::string> words) const {
+    words.insert(words.begin(), NDX_PROGRAM);
+    return run(words, {{"NDX_NUM_THREADS", "1"}}, path());
+  }
+  void save(const char* name, const NDArray& values) const { save_npy(path() / name, values); }
+};
+
+}  // namespace
+
+TEST_CASE("show gives the shape, dtype, statistics and a preview") {
+  const Desk desk;
+  desk.write("T.CSV", "x;y\n1;\n3;8\n");
+  const Finished shown = desk.ndx({"show", "T.CSV"});
+  CHECK(shown.status == 0);
+  for (const char* part :
+       {"shape    (2, 2)\ndtype    float64\ncolumns  \"x\", \"y\"\nnans     1\n",
+        "min      1.0\nmax      8.0\nmean     4.0\nstddev   2.94392", "[[ 1. nan]"}) {
+    CHECK_HOLDS(shown.output, part);
+  }
+
+  save_npz(desk.path() / "a.npz", {{"big", array<std::uint64_t>({UINT64_MAX})},
+                                   {"far", array({1.0, inf})},
+                                   {"none", zeros({0, 2})},
+                                   {"z", full({2}, std::complex<double>(1, 2), DType::complex64)}});
+  const Json arrays = Json::parse(desk.ndx({"show", "a.npz", "--json"}).output).at("arrays");
+  CHECK(arrays.at(0).at("max").get<std::uint64_t>() == UINT64_MAX);
+  CHECK(arrays.at(1).at("max") == "inf");
+  CHECK(arrays.at(2).at("shape") == Json{0, 2});
+  CHECK(arrays.at(3).at("mean") == "1+2j");
+
+  desk.write("eu.dat", "Title\nx;y;z\n1.000,5;NA;a\n");
+  CHECK_HOLDS(desk.ndx({"show", "eu.dat", "--skip-rows", "1", "--decimal", ",", "--thousands", ".",
+                        "--missing-values", "NA", "--columns", "0,1"})
+                  .output,
+              "[[1000.5    nan]]");
+  const Finished refused = desk.ndx({"show", "eu.dat"});
+  CHECK(refused.status == 1);
+  CHECK_HOLDS(refused.errors, "line 2");
+  CHECK(desk.ndx({"show"}).status == 2);
+  CHECK(desk.ndx({"show", "T.CSV", "--dtype", "real"}).status == 2);
+  CHECK(desk.ndx({"show", "T.CSV", "--delimiter", "1"}).status == 2);
+}
+
+TEST_CASE("convert keeps values and names, or refuses") {
+  const Desk desk;
+  desk.write("a.csv", "n;\"the id\"\n1;9007199254740993\n");
+  CHECK(desk.ndx({"convert", "a.csv", "a.tsv", "--dtype", "int64"}).status == 0);
+  CHECK(read_file(desk.path() / "a.tsv") == "n\t\"the id\"\n1\t9007199254740993\n");
+  CHECK(desk.ndx({"convert", "a.tsv", "a.npz", "--dtype", "int64", "--member", "ids", "--compress"})
+            .status == 0);
+  CHECK(desk.ndx({"convert", "a.npz", "a.npy"}).status == 0);
+  CHECK(same(load_npz(desk.path() / "a.npz", "ids"), array<std::int64_t>({{1, 9007199254740993}})));
+  CHECK(same(load_npy(desk.path() / "a.npy"), array<std::int64_t>({{1, 9007199254740993}})));
+
+  CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.npy", "--dtype", "int32"}).errors,
+              "9007199254740993 does not fit int32");
+  CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.npy", "--dtype", "float16"}).errors, "does not fit");
+  CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.xlsx"}).errors, ".npy, .npz, .csv");
+  save_npz(desk.path() / "two.npz", {{"x", eye(1)}, {"y", eye(2)}});
+  CHECK_HOLDS(desk.ndx({"convert", "two.npz", "b.npy"}).errors, "--member");
+  CHECK(!std::filesystem::exists(desk.path() / "b.npy"));
+  CHECK(desk.ndx({"convert", "two.npz", "b.npy", "--member", "y", "--dtype", "float32"}).status ==
+        0);
+  CHECK(same(load_npy(desk.path() / "b.npy"), eye(2, DType::float32)));
+}
+
+TEST_CASE("diff names the worst element and sets the exit status") {
+  const Desk desk;
+  desk.save("a.npy", array({{1000.0, test::nan, 1.0}, {inf, 0.0, 2.0}}));
+  desk.save("b.npy", array({{1004.0, test::nan, 1.0}, {inf, -0.0, 2.5}}).copy(Order::f));
+  CHECK(desk.ndx({"diff", "a.npy", "a.npy"}).status == 0);
+  const Finished exact = desk.ndx({"diff", "a.npy", "b.npy"});
+  CHECK(exact.status == 1);
+  CHECK(exact.output ==
+        "2 of 6 elements differ; the worst is at (0, 0): 1000.0 against 1004.0, "
+        "a difference of 4.0\n");
+  const Json relative =
+      Json::parse(desk.ndx({"diff", "a.npy", "b.npy", "--rtol", "0.01", "--json"}).output);
+  CHECK(relative.at("same") == false);
+  CHECK(relative.at("arrays").at(0).at("differing") == 1);
+  CHECK(relative.at("arrays").at(0).at("worst").at("index") == Json{1, 2});
+  CHECK(desk.ndx({"diff", "a.npy", "b.npy", "--rtol", "0.01", "--atol", "0.5"}).status == 0);
+  CHECK(desk.ndx({"diff", "a.npy", "absent.npy"}).status == 2);
+  CHECK(desk.ndx({"diff", "a.npy", "b.npy", "--atol", "nan"}).status == 2);
+
+  desk.save("c.npy", array({{1000.0, 5.0, 1.0}, {-inf, 0.0, 2.0}}));
+  CHECK_HOLDS(desk.ndx({"diff", "a.npy", "c.npy", "--rtol", "1e9"}).output,
+              "2 of 6 elements differ");
+  desk.save("c.npy", zeros({3, 2}));
+  CHECK(desk.ndx({"diff", "a.npy", "c.npy"}).output == "shapes (2, 3) and (3, 2) differ\n");
+  desk.save("a.npy", array<std::int64_t>({INT64_MAX}));
+  desk.save("b.npy", array<std::uint64_t>({std::uint64_t{INT64_MAX} + 1}));
+  CHECK_HOLDS(desk.ndx({"diff", "a.npy", "b.npy"}).output, "a difference of 1.0");
+}
+
+TEST_CASE("diff compares across formats") {
+  const Desk desk;
+  desk.save("a.npy", array({0.1F, 0.2F}));
+  desk.write("a.csv", "0.1\n0.2\n");
+  CHECK(desk.ndx({"diff", "a.csv", "a.npy"}).status == 0);
+  desk.save("a.npy", array({0, 0}));
+  CHECK_HOLDS(desk.ndx({"diff", "a.npy", "a.csv"}).output, "(1, 0): 0 against 0.2");
+
+  save_npz(desk.path() / "a.npz", {{"x", eye(2)}, {"y", eye(2)}});
+  save_npz(desk.path() / "b.npz", {{"x", eye(2)}});
+  const Finished archives = desk.ndx({"diff", "a.npz", "b.npz"});
+  CHECK(archives.status == 1);
+  CHECK(archives.output == "\"x\": all 4 elements are equal\n\"y\": only in a.npz\n");
+  CHECK(desk.ndx({"diff", "a.npz", "b.npz", "--member", "x"}).status == 0);
+  CHECK(desk.ndx({"diff", "a.npz", "a.npy"}).status == 2);
+}
