@@ -33,6 +33,9 @@ NDArray allocate(std::string_view operation, const Shape&, DType, Order = Order:
 /// The same, with its axes in memory in the order of the strides of `model`, one for each axis.
 NDArray allocate_like(std::string_view operation, const Shape&, DType, const Shape& model);
 
+/// The same, with the shape, dtype and strides of a contiguous array.
+NDArray allocate_twin(const NDArray& contiguous);
+
 /// An unchecked view that starts `offset` elements from `base`, and is read-only if that is.
 inline NDArray make_view(const NDArray& base, Shape shape, Shape strides, Index offset = 0) {
   const Index step = base.size() > 0 ? offset * itemsize(base.dtype()) : 0;

@@ -101,6 +101,10 @@ NDArray allocate_like(std::string_view operation, const Shape& shape, DType dtyp
   return allocate_bytes(bytes, dtype, shape, strides_like(shape, model));
 }
 
+NDArray allocate_twin(const NDArray& contiguous) {
+  return allocate_bytes(contiguous.size() * itemsize(contiguous.dtype()), contiguous.dtype(), contiguous.shape(), Shape(contiguous.strides()));
+}
+
 bool is_sole_owner(const NDArray& array) {
   const Buffer* buffer = Access::buffer(array);
   return buffer != nullptr && !buffer->is_foreign &&

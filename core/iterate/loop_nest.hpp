@@ -1,14 +1,22 @@
 // The axes of a loop over several strided operands, and the rearrangements that make it fast.
 #pragma once
 
-#include "ndx/shape.hpp"
+#include "ndx/ndarray.hpp"
 
 namespace ndx {
 
-inline constexpr int max_operands = 17;
+inline constexpr int max_inputs = 16;
+/// Besides the inputs, an output and the centres of a variance.
+inline constexpr int max_operands = max_inputs + 2;
 
 /// One value for each operand, in bytes.
 using Offsets = Index[max_operands];
+
+/// The stride in bytes with which an array is read along an axis of a broadcast shape of rank `rank`.
+inline Index byte_stride(const NDArray& array, int axis, int rank) {
+  const int own = axis - (rank - array.rank());
+  return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own] * itemsize(array.dtype());
+}
 
 struct LoopAxis {
   Index size;

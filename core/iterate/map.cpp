@@ -24,12 +24,6 @@ constexpr Index transposed_side_bytes = 512;
 /// A loop that touches this much would evict its own output, so that goes past the cache.
 constexpr Index streaming_bytes = Index{32} << 20;
 
-/// The stride in bytes with which an array is read along an axis of a shape of rank `rank`.
-Index byte_stride(const NDArray& array, int axis, int rank) {
-  const int own = axis - (rank - array.rank());
-  return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own] * itemsize(array.dtype());
-}
-
 /// Whether each element of the input lies just where the output element made from it does.
 bool is_in_place(const NDArray& input, const NDArray& out) {
   if (bytes_of(input) != bytes_of(out) || itemsize(input.dtype()) != itemsize(out.dtype()))

@@ -10,8 +10,6 @@
 
 namespace ndx {
 
-inline constexpr int max_inputs = max_operands - 1;
-
 /// An array or a constant, and the dtype in which the kernel reads it.
 struct Input {
   Input() = default;

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "array/access.hpp"
+#include "base/elements.hpp"
 #include "base/threads.hpp"
 #include "iterate/loop_nest.hpp"
 #include "iterate/map.hpp"
@@ -28,137 +29,160 @@ constexpr Index wanted_pieces = 64;
 /// ...but a segment must bring each result enough elements to repay merging it.
 constexpr Index shortest_segment = 256;
 
-enum OperandIndex { input_operand, output_operand, centre_operand, operand_count };
-
 /// A block is a run of results along the innermost kept axis. A step is a run of elements along the
-/// innermost reduced axis. A block and a step span a tile.
+/// innermost reduced axis. A block and a step span a tile. The operands are the input arrays, then the
+/// output, then the centres.
 class TiledReduction {
 public:
-  TiledReduction(const Reducer& reducer, const NDArray& input, const AxisSet& reduced,
+  TiledReduction(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
                  const NDArray& out, const ReducerOptions& options)
-      : reducer_(reducer), input_(input), out_(out), options_(options) {
+      : reducer_(reducer), input_(input), options_(options),
+        out_(std::max(static_cast<int>(input.inputs.size()), 1)), kept_(out_ + 2), reduced_(out_) {
+    for (int k = 0; k < out_; ++k) {
+      arrays_[k] = input.function != nullptr ? input.inputs[k].array : input.leader;
+      if (arrays_[k] == input.leader) leader_ = k;
+    }
+    arrays_[out_] = &out;
+    arrays_[out_ + 1] = options.centres;
     build_nests(reduced);
+
     const Index results = kept_[0].size;
     const Index elements = reduced_[0].size;
-    const bool results_are_denser = results > 1 && std::abs(kept_[0].strides[input_operand]) <
-                                                       std::abs(reduced_[0].strides[input_operand]);
-    is_across_ =
-        elements < short_line ? results > elements : results_are_denser && results >= short_line;
+    const bool results_are_denser = results > 1 && std::abs(kept_[0].strides[leader_]) < std::abs(reduced_[0].strides[leader_]);
+    is_across_ = elements < short_line ? results > elements : results_are_denser && results >= short_line;
     shape_tiles(direct_tile, results_are_denser);
-    if (!input_route_.is_direct()) shape_tiles(staged_tile, results_are_denser);
+    if (input.function != nullptr || !element_route_.is_direct()) shape_tiles(staged_tile, results_are_denser);
 
     const TileShape line{1, block_, true};
-    out_route_ =
-        Route(out.dtype(), reducer.result, 0, kept_[0].strides[output_operand], line, false);
-    centre_route_ =
-        Route(DType::float64, DType::float64, 0, kept_[0].strides[centre_operand], line, true);
+    routes_[out_] = Route(out.dtype(), reducer.result, 0, kept_[0].strides[out_], line, false);
+    routes_[out_ + 1] = Route(DType::float64, DType::float64, 0, kept_[0].strides[out_ + 1], line, true);
     blocks_per_line_ = divide_up(results, block_);
     steps_per_line_ = divide_up(elements, step_);
     blocks_ = blocks_per_line_ * kept_.count_from(1);
     steps_ = steps_per_line_ * reduced_.count_from(1);
-    const Index most_segments = std::min(
-        {steps_, reduced_.count_from(0) / shortest_segment, input.size() / blocks_ / direct_tile});
+    size_ = element_count(input.shape);
+    const Index most_segments = std::min({steps_, reduced_.count_from(0) / shortest_segment, size_ / blocks_ / direct_tile});
     segments_ = std::max<Index>(1, std::min(most_segments, wanted_pieces / blocks_));
   }
 
   void run() const {
-    const int threads =
-        threads_for(std::min(input_.size(), Index{1} << 40) * itemsize(reducer_.input));
-    if (segments_ == 1) {
-      parallel_for(blocks_, threads, [&](Index first, Index end) {
-        Worker worker(*this);
-        for (Index block = first; block < end; ++block) {
-          worker.finish(block, worker.accumulate(block, 0, steps_, worker.own_states));
-        }
-      });
-      return;
+    const int threads = threads_for(std::min(size_, Index{1} << 40) * itemsize(reducer_.input) * out_);
+    if (segments_ > 1) return run_in_segments(threads);
+    parallel_for(blocks_, threads, [&](Index first, Index end) {
+      Worker worker(*this);
+      for (Index block = first; block < end; ++block) worker.finish(block, worker.accumulate(block, 0, steps_, worker.own_states()));
+    });
+  }
+
+private:
+  /// One thread's buffers.
+  class Worker {
+  public:
+    explicit Worker(const TiledReduction& plan)
+        : plan_(plan),
+          scratch_(plan.scratch_bytes()),
+          elements_(plan.element_route_, scratch_),
+          centres_(plan.routes_[plan.out_ + 1], scratch_),
+          writer_(plan.routes_[plan.out_], scratch_, 0),
+          states_(scratch_.take(plan.state_bytes())),
+          computed_(scratch_.take(plan.computed_bytes())) {
+      for (std::size_t k = 0; k < plan.input_.inputs.size(); ++k) inputs_[k] = TileReader(plan.routes_[k], scratch_);
     }
+
+    std::byte* own_states() const { return states_; }
+
+    States accumulate(Index block, Index first_step, Index end_step, std::byte* memory) {
+      States states = plan_.states_at(memory, block);
+      Offsets corner;
+      plan_.locate_block(block, corner);
+      if (const NDArray* centres = plan_.options_.centres) {
+        const Tile line = centres_.read(bytes_of(*centres) + corner[plan_.out_ + 1], 1, states.count);
+        states.centres = reinterpret_cast<const double*>(line.data);
+      }
+      plan_.reducer_.start(states);
+      const LoopAxis& axis = plan_.reduced_[0];
+      for (Index step = first_step; step < end_step; ++step) {
+        const Index line = step / plan_.steps_per_line_;
+        const Index first = step % plan_.steps_per_line_ * plan_.step_;
+        const Index length = std::min(plan_.step_, axis.size - first);
+        Offsets offsets;
+        plan_.reduced_.locate(1, line, offsets);
+        for (int k = 0; k < plan_.out_; ++k) offsets[k] += corner[k] + first * axis.strides[k];
+        const Tile tile = plan_.is_across_ ? read(offsets, length, states.count) : read(offsets, states.count, length);
+        const kernels::Lines lines{tile.data, tile.pitch / itemsize(plan_.reducer_.input), length, line * axis.size + first};
+        (plan_.is_across_ ? plan_.reducer_.across : plan_.reducer_.along)(lines, states);
+      }
+      return states;
+    }
+
+    void finish(Index block, const States& states) const {
+      Offsets corner;
+      plan_.locate_block(block, corner);
+      writer_.store(plan_.reducer_.finish(states, plan_.options_.divisor), bytes_of(*plan_.arrays_[plan_.out_]) + corner[plan_.out_], 1, states.count);
+    }
+
+  private:
+    Tile read(const Offsets& offsets, Index rows, Index columns) {
+      const Elements& input = plan_.input_;
+      if (input.function == nullptr) return elements_.read(bytes_of(*input.leader) + offsets[0] + input.part_offset, rows, columns);
+
+      Tile tiles[max_inputs];
+      for (int k = 0; k < plan_.out_; ++k) tiles[k] = inputs_[k].read(bytes_of(*plan_.arrays_[k]) + offsets[k], rows, columns);
+      const Index rows_per_line = plan_.tile_.is_packed ? rows : 1;
+      for (Index row = 0; row < rows; row += rows_per_line) {
+        const void* lines[max_inputs];
+        for (int k = 0; k < plan_.out_; ++k) lines[k] = tiles[k].data + row * tiles[k].pitch;
+        (*input.function)(lines, computed_ + row * plan_.tile_.columns * itemsize(input.whole_dtype), rows_per_line * columns);
+      }
+      elements_.forget();
+      return elements_.read(computed_ + input.part_offset, rows, columns);
+    }
+
+    const TiledReduction& plan_;
+    Scratch scratch_;
+    TileReader elements_;
+    TileReader centres_;
+    LineWriter writer_;
+    std::byte* states_;
+    std::byte* computed_;  // a tile of the function's results
+    TileReader inputs_[max_inputs];
+  };
+
+  void run_in_segments(int threads) const {
     Scratch scratch(blocks_ * segments_ * state_bytes());
     std::byte* partials = scratch.take(blocks_ * segments_ * state_bytes());
     parallel_for(blocks_ * segments_, threads, [&](Index first, Index end) {
       Worker worker(*this);
       for (Index piece = first; piece < end; ++piece) {
         const Index segment = piece % segments_;
-        worker.accumulate(piece / segments_, steps_ * segment / segments_,
-                          steps_ * (segment + 1) / segments_, partials + piece * state_bytes());
+        worker.accumulate(piece / segments_, steps_ * segment / segments_, steps_ * (segment + 1) / segments_, partials + piece * state_bytes());
       }
     });
-    Worker worker(*this);
+    const Worker worker(*this);
     for (Index block = 0; block < blocks_; ++block) {
       const auto of_segment = [&](Index segment) {
         return states_at(partials + (block * segments_ + segment) * state_bytes(), block);
       };
       const States total = of_segment(0);
-      for (Index segment = 1; segment < segments_; ++segment)
+      for (Index segment = 1; segment < segments_; ++segment) {
         reducer_.merge(of_segment(segment), total);
+      }
       worker.finish(block, total);
     }
   }
 
-private:
-  /// One thread's buffers.
-  struct Worker {
-    explicit Worker(const TiledReduction& of)
-        : plan(of),
-          scratch(of.input_route_.scratch_bytes() + of.centre_route_.scratch_bytes() +
-                  of.out_route_.scratch_bytes() + of.state_bytes()),
-          input(of.input_route_, scratch),
-          centres(of.centre_route_, scratch),
-          writer(of.out_route_, scratch, 0),
-          own_states(scratch.take(of.state_bytes())) {}
-
-    States accumulate(Index block, Index first_step, Index end_step, std::byte* memory) {
-      States states = plan.states_at(memory, block);
-      if (plan.options_.centres != nullptr) {
-        const Tile line = centres.read(plan.corner(*plan.options_.centres, centre_operand, block),
-                                       1, states.count);
-        states.centres = reinterpret_cast<const double*>(line.data);
-      }
-      plan.reducer_.start(states);
-      const std::byte* corner = plan.corner(plan.input_, input_operand, block);
-      const LoopAxis& axis = plan.reduced_[0];
-      for (Index step = first_step; step < end_step; ++step) {
-        const Index line = step / plan.steps_per_line_;
-        const Index first = step % plan.steps_per_line_ * plan.step_;
-        const Index length = std::min(plan.step_, axis.size - first);
-        Offsets offsets;
-        plan.reduced_.locate(1, line, offsets);
-        const std::byte* source =
-            corner + (offsets[input_operand] + first * axis.strides[input_operand]);
-        const Tile tile = plan.is_across_ ? input.read(source, length, states.count)
-                                          : input.read(source, states.count, length);
-        const kernels::Lines lines{tile.data, tile.pitch / itemsize(plan.reducer_.input), length,
-                                   line * axis.size + first};
-        (plan.is_across_ ? plan.reducer_.across : plan.reducer_.along)(lines, states);
-      }
-      return states;
-    }
-
-    void finish(Index block, const States& states) const {
-      writer.store(plan.reducer_.finish(states, plan.options_.divisor),
-                   plan.corner(plan.out_, output_operand, block), 1, states.count);
-    }
-
-    const TiledReduction& plan;
-    Scratch scratch;
-    TileReader input;
-    TileReader centres;
-    LineWriter writer;
-    std::byte* own_states;
-  };
-
   void build_nests(const AxisSet& reduced) {
-    const NDArray* arrays[operand_count] = {&input_, &out_, options_.centres};
-    for (int axis = input_.rank(); axis-- > 0;) {
+    const int rank = rank_of(input_.shape);
+    for (int axis = rank; axis-- > 0;) {
       const bool is_reduced = reduced.contains(axis);
-      Index* strides = (is_reduced ? reduced_ : kept_).add_outer_axis(input_.shape()[axis]);
-      for (int k = 0; k < (is_reduced ? 1 : operand_count) && arrays[k] != nullptr; ++k) {
-        strides[k] = arrays[k]->strides()[axis] * itemsize(arrays[k]->dtype());
+      Index* strides = (is_reduced ? reduced_ : kept_).add_outer_axis(input_.shape[axis]);
+      for (int k = 0; k < (is_reduced ? out_ : out_ + 2) && arrays_[k] != nullptr; ++k) {
+        strides[k] = byte_stride(*arrays_[k], axis, rank);
       }
     }
-    kept_.sort_by(input_operand);
+    kept_.sort_by(leader_);
     kept_.merge();
-    if (!reducer_.needs_order) reduced_.sort_by(input_operand);
+    if (!reducer_.needs_order) reduced_.sort_by(leader_);
     reduced_.merge();
     // Tiny tiles would cost more than gathering along a longer axis does.
     const auto is_tiny = [&] { return kept_[0].size * reduced_[0].size < 2 * short_line; };
@@ -168,7 +192,7 @@ private:
 
   void shape_tiles(Index tile_size, bool results_are_denser) {
     const Index results = kept_[0].size;
-    const Index elements = std::max<Index>(reduced_[0].size, 1);
+    const Index elements = reduced_[0].size;
     if (is_across_ || results_are_denser) {
       // Sums take eight lines at a time, so steps come in eights.
       block_ = std::min(results, elements < 2 * short_line ? 512 : tile_size / 8);
@@ -177,17 +201,33 @@ private:
       step_ = std::min(elements, longest_line);
       block_ = std::min({results, tile_size / step_, Index{512}});
     }
-    const Index between_results = kept_[0].strides[input_operand];
-    const Index between_elements = reduced_[0].strides[input_operand];
-    input_route_ = is_across_ ? Route(input_.dtype(), reducer_.input, between_elements,
-                                      between_results, {step_, block_, false}, true)
-                              : Route(input_.dtype(), reducer_.input, between_results,
-                                      between_elements, {block_, step_, false}, true);
+    const LoopAxis& down = is_across_ ? reduced_[0] : kept_[0];
+    const LoopAxis& across = is_across_ ? kept_[0] : reduced_[0];
+    tile_ = {is_across_ ? step_ : block_, is_across_ ? block_ : step_, false};
+    if (input_.function == nullptr) {
+      element_route_ = Route(input_.dtype, reducer_.input, down.strides[0], across.strides[0], tile_, true);
+      return;
+    }
+    const Index bytes = itemsize(input_.whole_dtype);
+    element_route_ = Route(input_.dtype, reducer_.input, tile_.columns * bytes, bytes, tile_, true);
+    tile_.is_packed = across.size < 4 * short_line;
+    for (int k = 0; k < out_; ++k) {
+      routes_[k] = Route(arrays_[k]->dtype(), arrays_[k]->dtype(), down.strides[k], across.strides[k], tile_, true);
+    }
   }
 
   Index state_bytes() const {
-    return Scratch::room_for(block_ * States::first_bytes) +
-           Scratch::room_for(block_ * States::second_bytes);
+    return Scratch::room_for(block_ * States::first_bytes) + Scratch::room_for(block_ * States::second_bytes);
+  }
+
+  Index computed_bytes() const {
+    return input_.function != nullptr ? Scratch::room_for(block_ * step_ * itemsize(input_.whole_dtype)) : 0;
+  }
+
+  Index scratch_bytes() const {
+    Index bytes = element_route_.scratch_bytes() + state_bytes() + computed_bytes();
+    for (int k = input_.function != nullptr ? 0 : out_; k < out_ + 2; ++k) bytes += routes_[k].scratch_bytes();
+    return bytes;
   }
 
   States states_at(std::byte* memory, Index block) const {
@@ -195,38 +235,53 @@ private:
     return {memory, memory + Scratch::room_for(block_ * States::first_bytes), nullptr, count};
   }
 
-  std::byte* corner(const NDArray& array, OperandIndex operand, Index block) const {
-    Offsets offsets;
+  void locate_block(Index block, Offsets& offsets) const {
     kept_.locate(1, block / blocks_per_line_, offsets);
-    return bytes_of(array) +
-           (offsets[operand] + block % blocks_per_line_ * block_ * kept_[0].strides[operand]);
+    for (int k = 0; k < out_ + 2; ++k) offsets[k] += block % blocks_per_line_ * block_ * kept_[0].strides[k];
   }
 
   const Reducer& reducer_;
-  const NDArray& input_;
-  const NDArray& out_;
+  const Elements& input_;
   const ReducerOptions& options_;
-  LoopNest kept_{operand_count};
-  LoopNest reduced_{1};
+  int out_;
+  int leader_ = 0;
+  const NDArray* arrays_[max_operands];
+  LoopNest kept_;
+  LoopNest reduced_;
   bool is_across_;
-  Route input_route_;
-  Route out_route_;
-  Route centre_route_;
-  Index block_;  // results in a block
-  Index step_;   // elements in a step
+  TileShape tile_;
+  Route routes_[max_operands];
+  Route element_route_;  // to the reducer, from the array or from the function's results
+  Index block_;          // results in a block
+  Index step_;           // elements in a step
   Index blocks_per_line_;
   Index steps_per_line_;
   Index blocks_;
   Index steps_;
+  Index size_;
   Index segments_;
 };
 
 }  // namespace
 
-void reduce_elements(const Reducer& reducer, const NDArray& input, const AxisSet& reduced,
+Elements::Elements(const LineFunction& formula, std::span<const Input> arrays, const Shape& common, DType result)
+    : shape(common), whole_dtype(result), dtype(result), leader(arrays[0].array), function(&formula), inputs(arrays) {
+  for (const Input& input : arrays) {
+    if (input.array->size() > leader->size()) leader = input.array;
+  }
+}
+
+Elements Elements::part(int which) const {
+  Elements parts = *this;
+  parts.dtype = real_dtype(dtype);
+  parts.part_offset = which * itemsize(parts.dtype);
+  return parts;
+}
+
+void reduce_elements(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
                      const NDArray& out, const ReducerOptions& options) {
   if (out.size() == 0) return;
-  if (input.size() > 0) return TiledReduction(reducer, input, reduced, out, options).run();
+  if (element_count(input.shape) > 0) return TiledReduction(reducer, input, reduced, out, options).run();
 
   // Every result is that of no elements.
   alignas(16) std::byte first[States::first_bytes];

@@ -63,6 +63,8 @@ public:
     if (source != source_ || rows != rows_ || columns != columns_) stage(source, rows, columns);
     return staged_;
   }
+  /// Says that the memory of the last tile has been written since.
+  void forget() { source_ = nullptr; }
 
 private:
   void stage(const std::byte* source, Index rows, Index columns);

@@ -1,5 +1,6 @@
 #include "ops/apply.hpp"
 
+#include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/arithmetic.hpp"
@@ -37,40 +38,35 @@ DType result_dtype(Rule rule, DType operands) {
   }
 }
 
-/// A call whose arguments have been checked, all but the output.
-class Call {
-public:
-  Call(std::string_view name, Operation operation, Operands operands)
-      : signature(name, operation, promoted_for(operation, operands)), count_(operands.size()) {
-    for (std::size_t k = 0; k < count_; ++k) {
-      inputs_[k] = input_of(name, operands[k], signature.operands, signature.read);
-    }
+/// The integer operands of a float function become floats one by one, so int8 with uint8 gives
+/// float16 although together they would be int16.
+DType promoted_for(Rule rule, Operands operands) {
+  const DType promoted = promote_operands(operands);
+  if (rule != Rule::inexact || !is_integer(promoted)) return promoted;
+  DType smallest = DType::float16;
+  for (const Operand& operand : operands) {
+    smallest = promote_types(smallest, operand.array() != nullptr ? operand.array()->dtype() : promoted);
   }
+  return smallest;
+}
 
-  void run(const NDArray& out) const {
-    map_elements(signature.kernel, {inputs_, count_}, signature.written, out, signature.weight);
+Signature where_signature(const Operand& a, const Operand& b) {
+  const Operand choices[] = {a, b};
+  const DType dtype = promote_operands(choices);
+  return {kernels::where_kernel(dtype), dtype};
+}
+
+/// Whether the operands are a few floats laid out alike, and the result will be so too. Planning such a
+/// call would take longer than the work.
+bool is_small_and_plain(Operation operation, Operands operands) {
+  const NDArray* first = operands[0].array();
+  if (first == nullptr || first->size() > 256 || first->dtype() < DType::float32) return false;
+  for (const Operand& operand : operands.subspan(1)) {
+    const NDArray* array = operand.array();
+    if (array == nullptr || array->dtype() != first->dtype() || array->shape() != first->shape() || array->strides() != first->strides()) return false;
   }
-
-  const Signature signature;
-
-private:
-  /// The integer operands of a float function become floats one by one, so int8 with uint8 gives
-  /// float16 although together they would be int16.
-  static DType promoted_for(Operation operation, Operands operands) {
-    const DType promoted = promote_operands(operands);
-    if (rules[static_cast<int>(operation)] != Rule::inexact || !is_integer(promoted))
-      return promoted;
-    DType smallest = DType::float16;
-    for (const Operand& operand : operands) {
-      smallest =
-          promote_types(smallest, operand.array() != nullptr ? operand.array()->dtype() : promoted);
-    }
-    return smallest;
-  }
-
-  Input inputs_[3];
-  std::size_t count_;
-};
+  return rules[static_cast<int>(operation)] <= Rule::quotient && first->is_contiguous();
+}
 
 }  // namespace
 
@@ -85,32 +81,56 @@ Signature::Signature(std::string_view name, Operation operation, DType promoted)
   }
   if (kernel == nullptr) {
     fail<DTypeError>(name, "not defined for ", promoted,
-                     promoted == DType::boolean
-                         ? "; use the logical functions, or convert with astype"
-                     : is_complex(promoted) ? "; take real(), imag() or abs() first"
-                                            : "; convert with astype to one integer dtype");
+                     promoted == DType::boolean ? "; use the logical functions, or convert with astype"
+                     : is_complex(promoted)     ? "; take real(), imag() or abs() first"
+                                                : "; convert with astype to one integer dtype");
   }
   written = result_dtype(rule, read);
   result = result_dtype(rule, operands);
-  weight = operation >= Operation::sqrt ? 8 : 1;
+  weight = operation >= Operation::sqrt ? 4 : 1;
+}
+
+Signature::Signature(kernels::Kernel of_dtype, DType dtype)
+    : kernel(of_dtype), operands(dtype), read(dtype), written(dtype), result(dtype), weight(1) {}
+
+Call::Call(std::string_view name, Operation operation, Operands given)
+    : Signature(name, operation, promoted_for(rules[static_cast<int>(operation)], given)), count(given.size()) {
+  for (std::size_t k = 0; k < count; ++k) inputs[k] = input_of(name, given[k], operands, read);
+}
+
+Call::Call(const Operand& condition, const Operand& a, const Operand& b) : Signature(where_signature(a, b)), count(3) {
+  inputs[0] = input_of("where", condition, DType::boolean, DType::boolean);
+  inputs[1] = input_of("where", a, result, result);
+  inputs[2] = input_of("where", b, result, result);
+}
+
+NDArray Call::run(std::string_view name, Operands given) const {
+  NDArray out = result_for(name, given, result);
+  map_elements(kernel, {inputs, count}, written, out, weight);
+  return out;
+}
+
+void Call::run(std::string_view name, Operands given, const NDArray& out) const {
+  require_broadcast_output(name, given, result, out);
+  // A half result is rounded as such even on its way to a wider output.
+  if (written != result && out.dtype() != result) return copy_elements(run(name, given), out);
+  map_elements(kernel, {inputs, count}, written, out, weight);
 }
 
 NDArray apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands) {
-  const Call call(name, operation, operands);
-  NDArray result = result_for(name, operands, call.signature.result);
-  call.run(result);
-  return result;
+  const NDArray* first = operands.begin()->array();
+  const kernels::Kernel kernel = is_small_and_plain(operation, operands) ? kernels::find_kernel(operation, first->dtype()) : nullptr;
+  if (kernel == nullptr) return Call(name, operation, operands).run(name, operands);
+
+  const void* lines[3];
+  for (std::size_t k = 0; k < operands.size(); ++k) lines[k] = bytes_of(*operands.begin()[k].array());
+  NDArray out = allocate_twin(*first);
+  kernel(lines, bytes_of(out), out.size());
+  return out;
 }
 
-void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands,
-           const NDArray& out) {
-  const Call call(name, operation, operands);
-  require_broadcast_output(name, operands, call.signature.result, out);
-  if (call.signature.written != call.signature.result && out.dtype() != call.signature.result) {
-    // A half result is rounded as such even on its way to a wider output.
-    return copy_elements(apply(name, operation, operands), out);
-  }
-  call.run(out);
+void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands, const NDArray& out) {
+  Call(name, operation, operands).run(name, operands, out);
 }
 
 #define NDX_DEFINE_1(name)                                                      \

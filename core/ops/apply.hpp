@@ -8,10 +8,12 @@
 
 namespace ndx {
 
-/// An operation, resolved for the promoted dtype of its operands.
+/// An operation, resolved for the promoted dtype of its operands. `name` stands in errors.
 struct Signature {
   /// A DTypeError if the operation does not take the dtype.
   Signature(std::string_view name, kernels::Operation, DType promoted);
+  /// A kernel that reads and writes one dtype.
+  Signature(kernels::Kernel, DType);
 
   kernels::Kernel kernel;
   DType operands;  // what the operands become
@@ -21,7 +23,23 @@ struct Signature {
   int weight;  // as for map_elements
 };
 
-/// The result as a new array. `name` stands in errors.
+/// An operation with its operands, to which it refers.
+struct Call : Signature {
+  Call(std::string_view name, kernels::Operation, Operands);
+  /// A call of `where`.
+  Call(const Operand& condition, const Operand& a, const Operand& b);
+
+  NDArray run(std::string_view name, Operands) const;
+  void run(std::string_view name, Operands, const NDArray& out) const;
+
+  Input inputs[3];
+  std::size_t count;
+};
+
+/// Whether a power is the square of a float, which a product gives exactly and many times faster.
+bool is_squaring(const Operand& base, const Operand& exponent);
+
+/// The result as a new array.
 NDArray apply(std::string_view name, kernels::Operation, std::initializer_list<Operand>);
 /// The out form.
 void apply(std::string_view name, kernels::Operation, std::initializer_list<Operand>,

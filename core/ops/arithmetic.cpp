@@ -29,13 +29,6 @@ void refuse_negative_integer_powers(const Operand& base, const Operand& exponent
   }
 }
 
-/// Squaring by a product is exact to the last bit, and many times faster than the general power.
-bool is_squaring(const Operand& base, const Operand& exponent) {
-  return base.array() != nullptr && is_inexact(base.array()->dtype()) &&
-         exponent.array() == nullptr && !is_complex(exponent.number().dtype()) &&
-         exponent.number().item<double>() == 2;
-}
-
 NDArray round_part(const NDArray& x, int decimals) {
   const DType dtype = is_inexact(x.dtype()) ? working_dtype(x.dtype()) : DType::float64;
   const NDArray wide = as_dtype(x, dtype);
@@ -48,6 +41,12 @@ NDArray round_part(const NDArray& x, int decimals) {
 }
 
 }  // namespace
+
+bool is_squaring(const Operand& base, const Operand& exponent) {
+  return base.array() != nullptr && is_inexact(base.array()->dtype()) &&
+         exponent.array() == nullptr && !is_complex(exponent.number().dtype()) &&
+         exponent.number().item<double>() == 2;
+}
 
 NDArray power(const Operand& a, const Operand& b) {
   if (is_squaring(a, b)) return apply("power", Operation::square, {a});

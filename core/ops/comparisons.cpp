@@ -59,19 +59,6 @@ void compare(std::string_view name, Operation operation, const Operand& a, const
   apply(name, operation, {a, b}, out);
 }
 
-DType where_dtype(const Operand& a, const Operand& b) {
-  const Operand choices[] = {a, b};
-  return promote_operands(choices);
-}
-
-void run_where(const NDArray& condition, const Operand& a, const Operand& b, DType dtype,
-               const NDArray& out) {
-  const Input inputs[] = {{condition, DType::boolean},
-                          input_of("where", a, dtype, dtype),
-                          input_of("where", b, dtype, dtype)};
-  map_elements(kernels::where_kernel(dtype), inputs, dtype, out);
-}
-
 /// A bound beyond an integer dtype clips nothing, so the dtype's own limit stands in for it.
 Operand bound_for(const Operand& x, const Operand& bound, bool is_low) {
   if (x.array() == nullptr || bound.array() != nullptr) return bound;
@@ -101,15 +88,12 @@ NDX_DEFINE_COMPARISON(greater_equal, less_equal, b, a)
 
 NDArray where(const NDArray& condition, const Operand& a, const Operand& b) {
   const Operand operands[] = {condition, a, b};
-  NDArray result = result_for("where", operands, where_dtype(a, b));
-  run_where(condition, a, b, result.dtype(), result);
-  return result;
+  return Call(condition, a, b).run("where", operands);
 }
 
 void where(const NDArray& condition, const Operand& a, const Operand& b, const NDArray& out) {
   const Operand operands[] = {condition, a, b};
-  require_broadcast_output("where", operands, where_dtype(a, b), out);
-  run_where(condition, a, b, where_dtype(a, b), out);
+  Call(condition, a, b).run("where", operands, out);
 }
 
 NDArray clip(const Operand& x, const Operand& low, const Operand& high) {

@@ -9,23 +9,23 @@ namespace ndx {
 
 using kernels::Reduction;
 
-ReductionCall::ReductionCall(std::string_view name, const NDArray& array, const Axes& axes)
+ReductionCall::ReductionCall(std::string_view name, const Shape& shape, const Axes& axes)
     : name_(name),
-      reduced_(name, axes, array.rank()),
-      shape_(array.shape()),
+      reduced_(name, axes, rank_of(shape)),
+      shape_(shape),
       result_shape_(shape_) {
-  for (int axis = 0; axis < array.rank(); ++axis) {
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
     if (reduced_.contains(axis)) count_ *= std::exchange(result_shape_[axis], 1);
   }
 }
 
-NDArray ReductionCall::reduce(Reduction reduction, const NDArray& x, DType dtype,
+NDArray ReductionCall::reduce(Reduction reduction, const Elements& x, DType dtype,
                               const ReducerOptions& options) const {
-  NDArray result = allocate_like(name_, result_shape_, dtype, x.strides());
-  if (reduction == Reduction::sum && is_complex(x.dtype())) {
-    const kernels::Reducer reducer = kernels::find_reducer(reduction, real_dtype(x.dtype()));
+  NDArray result = allocate_like(name_, result_shape_, dtype, broadcast_strides(x.leader->shape(), x.leader->strides(), shape_));
+  if (reduction == Reduction::sum && is_complex(x.dtype)) {
+    const kernels::Reducer reducer = kernels::find_reducer(reduction, real_dtype(x.dtype));
     for (const int part : {0, 1})
-      reduce_elements(reducer, complex_part(x, part), reduced_, complex_part(result, part),
+      reduce_elements(reducer, x.part(part), reduced_, complex_part(result, part),
                       options);
     return result;
   }
@@ -33,13 +33,13 @@ NDArray ReductionCall::reduce(Reduction reduction, const NDArray& x, DType dtype
   const bool is_float_sum = reduction == Reduction::squared_deviation ||
                             (reduction == Reduction::sum && is_inexact(dtype));
   const DType read = dtype == DType::boolean ? dtype
-                     : is_float_sum          ? mean_dtype(x.dtype())
-                                             : x.dtype();
+                     : is_float_sum          ? mean_dtype(x.dtype)
+                                             : x.dtype;
   reduce_elements(kernels::find_reducer(reduction, read), x, reduced_, result, options);
   return result;
 }
 
-NDArray ReductionCall::pick(Reduction reduction, const NDArray& x, DType dtype) const {
+NDArray ReductionCall::pick(Reduction reduction, const Elements& x, DType dtype) const {
   if (count_ == 0) {
     fail<ValueError>(name_, "a reduced axis of shape ", shape_,
                      " is empty, so there is nothing to pick; check size() first");
@@ -47,7 +47,7 @@ NDArray ReductionCall::pick(Reduction reduction, const NDArray& x, DType dtype) 
   return reduce(reduction, x, dtype);
 }
 
-NDArray ReductionCall::mean(const NDArray& x, DType dtype) const {
+NDArray ReductionCall::mean(const Elements& x, DType dtype) const {
   return reduce(Reduction::sum, x, dtype, {.divisor = static_cast<double>(count_)});
 }
 

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "iterate/reduce.hpp"
+#include "ndx/reductions.hpp"
 
 namespace ndx {
 
@@ -11,19 +12,19 @@ namespace ndx {
 /// finish() is called.
 class ReductionCall {
 public:
-  ReductionCall(std::string_view name, const NDArray& array, const Axes& axes);
+  ReductionCall(std::string_view name, const Shape&, const Axes&);
 
   std::string_view name() const { return name_; }
   /// The number of elements that go into each result.
   Index count() const { return count_; }
 
-  /// Reduces an array of the call's shape. Sums take complex arrays too.
-  NDArray reduce(kernels::Reduction, const NDArray&, DType result,
+  /// Reduces elements of the call's shape. Sums take complex ones too.
+  NDArray reduce(kernels::Reduction, const Elements&, DType result,
                  const ReducerOptions& = {}) const;
   /// The same for a reduction that has no answer for no elements, where it is a ValueError.
-  NDArray pick(kernels::Reduction, const NDArray&, DType result) const;
-  /// The mean of an array of the call's shape.
-  NDArray mean(const NDArray&, DType result) const;
+  NDArray pick(kernels::Reduction, const Elements&, DType result) const;
+  /// The mean of elements of the call's shape.
+  NDArray mean(const Elements&, DType result) const;
 
   /// The result with its final shape.
   NDArray finish(const NDArray& result, bool keepdims) const;
@@ -35,6 +36,10 @@ private:
   Shape result_shape_;
   Index count_ = 1;
 };
+
+/// The reduction of this name, for one that reads its elements and nothing else: sum, prod, mean, var,
+/// stddev, min, max, argmin, argmax, all_of, any_of, or count_nonzero of booleans.
+NDArray reduce_by_name(std::string_view name, const Elements&, const Axes&, VarOptions);
 
 /// int64 for booleans and signed integers, uint64 for unsigned ones, and otherwise the same.
 DType sum_dtype(DType);
@@ -50,7 +55,7 @@ void deliver_exactly(std::string_view operation, const NDArray& result, const ND
 /// const NDArray&, Options)`.
 #define NDX_DEFINE_REDUCTION(name, Options)                                    \
   NDArray name(const NDArray& x, const Axes& axes, Options options) {          \
-    const ReductionCall call(#name, x, axes);                                  \
+    const ReductionCall call(#name, x.shape(), axes);                                  \
     return call.finish(compute_##name(call, x, options), options.keepdims);    \
   }                                                                            \
   void name(const NDArray& x, const Axes& axes, Output out, Options options) { \

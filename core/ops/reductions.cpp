@@ -21,58 +21,58 @@ using Call = const ReductionCall&;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-NDArray compute_sum(Call call, const NDArray& x, ReduceOptions) {
-  return call.reduce(Reduction::sum, x, sum_dtype(x.dtype()));
+NDArray compute_sum(Call call, const Elements& x, ReduceOptions) {
+  return call.reduce(Reduction::sum, x, sum_dtype(x.dtype));
 }
 
-NDArray compute_prod(Call call, const NDArray& x, ReduceOptions) {
-  return call.reduce(Reduction::product, x, sum_dtype(x.dtype()));
+NDArray compute_prod(Call call, const Elements& x, ReduceOptions) {
+  return call.reduce(Reduction::product, x, sum_dtype(x.dtype));
 }
 
-NDArray compute_mean(Call call, const NDArray& x, ReduceOptions) {
-  return call.mean(x, mean_dtype(x.dtype()));
+NDArray compute_mean(Call call, const Elements& x, ReduceOptions) {
+  return call.mean(x, mean_dtype(x.dtype));
 }
 
 /// The variance in float64.
-NDArray wide_variance(Call call, const NDArray& x, int ddof) {
-  if (is_complex(x.dtype()))
-    return wide_variance(call, real(x), ddof) + wide_variance(call, imag(x), ddof);
+NDArray wide_variance(Call call, const Elements& x, int ddof) {
+  if (is_complex(x.dtype))
+    return wide_variance(call, x.part(0), ddof) + wide_variance(call, x.part(1), ddof);
   const NDArray centres = call.mean(x, DType::float64);
   const auto divisor = static_cast<double>(std::max<Index>(call.count() - ddof, 0));
   return call.reduce(Reduction::squared_deviation, x, DType::float64, {divisor, &centres});
 }
 
-DType variance_dtype(const NDArray& x) { return real_dtype(mean_dtype(x.dtype())); }
+DType variance_dtype(const Elements& x) { return real_dtype(mean_dtype(x.dtype)); }
 
-NDArray compute_var(Call call, const NDArray& x, VarOptions options) {
+NDArray compute_var(Call call, const Elements& x, VarOptions options) {
   return as_dtype(wide_variance(call, x, options.ddof), variance_dtype(x));
 }
 
-NDArray compute_stddev(Call call, const NDArray& x, VarOptions options) {
+NDArray compute_stddev(Call call, const Elements& x, VarOptions options) {
   return as_dtype(sqrt(wide_variance(call, x, options.ddof)), variance_dtype(x));
 }
 
-NDArray compute_min(Call call, const NDArray& x, ReduceOptions) {
-  return call.pick(Reduction::min, x, x.dtype());
+NDArray compute_min(Call call, const Elements& x, ReduceOptions) {
+  return call.pick(Reduction::min, x, x.dtype);
 }
 
-NDArray compute_max(Call call, const NDArray& x, ReduceOptions) {
-  return call.pick(Reduction::max, x, x.dtype());
+NDArray compute_max(Call call, const Elements& x, ReduceOptions) {
+  return call.pick(Reduction::max, x, x.dtype);
 }
 
-NDArray compute_argmin(Call call, const NDArray& x, ReduceOptions) {
+NDArray compute_argmin(Call call, const Elements& x, ReduceOptions) {
   return call.pick(Reduction::argmin, x, DType::int64);
 }
 
-NDArray compute_argmax(Call call, const NDArray& x, ReduceOptions) {
+NDArray compute_argmax(Call call, const Elements& x, ReduceOptions) {
   return call.pick(Reduction::argmax, x, DType::int64);
 }
 
-NDArray compute_all_of(Call call, const NDArray& x, ReduceOptions) {
+NDArray compute_all_of(Call call, const Elements& x, ReduceOptions) {
   return call.reduce(Reduction::min, x, DType::boolean);
 }
 
-NDArray compute_any_of(Call call, const NDArray& x, ReduceOptions) {
+NDArray compute_any_of(Call call, const Elements& x, ReduceOptions) {
   return call.reduce(Reduction::max, x, DType::boolean);
 }
 
@@ -160,6 +160,19 @@ NDArray compute_nanargmax(Call call, const NDArray& x, ReduceOptions) {
 }
 
 }  // namespace
+
+NDArray reduce_by_name(std::string_view name, const Elements& x, const Axes& axes, VarOptions options) {
+  const ReductionCall call(name, x.shape, axes);
+  if (name == "var") return call.finish(compute_var(call, x, options), options.keepdims);
+  if (name == "stddev") return call.finish(compute_stddev(call, x, options), options.keepdims);
+  static constexpr std::pair<std::string_view, decltype(&compute_sum)> others[] = {
+      {"sum", compute_sum}, {"count_nonzero", compute_sum}, {"prod", compute_prod}, {"mean", compute_mean}, {"min", compute_min}, {"max", compute_max},
+      {"argmin", compute_argmin}, {"argmax", compute_argmax}, {"all_of", compute_all_of}, {"any_of", compute_any_of}};
+  for (const auto& [other, compute] : others) {
+    if (other == name) return call.finish(compute(call, x, {}), options.keepdims);
+  }
+  fail<ValueError>("fuse", name, " cannot end a fused function; apply it to the result instead");
+}
 
 NDX_DEFINE_REDUCTION(sum, ReduceOptions)
 NDX_DEFINE_REDUCTION(prod, ReduceOptions)

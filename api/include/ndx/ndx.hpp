@@ -10,6 +10,7 @@
 #include "ndx/creation.hpp"
 #include "ndx/csv.hpp"
 #include "ndx/factory.hpp"
+#include "ndx/fuse.hpp"
 #include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/lapack.hpp"
