@@ -12,7 +12,7 @@
 
 namespace ndx::block_cache {
 
-/// Smaller blocks are not worth a lock; threads keep those for themselves.
+/// malloc reuses smaller blocks well enough by itself.
 inline constexpr Index smallest = Index{64} << 10;
 
 /// A block of just this capacity, or std::bad_alloc.

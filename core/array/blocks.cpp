@@ -12,7 +12,7 @@
 namespace ndx {
 namespace {
 
-constexpr Index most_kept_bytes = Index{1} << 20;
+constexpr Index most_kept_bytes = Index{2} << 20;
 /// More than any address space.
 constexpr int largest_exponent = 56;
 
@@ -103,10 +103,11 @@ void release_block(const Block& block) noexcept {
   ThreadBlocks& own = thread_blocks;
   ThreadBlocks::Shelf& shelf = own.shelves[SizeClass(block.capacity).index];
   if (own.state == ThreadBlocks::State::unopened) open_thread_blocks();
-  const bool has_room = block.capacity < block_cache::smallest && own.kept_bytes + block.capacity <= most_kept_bytes;
-  if (own.state == ThreadBlocks::State::closed || (shelf.lent == 0 && !has_room)) {
-    return block_cache::give_back(block);
+  if (shelf.lent == 0 && own.kept_bytes + block.capacity > most_kept_bytes) {
+    if (block.capacity > most_kept_bytes / 2 || own.workspaces > 0) return block_cache::give_back(block);
+    own.give_all_back();  // or sizes that are no longer wanted would take up the room for ever
   }
+  if (own.state == ThreadBlocks::State::closed) return block_cache::give_back(block);
   shelf.lent -= shelf.lent > 0;
   ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
   ASAN_UNPOISON_MEMORY_REGION(block.start, sizeof(KeptBlock));

@@ -21,7 +21,7 @@ struct MemoryStats {
 NDX_API MemoryStats memory_stats();
 
 /// Bounds the shared cache of freed blocks, at 512 MiB to begin with; 0 switches it off. Besides
-/// that, each thread keeps up to 1 MiB of small blocks.
+/// that, each thread keeps up to 2 MiB of small blocks.
 NDX_API void set_cache_limit(std::int64_t bytes);
 
 /// Returns the shared cache, and the blocks that this thread keeps, to the system.
