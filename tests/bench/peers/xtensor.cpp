@@ -48,7 +48,7 @@ void run_cases(const bench::Request& request) {
   run("sum", [&] { return xt::sum(a, at_once); });
   run("sum_axis0", [&] { return xt::sum(a, {0}, at_once); });
   run("sum_axis1", [&] { return xt::sum(a, {1}, at_once); });
-  run("var_axis0", [&] { return xt::eval(xt::variance(a, {0}, at_once)); });
+  run("var_axis0", [&] { return xt::eval(xt::variance(a, {0}, 0, at_once)); });
   run("argmax_axis0", [&] { return Positions(xt::argmax(a, 0)); });
   run("argmax_axis1", [&] { return Positions(xt::argmax(a, 1)); });
   run("transpose", [&] { return Array(xt::transpose(a)); });
