@@ -23,9 +23,7 @@
 #include "ndx/npy.hpp"
 #include "ndx/print.hpp"
 #include "ndx/products.hpp"
-== == == =
 #include "ndx/random.hpp"
-             >>>>>>> a0181ba(Add counter - based random numbers)
 #include "ndx/reductions.hpp"
 #include "ndx/saturate.hpp"
 #include "ndx/selection.hpp"
