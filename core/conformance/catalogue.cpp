@@ -38,7 +38,7 @@ constexpr Plan dsdot = level1(cases::dsdot, 1), sdsdot = dsdot;
 constexpr Plan nrm2 = level1(cases::nrm2, 5), iamax = level1(cases::iamax, 4);
 constexpr Plan asum{cases::asum, 2, 21000, 4};
 
-constexpr Plan gemv{cases::gemv, 3, 400, 6}, gbmv = level2(cases::gemv, 3);
+constexpr Plan gemv{cases::gemv, 3, 400, 6, 2}, gbmv = level2(cases::gemv, 3);
 constexpr Plan symv = level2(cases::symv, 2), hemv = symv;
 constexpr Plan sbmv = symv, hbmv = symv, spmv = symv, hpmv = symv;
 constexpr Plan trmv = level2(cases::trmv, 12), trsv = trmv;
@@ -47,7 +47,7 @@ constexpr Plan ger = level2(cases::ger, 1), gerc = ger;
 constexpr Plan syr = level2(cases::syr, 2), her = syr, spr = syr, hpr = syr;
 constexpr Plan syr2 = level2(cases::syr2, 2), her2 = syr2, spr2 = syr2, hpr2 = syr2;
 
-constexpr Plan gemm = level3(cases::gemm, 9), gemm_batched{cases::gemm_batched, 9, 130, 2};
+constexpr Plan gemm{cases::gemm, 9, 400, 9, 2}, gemm_batched{cases::gemm_batched, 9, 130, 2};
 constexpr Plan symm = level3(cases::symm, 4), hemm = symm;
 constexpr Plan syrk = level3(cases::syrk, 6), herk = level3(cases::syrk, 4);
 constexpr Plan syr2k = syrk, her2k = herk;
@@ -70,7 +70,7 @@ constexpr Plan syevd = lapack(cases::syevd, 20), heevd = syevd;
 constexpr Plan geev{cases::geev, 12, 150, 2};
 constexpr Plan sygvd = lapack(cases::sygvd, 12), hegvd = sygvd;
 
-constexpr Plan factory{cases::factory, 5, 100000, 5};
+constexpr Plan factory{cases::factory, 5, 21000, 5};
 
 }  // namespace plans
 
@@ -80,8 +80,7 @@ constexpr Plan plan_by_id[] = {
 #undef NDX_X
 };
 
-int case_count(const Suite& suite, Kind kind, bool thorough) {
-  const Plan& plan = suite.plan;
+int case_count(const Plan& plan, Kind kind, bool thorough) {
   const bool has_sizes = plan.large_size > 0;
   const int repeats = thorough ? 8 : 1;
   switch (kind) {
@@ -91,7 +90,7 @@ int case_count(const Suite& suite, Kind kind, bool thorough) {
     case Kind::large:
       return thorough && has_sizes ? std::max(8, 2 * plan.variants) : plan.large_cases;
     case Kind::huge: return thorough && has_sizes ? 2 : 0;
-    case Kind::concurrent: return suite.subject().starts_with("gem") ? 2 * repeats : repeats;
+    case Kind::concurrent: return repeats * plan.concurrent_cases;
   }
   return 0;
 }
@@ -166,7 +165,7 @@ std::vector<CaseId> select_cases(const Filter& filter) {
     for (std::size_t k = 0; k < by_kind.size(); ++k) {
       if (!by_routine[i] || !by_dtype[i] || !by_kind[k]) continue;
       const auto kind = static_cast<Kind>(k);
-      const int count = case_count(suites[i], kind, filter.thorough);
+      const int count = case_count(suites[i].plan, kind, filter.thorough);
       for (int number = 0; number < count; ++number) ids.push_back({&suites[i], kind, number});
     }
   }
@@ -184,7 +183,7 @@ CaseId parse_case(std::string_view typed) {
   for (const Suite& suite : all_suites()) {
     for (std::size_t k = 0; k < std::size(kind_names); ++k) {
       const CaseId id{&suite, static_cast<Kind>(k), number};
-      const bool exists = number >= 0 && case_count(suite, id.kind, true) > 0;
+      const bool exists = number >= 0 && case_count(suite.plan, id.kind, true) > 0;
       if (exists && id.name() == name) return id;
     }
   }

@@ -17,8 +17,10 @@ struct Plan {
   void (*run)(Case&);
   /// The combinations of the options that it takes from Case::choose.
   int variants;
+  /// Large sizes lie just below it; 0 if the routine has no sizes. Above 1000, it is a vector's.
   int large_size;
   int large_cases;
+  int concurrent_cases = 1;
 };
 
 /// One routine in one type, or the factory role.

@@ -13,24 +13,20 @@ Term on_side(abi::Side side, const Value& scale, const Factor& a, const Factor& 
 }
 
 /// A or B of a batch, which may be one matrix that every product shares.
-class BatchInput {
-public:
+struct BatchInput {
   BatchInput(Case& c, std::string_view name, std::array<Int, 2> shape, Int count)
-      : shape_(shape),
-        is_shared_(c.one_in(4)),
+      : shape(shape),
+        is_shared(c.one_in(4)),
         operand(c.batch(name, Access::input,
-                        random_matrix(c, shape[0], shape[1] * (is_shared_ ? 1 : count)), shape[1])),
-        stride(c.record(text("stride_", name), is_shared_ ? 0 : operand.batch_stride())) {}
+                        random_matrix(c, shape[0], shape[1] * (is_shared ? 1 : count)), shape[1])),
+        stride(c.record(text("stride_", name), is_shared ? 0 : operand.batch_stride())) {}
 
   Matrix member(Int index) const {
-    return block(operand.before(), shape_[0], shape_[1], is_shared_ ? 0 : index * shape_[1]);
+    return block(operand.before(), shape[0], shape[1], is_shared ? 0 : index * shape[1]);
   }
 
-private:
-  std::array<Int, 2> shape_;
-  bool is_shared_;
-
-public:
+  std::array<Int, 2> shape;
+  bool is_shared;
   Operand& operand;
   const Int stride;
 };

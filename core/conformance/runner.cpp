@@ -1,5 +1,6 @@
 #include "conformance/runner.hpp"
 
+#include <cctype>
 #include <chrono>
 #include <numeric>
 

@@ -1,3 +1,4 @@
+#include <cctype>
 #include <iomanip>
 #include <map>
 #include <sstream>
