@@ -1,0 +1,76 @@
+// Answers from plain loops, to compare the library's with.
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <functional>
+#include <vector>
+
+#include "ndx/ndx.hpp"
+#include "ndx/testing.hpp"
+#include "support/errors.hpp"
+
+namespace ndx::test {
+
+using Values = std::vector<double>;
+
+inline Values values_of(const NDArray& array) { return array.to_vector<double>(); }
+
+/// 1, 2, 3... in C order.
+inline NDArray counting(const Shape& shape, DType dtype = DType::float64) {
+  return arange(1, ndindex(shape).size() + 1, 1, dtype).reshape(shape);
+}
+
+/// A snapshot of an array's values.
+struct Plain {
+  explicit Plain(const NDArray& array) : shape(array.shape()), values(values_of(array)) {}
+
+  double& operator[](const Shape& index) {
+    Index position = 0;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+      position = position * shape[axis] + index[axis];
+    return values.at(position);
+  }
+
+  Shape shape;
+  Values values;
+};
+
+inline void check_values(const NDArray& array, const Shape& shape, const Values& values) {
+  CHECK(array.shape() == shape);
+  CHECK(values_of(array) == values);
+}
+
+/// Checks the shape, and each element against a function of its index.
+inline void check_each(const NDArray& array, const Shape& shape,
+                       const std::function<double(Shape)>& expected) {
+  Values values;
+  for (const Shape& index : ndindex(shape)) values.push_back(expected(index));
+  check_values(array, shape, values);
+}
+
+/// Runs a check on every layout of a shape, broadcast ones included.
+inline void for_inputs(const Shape& shape, const std::function<void(const NDArray&, Plain&)>& check,
+                       DType dtype = DType::float64) {
+  for (const testing::Layout& layout : testing::layouts(shape, 1, dtype)) {
+    INFO(layout.recipe);
+    Plain plain(layout.array);
+    check(layout.array, plain);
+  }
+}
+
+/// Runs a check on every writable layout of some values.
+inline void for_targets(const NDArray& values, const std::function<void(const NDArray&)>& check) {
+  for (const testing::Layout& layout : testing::layouts_of(values)) {
+    INFO(layout.recipe);
+    check(layout.array);
+  }
+}
+
+/// One dtype of each element width.
+inline constexpr DType widths[] = {DType::int8, DType::float16, DType::float32, DType::int64,
+                                   DType::complex128};
+
+inline constexpr Index huge = Index{1} << 62;
+
+}  // namespace ndx::test
