@@ -10,6 +10,8 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 
+constexpr Index sample_bytes = 64 << 10;
+
 struct Row {
   std::string text;
   Index line;
@@ -19,14 +21,14 @@ struct Row {
 /// The first rows: enough to see past a title, and at least a header and a row of data.
 std::vector<Row> sample_rows(const LineReader& lines, const CsvOptions& options) {
   constexpr std::size_t most_rows = 100;
-  constexpr Index most_bytes = 64 << 10;
+
   std::vector<Row> rows;
   RowReader reader(lines, options);
   while (const auto row = reader.next()) {
     if (reader.may_be_padding()) continue;
     rows.push_back({std::string(*row), reader.line(), reader.offset()});
     if (rows.size() == most_rows ||
-        (rows.size() > 2 && reader.offset() - rows[0].offset > most_bytes))
+        (rows.size() > 2 && reader.offset() - rows[0].offset > sample_bytes))
       break;
   }
   return rows;
@@ -42,7 +44,7 @@ struct Score {
 Score score(std::span<const Row> rows, char delimiter) {
   Score result;
   for (const Row& row : rows) {
-    const Cells cells = split_cells(row.text, delimiter);
+    const Cells cells = split_cells(std::string_view(row.text).substr(0, sample_bytes), delimiter);
     if (cells.size() < 2) continue;
     const Index count = std::count_if(cells.begin(), cells.end(), [](std::string_view cell) {
       return !cell.starts_with(',') && !cell.ends_with(',') &&
@@ -55,10 +57,14 @@ Score score(std::span<const Row> rows, char delimiter) {
   return result;
 }
 
-char find_delimiter(std::span<const Row> rows, char decimal) {
+char find_delimiter(std::span<const Row> rows, const CsvOptions& options) {
   // A tie goes to the earlier one, since commas are also found inside numbers.
-  const std::string_view candidates = decimal == ',' ? ";\t" : ";\t,";
+  const std::string_view candidates = options.decimal == ',' ? ";\t" : ";\t,";
   const std::span<const Row> data = rows.subspan(rows.size() > 1 ? 1 : 0);
+  const auto is_one_number = [&](const Row& row) {
+    return is_number(without_blanks(row.text), options.decimal, options.thousands);
+  };
+  if (options.thousands && std::all_of(data.begin(), data.end(), is_one_number)) return ';';
   char best = 0;
   Score best_score;
   for (const char candidate : candidates) {
@@ -182,7 +188,7 @@ CsvHead read_head(const Input& input, const CsvOptions& options) {
     const std::string& first = rows[0].text;
     const bool is_named = first.size() == 5 && first.starts_with("sep=") &&
                           first.find_first_of(options.decimal == ',' ? ";\t|" : ",;\t|") == 4;
-    head.options.delimiter = is_named ? first[4] : find_delimiter(rows, options.decimal);
+    head.options.delimiter = is_named ? first[4] : find_delimiter(rows, options);
     rows = sample_rows(lines, head.options);
   }
   if (!rows.empty() && rows[0].text == text("sep=", *head.options.delimiter)) {
@@ -199,8 +205,9 @@ CsvHead read_head(const Input& input, const CsvOptions& options) {
   const char delimiter = *head.options.delimiter;
   find_title(rows, head);
   if (has_header(input, rows, head)) {
-    for (const auto cell : split_cells(rows[0].text, delimiter)) {
-      head.names.push_back(cell_to_name(cell));
+    for (CellCursor cursor(rows[0].text, delimiter); !cursor.at_end();) {
+      const Index column = std::ssize(head.names) + 1;
+      head.names.push_back(cell_to_name(take_text(input, head, cursor, rows[0].line, column)));
     }
     head.header_line = rows[0].line;
     rows.erase(rows.begin());
@@ -221,6 +228,15 @@ void fail_at(const Input& input, const CsvHead& head, Index line, Index column,
                  head.numbers_line, ", set the option skip_rows to ", head.title_lines)
           : "";
   input.fail("line ", line, ", column ", column, ": ", problem, title);
+}
+
+std::string_view take_text(const Input& input, const CsvHead& head, CellCursor& cursor, Index line,
+                           Index column) {
+  const std::string_view cell = cursor.take();
+  if (cursor.met_stray_quote()) {
+    fail_at(input, head, line, column, excerpt(cell) + " has a quote that does not close; add one");
+  }
+  return cell;
 }
 
 }  // namespace ndx::io

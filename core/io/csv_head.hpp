@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "io/csv_syntax.hpp"
 #include "io/input.hpp"
 #include "ndx/csv.hpp"
 
@@ -29,5 +30,8 @@ CsvHead read_head(const Input&, const CsvOptions&);
 /// text above the table, it says how to skip that.
 [[noreturn]] void fail_at(const Input&, const CsvHead&, Index line, Index column,
                           const std::string& problem);
+
+/// Takes a cell that may hold anything but a stray quote, which would swallow the rows after it.
+std::string_view take_text(const Input&, const CsvHead&, CellCursor&, Index line, Index column);
 
 }  // namespace ndx::io

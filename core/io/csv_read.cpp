@@ -74,8 +74,7 @@ std::string complaint(std::string_view cell, Parsed parsed, const CsvOptions& op
   const bool has_cells =
       starts_like_number(cell) && cell.find_first_of(",;|\t ") != std::string_view::npos;
   if (!marks.empty()) {
-    return text(problem, "to read its marks, set the option ", marks,
-                options.delimiter == ',' ? "" : ", or set the option delimiter");
+    return text(problem, "to read its marks, set the option ", marks);
   }
   return text(problem, has_cells ? "if it is several, set the option delimiter; otherwise " : "",
               "correct it, list it in the option missing_values, or choose other columns with ",
@@ -295,7 +294,7 @@ private:
       for (; column < head_.cells && !cursor.at_end(); ++column) {
         const Index place = places_[column];
         if (place < 0) {
-          skip(cursor.take(), reader.line(), column);
+          take_text(input_, head_, cursor, reader.line(), column + 1);
         } else if (!can_scan || !cursor.scan(scanner, out + place * size)) {
           store(cursor.take(), out + place * size, *row, reader.line(), column);
         }
@@ -306,14 +305,6 @@ private:
       }
     }
     if (rows != part.rows) input_.fail("it changed while it was being read; read it again");
-  }
-
-  /// A column that is not read may hold anything but a stray quote, which swallows rows.
-  void skip(std::string_view cell, Index line, Index column) const {
-    if (cell.starts_with('"') && std::count(cell.begin(), cell.end(), '"') % 2 != 0) {
-      fail_at(input_, head_, line, column + 1,
-              complaint(cell, Parsed::not_a_number, head_.options));
-    }
   }
 
   const Input& input_;

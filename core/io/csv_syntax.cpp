@@ -72,6 +72,12 @@ bool RowReader::may_separate(char c) const {
   return is_blank(c) || (options_.delimiter ? c == *options_.delimiter : c == ',' || c == ';');
 }
 
+bool RowReader::starts_cell(std::string_view line, std::size_t at) const {
+  const char delimiter = options_.delimiter.value_or(' ');
+  while (delimiter != ' ' && at > 0 && is_blank(line[at - 1]) && line[at - 1] != delimiter) --at;
+  return at == 0 || may_separate(line[at - 1]);
+}
+
 bool RowReader::is_kept(std::string_view row) {
   may_be_padding_ = false;
   const auto is_filler = [&](char c) { return may_separate(c) || c == '"'; };
@@ -92,7 +98,7 @@ std::string_view RowReader::without_comment(std::string_view line, bool& in_quot
     if (line[at] != '"') {
       if (line[at] == mark && !in_quotes && starts_comment(line, at)) return line.substr(0, at);
     } else if (!in_quotes) {
-      in_quotes = at == 0 || may_separate(line[at - 1]);
+      in_quotes = starts_cell(line, at);
     } else if (line.substr(at).starts_with("\"\"")) {
       ++at;
     } else {
@@ -133,6 +139,7 @@ std::string_view CellCursor::take() {
   stop = std::find_if(stop, end_,
                       [&](char c) { return c == delimiter_ || (delimiter_ == ' ' && c == '\t'); });
   end_cell_at(stop);
+  met_stray_quote_ = met_stray_quote_ || std::find(begin, stop, '\n') != stop;
   return without_blanks({begin, stop});
 }
 

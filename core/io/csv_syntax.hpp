@@ -36,6 +36,7 @@ public:
 
 private:
   bool may_separate(char) const;
+  bool starts_cell(std::string_view line, std::size_t at) const;
   bool is_kept(std::string_view row);
   std::string_view without_comment(std::string_view line, bool& in_quotes) const;
 
@@ -55,6 +56,8 @@ public:
       : at_(row.data()), end_(row.data() + row.size()), delimiter_(delimiter) {}
 
   bool at_end() const { return at_ == nullptr; }
+  /// Whether a cell that was taken ran over a line end without being properly quoted.
+  bool met_stray_quote() const { return met_stray_quote_; }
   /// Takes a cell, and returns it without the blanks and quotes around it. Quotes that are not
   /// closed at the end of the cell stay.
   std::string_view take();
@@ -84,6 +87,7 @@ private:
   const char* at_;
   const char* end_;
   char delimiter_;
+  bool met_stray_quote_ = false;
 };
 
 std::vector<std::string_view> split_cells(std::string_view row, char delimiter);

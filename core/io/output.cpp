@@ -1,7 +1,9 @@
 #include "io/output.hpp"
 
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include <atomic>
 #include <cstdio>
@@ -12,19 +14,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The end of a chain of symbolic links, which need not exist.
+std::string folder_of(const fs::path& path) { return path.parent_path() / "."; }
+
+/// The end of a chain of symbolic links, which need not exist. Empty if the chain leads to a file
+/// that a process holds open, as /dev/stdout does.
 fs::path followed(fs::path path) {
   constexpr int most_links = 40;
   std::error_code error;
   for (int i = 0; i < most_links; ++i) {
     const fs::path next = fs::read_symlink(path, error);
     if (error) break;
+    struct statfs system {};
+    if (statfs(folder_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC)
+      return {};
     path = path.parent_path() / next;
   }
   return path;
 }
-
-std::string folder_of(const fs::path& path) { return path.parent_path() / "."; }
 
 /// Calls `make(name)` with names beside `target` until it does not find one taken, and returns the
 /// name, or nothing if it failed.
@@ -46,15 +52,16 @@ Output::Output(std::string_view operation, const std::string& path) : Origin(ope
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (!exists && (errno != ENOENT || path.empty())) fail_to("open it");
-  if (exists && !S_ISREG(old.st_mode)) {
+  target_ = followed(path);
+  if (exists && (!S_ISREG(old.st_mode) || target_.empty())) {
     is_direct_ = true;
-    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
     if (!file_.is_open()) fail_to("open it");
     return;
   }
   // Renaming needs only the folder's permission, but a read-only file is meant to stay.
   if (exists && faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail_to("replace it");
-  target_ = followed(path);
+
   create(exists ? 0600 : 0666);
   if (exists) {
     // Only root may give a file away, and some file systems have no owners or modes at all.

@@ -11,7 +11,8 @@ namespace ndx::io {
 
 /// The bytes go to a new file beside the target, which commit() flushes to the disk and renames.
 /// Without a commit the target stays as it was. A symbolic link is followed, and the old file's
-/// permissions are kept. A pipe or a device cannot be replaced, so it is written directly.
+/// permissions are kept. A pipe, a device or /dev/stdout cannot be replaced, and is written
+/// directly.
 class Output : public Origin {
 public:
   Output(std::string_view operation, const std::string& path);

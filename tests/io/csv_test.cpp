@@ -85,6 +85,9 @@ TEST_CASE("options choose marks, rows and columns") {
   check_table("1,5 2,5\n3 4\n", {{1.5, 2.5}, {3, 4}}, {.decimal = ','});
   check_table("1.234,5;-1.000.000\n", {{1234.5, -1e6}}, {.decimal = ',', .thousands = '.'});
   check_table("\"1,234.5\",2\n", {{1234.5, 2}}, {.thousands = ','});
+  check_table("sum, net\n1,234\n12\n", {{1234}, {12}}, {.thousands = ','});
+  check_table("1 234\n5 678\n", {{1234}, {5678}}, {.thousands = ' '});
+  check_table("1,say \"hi\n2,x\n", {{1}, {2}}, {.delimiter = ',', .columns = {0}});
   check_table("1:2\n", {{1, 2}}, {.delimiter = ':'});
   check_table("% note\n1 2\n", {{1, 2}}, {.comments = '%'});
   check_table("\"open\n\n1,2,3\nx,y\n4,5\n", {{4, 5}}, {.skip_rows = 3});
@@ -152,6 +155,8 @@ TEST_CASE("an error gives the line, the column and the option") {
 TEST_CASE("no row is dropped or taken for data in silence") {
   CHECK_ERROR(IoError, values("1,2\n#DIV/0!,3\n"), "line 2, column 1", "#DIV/0!");
   CHECK_ERROR(IoError, values("#N/A\n1\n"), "line 1, column 1");
+  CHECK_ERROR(IoError, values("x,\"y\n1,2\n3,4\n"), "line 1, column 2", "quote");
+  CHECK_ERROR(IoError, values("1,\"a\n2,\"b\n", {.columns = {0}}), "line 1, column 2", "quote");
   CHECK_ERROR(IoError, values("NA,NA\n1,2\n"), "line 1, column 1", "missing_values");
   CHECK_ERROR(IoError, values("1,oops\n2,3\n"), "line 1, column 2", "header to true");
   CHECK_ERROR(IoError, values(",0,1\n0,5,6\n"), "names or data", "option header");

@@ -152,6 +152,16 @@ TEST_CASE("a pipe is written and read, not replaced") {
   CHECK(fs::is_fifo(pipe));
 }
 
+TEST_CASE("an open file, such as redirected output, is written in place") {
+  const TemporaryFolder folder;
+  const fs::path path = folder.write("log", "longer than the table");
+  fs::create_hard_link(path, folder.path() / "same");
+  std::FILE* file = std::fopen(path.c_str(), "r");
+  save_csv("/dev/fd/" + std::to_string(fileno(file)), eye(1));
+  std::fclose(file);
+  CHECK(read_file(folder.path() / "same") == "1\n");
+}
+
 TEST_CASE("a reader sees one whole file while others save") {
   const TemporaryFolder folder;
   const fs::path path = folder.path() / "a.npy";
