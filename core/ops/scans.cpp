@@ -1,0 +1,128 @@
+#include "ndx/scans.hpp"
+
+#include <algorithm>
+
+#include "array/access.hpp"
+#include "base/message.hpp"
+#include "base/threads.hpp"
+#include "kernels/kinds.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/logic.hpp"
+#include "ops/operands.hpp"
+#include "ops/reduction.hpp"
+
+namespace ndx {
+namespace {
+
+template <class T>
+using Total = std::conditional_t<ComplexElement<T>, std::complex<double>,
+                                 std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>>;
+
+template <bool multiplies, class T>
+T combined(T a, T b) {
+  if constexpr (multiplies && ComplexElement<T>) return kernels::complex_product(a, b);
+  return multiplies ? a * b : a + b;
+}
+
+constexpr Index most_abreast = 2048;
+
+/// Scans `width` lines that lie side by side, their elements `step` apart; it may be in place.
+template <bool multiplies, class T>
+void scan_lines(const T* from, T* to, Index length, Index step, Index width, Total<T>* totals) {
+  if (width == 1) {
+    Total<T> total = to[0] = from[0];
+    for (Index i = step; i < length * step; i += step) {
+      total = combined<multiplies>(total, Total<T>(from[i]));
+      to[i] = static_cast<T>(total);
+    }
+    return;
+  }
+  for (Index k = 0; k < width; ++k) totals[k] = to[k] = from[k];
+  for (Index i = step; i < length * step; i += step) {
+#pragma omp simd
+    for (Index k = 0; k < width; ++k) {
+      totals[k] = combined<multiplies>(totals[k], Total<T>(from[i + k]));
+      to[i + k] = static_cast<T>(totals[k]);
+    }
+  }
+}
+
+/// The two are dense and laid out alike.
+template <bool multiplies, class T>
+void scan_dense(const NDArray& source, const NDArray& result, int axis) {
+  const Index length = result.shape()[axis];
+  const Index step = length > 1 ? result.strides()[axis] : result.size();
+  const Index planes = result.size() / (length * step);
+  const int threads = threads_for(result.size() * 16);
+  const Index share = std::max<Index>(divide_up(step, divide_up(threads, planes)), 64);
+  const Index width = std::min({step, most_abreast, share});
+  const Index strips = divide_up(step, width);
+  const auto* from = reinterpret_cast<const T*>(bytes_of(source));
+  auto* to = reinterpret_cast<T*>(bytes_of(result));
+  parallel_for(planes * strips, threads, [&](Index first, Index end) {
+    std::vector<Total<T>> totals(width > 1 ? width : 0);
+    Index plane = first / strips;
+    Index column = first % strips * width;
+    for (Index job = first; job < end; ++job, column += width) {
+      if (column >= step) {
+        column = 0;
+        ++plane;
+      }
+      const Index start = plane * length * step + column;
+      scan_lines<multiplies>(from + start, to + start, length, step, std::min(width, step - column),
+                             totals.data());
+    }
+  });
+}
+
+template <bool multiplies>
+NDArray scan(std::string_view operation, const NDArray& x, int axis) {
+  axis = resolve_axis(operation, axis, x.rank());
+  const DType dtype = sum_dtype(x.dtype());
+  const NDArray result = allocate_like(operation, x.shape(), working_dtype(dtype), x.strides());
+  if (x.size() == 0) return as_dtype(result, dtype);
+  const bool is_alike = x.dtype() == result.dtype() && x.strides() == result.strides();
+  if (!is_alike) copy_elements(x, result);
+  visit_dtype(is_integer(dtype) ? DType::uint64 : result.dtype(), [&]<class T>(T) {
+    if constexpr (kernels::Inexact<T> || std::is_same_v<T, std::uint64_t>) {
+      scan_dense<multiplies, T>(is_alike ? x : result, result, axis);
+    }
+  });
+  return as_dtype(result, dtype);
+}
+
+NDArray nan_replaced(const NDArray& x, int neutral) {
+  return is_inexact(x.dtype()) ? where(isnan(x), neutral, x) : x;
+}
+
+}  // namespace
+
+#define NDX_DEFINE_SCAN(name, multiplies, input)                                            \
+  NDArray name(const NDArray& x, int axis) { return scan<multiplies>(#name, input, axis); } \
+  NDArray name(const NDArray& x) { return name(x.ravel(), 0); }                             \
+  void name(const NDArray& x, int axis, Output out) {                                       \
+    deliver_exactly(#name, name(x, axis), out.array);                                       \
+  }
+NDX_DEFINE_SCAN(cumsum, false, x)
+NDX_DEFINE_SCAN(cumprod, true, x)
+NDX_DEFINE_SCAN(nancumsum, false, nan_replaced(x, 0))
+NDX_DEFINE_SCAN(nancumprod, true, nan_replaced(x, 1))
+
+NDArray diff(const NDArray& x, int n, int axis) {
+  axis = resolve_axis("diff", axis, x.rank());
+  if (n < 0) fail<ValueError>("diff", "n is ", n, "; it must be at least 0");
+  NDArray result = n == 0 || x.shape()[axis] == 0 ? x.copy() : x;
+  for (; n > 0 && result.shape()[axis] > 0; --n) {
+    const Index count = result.shape()[axis] - 1;
+    const NDArray later = narrow(result, axis, 1, count);
+    const NDArray earlier = narrow(result, axis, 0, count);
+    result = x.dtype() == DType::boolean ? later != earlier : later - earlier;
+  }
+  return result;
+}
+
+void diff(const NDArray& x, int n, int axis, Output out) {
+  deliver_exactly("diff", diff(x, n, axis), out.array);
+}
+
+}  // namespace ndx

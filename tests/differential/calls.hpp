@@ -1,0 +1,38 @@
+// The functions that cases.py calls by name.
+#pragma once
+
+#include <map>
+#include <ndx/ndx.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace ndx::test {
+
+/// An array, a number, a list of integers, or none of them for `all`.
+struct Argument {
+  std::optional<NDArray> array;
+  std::optional<Scalar> number;
+  std::optional<std::vector<Index>> list;
+};
+
+struct Call {
+  const NDArray& array(int i) const { return arguments.at(i).array.value(); }
+  Operand operand(int i) const {
+    return arguments.at(i).array ? Operand(array(i)) : Operand(arguments[i].number.value());
+  }
+  int integer(int i) const { return arguments.at(i).number.value().item<int>(); }
+  bool flag(int i) const { return integer(i) != 0; }
+  const std::vector<Index>& list(int i) const { return arguments.at(i).list.value(); }
+  Axes axes(int i) const {
+    return arguments.at(i).list ? Axes(std::vector<int>(list(i).begin(), list(i).end())) : all;
+  }
+
+  std::vector<Argument> arguments;
+  std::optional<NDArray> out;
+};
+
+using Results = std::vector<NDArray>;
+const std::map<std::string, Results (*)(const Call&)>& functions();
+
+}  // namespace ndx::test
