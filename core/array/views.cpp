@@ -2,20 +2,14 @@
 #include <algorithm>
 
 #include "array/access.hpp"
+#include "array/subscripts.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 
 namespace ndx {
-namespace {
 
-struct Span {
-  Index start;
-  Index count;
-};
-
-/// Python's rules for a slice of an axis.
-Span resolve_range(const Range& range, int axis, Index size) {
+ResolvedRange resolve_range(const Range& range, int axis, Index size) {
   if (range.step == 0) {
     fail<ValueError>("index", "the range for axis ", axis, " has step 0; use any other step");
   }
@@ -31,7 +25,6 @@ Span resolve_range(const Range& range, int axis, Index size) {
   return {start, (stop - start + (forward ? -1 : 1)) / range.step + 1};
 }
 
-/// The number of axes that an ellipsis stands for.
 int axes_left_over(std::span<const Subscript> subscripts, const Shape& shape) {
   Index used = 0;
   int ellipses = 0;
@@ -46,8 +39,6 @@ int axes_left_over(std::span<const Subscript> subscripts, const Shape& shape) {
   }
   return rank_of(shape) - static_cast<int>(used);
 }
-
-}  // namespace
 
 NDArray NDArray::operator()(std::span<const Subscript> subscripts) const {
   const int left_over = axes_left_over(subscripts, shape_);
@@ -68,7 +59,7 @@ NDArray NDArray::operator()(std::span<const Subscript> subscripts) const {
         ++axis;
         break;
       case Subscript::Kind::range: {
-        const Span span = resolve_range(subscript.range, axis, shape_[axis]);
+        const ResolvedRange span = resolve_range(subscript.range, axis, shape_[axis]);
         offset += span.start * strides_[axis];
         shape.push_back(span.count);
         // The step of a single element may be huge, and is never taken.

@@ -41,8 +41,8 @@ int run(const options::variables_map& given, bool json) {
 
 }  // namespace
 
-const Command convert_command = {"convert", "IN OUT",
-                                 "Convert between .npy, .npz and tables, or to another --dtype",
-                                 declare, run};
+const Command convert_command = {
+    "convert", "IN OUT", "Convert between .npy, .npz, .mtx and tables, or to another --dtype",
+    declare, run};
 
 }  // namespace ndx::cli

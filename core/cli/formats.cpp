@@ -5,7 +5,9 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/csv.hpp"
+#include "ndx/mtx.hpp"
 #include "ndx/npy.hpp"
+#include "ndx/reductions.hpp"
 #include "runtime/names.hpp"
 
 namespace ndx::cli {
@@ -49,9 +51,23 @@ void save_table(const std::string& path, const FileArrays& arrays, const FileOpt
   save_csv(path, arrays[0].values, {.delimiter = delimiter, .names = arrays[0].column_names});
 }
 
+FileArrays load_matrix(const std::string& path, const FileOptions&) {
+  return {{sparse::load_mtx_dense(path)}};
+}
+
+void save_matrix(const std::string& path, const FileArrays& arrays, const FileOptions&) {
+  const NDArray& values = arrays[0].values;
+  if (count_nonzero(values).item<Index>() < values.size() / 2) {
+    sparse::save_mtx(path, sparse::Coo(values));
+  } else {
+    sparse::save_mtx(path, values);
+  }
+}
+
 constexpr Format formats[] = {
     {".npy", Format::Kind::array, load_array, save_array},
     {".npz", Format::Kind::archive, load_archive, save_archive},
+    {".mtx", Format::Kind::array, load_matrix, save_matrix},
     {".csv", Format::Kind::table, load_table, save_table<','>},
     {".tsv", Format::Kind::table, load_table, save_table<'\t'>},
     {".txt", Format::Kind::table, load_table, save_table<' '>},

@@ -1,0 +1,164 @@
+// Csr: construction, conversion, and the operations that move entries.
+#include <algorithm>
+#include <numeric>
+
+#include "array/subscripts.hpp"
+#include "base/message.hpp"
+#include "base/shapes.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/indexing.hpp"
+#include "sparse/entries.hpp"
+
+namespace ndx::sparse {
+namespace {
+
+Csr checked_csr(const NDArray& values, const NDArray& given_columns, const NDArray& given_begins,
+                const NDArray& given_ends, const Shape& shape) {
+  require_matrix("Csr", shape);
+  require_sizes("Csr", shape);
+  require_shape("Csr", "the values", values, {values.size()});
+  require_shape("Csr", "the columns", given_columns, {values.size()});
+  require_shape("Csr", "the begins", given_begins, {shape[0]});
+  require_shape("Csr", "the ends", given_ends, {shape[0]});
+  const NDArray columns = copy_indices("Csr", "the columns", given_columns);
+  const NDArray begins = copy_indices("Csr", "the pointers", given_begins);
+  const NDArray ends = copy_indices("Csr", "the pointers", given_ends);
+
+  Index count = 0;
+  for (Index row = 0; row < shape[0]; ++row) {
+    const Index begin = elements(begins)[row];
+    const Index end = elements(ends)[row];
+    if (begin < 0 || end < begin || end > values.size()) {
+      fail<IndexError>("Csr", "row ", row, " runs from position ", begin, " to ", end, " of ",
+                       values.size(), " values; pointers count from 0 and do not go backwards");
+    }
+    count = checked_add("Csr", count, end - begin);
+  }
+  const NDArray indices = new_indices({count, 2});
+  const NDArray positions = new_indices({count});
+  for (Index row = 0, entry = 0; row < shape[0]; ++row) {
+    for (Index at = elements(begins)[row]; at < elements(ends)[row]; ++at, ++entry) {
+      const Index column = elements(columns)[at];
+      if (column < 0 || column >= shape[1]) {
+        fail<IndexError>("Csr", "row ", row, " has column ", column, " in shape ", shape,
+                         "; columns count from 0 and stay below the size");
+      }
+      elements(indices)[2 * entry] = row;
+      elements(indices)[2 * entry + 1] = column;
+      elements(positions)[entry] = at;
+    }
+  }
+  return sorted_coo(shape, indices, take(values, positions, 0)).to_csr();
+}
+
+Csr checked_csr(const NDArray& values, const NDArray& columns, const NDArray& pointers,
+                const Shape& shape) {
+  require_matrix("Csr", shape);
+  require_sizes("Csr", shape);
+  require_shape("Csr", "the pointers", pointers, {checked_add("Csr", shape[0], 1)});
+  // Pointers that count from 1, as Fortran's do, are caught here.
+  if (const auto first = pointers(0).item<Index>(); first != 0) {
+    fail<IndexError>("Csr", "the first pointer is ", first,
+                     "; count from 0, or give begins and ends to leave a gap");
+  }
+  return checked_csr(values, columns, pointers(range(0, -1)), pointers(range(1, none)), shape);
+}
+
+/// The matrix with only the entries of the rows from `first` up to `last`.
+Coo rows_as_coo(const Csr& matrix, Index first, Index last) {
+  const Index* pointers = elements(matrix.pointers());
+  const Index count = pointers[last] - pointers[first];
+  const NDArray indices = new_indices({count, 2});
+  Index* index = elements(indices);
+  for (Index row = first; row < last; ++row) {
+    for (Index at = pointers[row]; at < pointers[row + 1]; ++at) {
+      *index++ = row;
+      *index++ = elements(matrix.columns())[at];
+    }
+  }
+  return Assembler::coo(matrix.shape(), indices,
+                        narrow(matrix.values(), 0, pointers[first], count));
+}
+
+}  // namespace
+
+Csr::Csr() : Csr(Coo().to_csr()) {}
+
+Csr::Csr(const NDArray& values, const NDArray& columns, const NDArray& pointers, const Shape& shape)
+    : Csr(checked_csr(values, columns, pointers, shape)) {}
+
+Csr::Csr(const NDArray& values, const NDArray& columns, const NDArray& begins, const NDArray& ends,
+         const Shape& shape)
+    : Csr(checked_csr(values, columns, begins, ends, shape)) {}
+
+Csr::Csr(const NDArray& dense) : Csr(Coo(dense).to_csr()) {}
+
+Csr::Csr(const Shape& shape, const NDArray& pointers, const NDArray& columns, const NDArray& values,
+         const Assembler&)
+    : shape_(shape),
+      pointers_(pointers.read_only()),
+      columns_(columns.read_only()),
+      values_(values.read_only()) {}
+
+NDArray Csr::element(Index row, Index column) const {
+  const Index* pointer = elements(pointers_) + resolve_index("at", row, 0, shape_[0]);
+  column = resolve_index("at", column, 1, shape_[1]);
+  const Index* columns = elements(columns_);
+  const Index at = std::lower_bound(columns + pointer[0], columns + pointer[1], column) - columns;
+  return at < pointer[1] && columns[at] == column ? values_(at) : zeros({}, dtype());
+}
+
+Coo Csr::operator()(std::span<const Subscript> subscripts) const {
+  Index first = 0;
+  Index last = shape_[0];
+  if (!subscripts.empty() && subscripts[0].kind == Subscript::Kind::index) {
+    first = resolve_index("index", subscripts[0].index, 0, shape_[0]);
+    last = first + 1;
+  } else if (!subscripts.empty() && subscripts[0].kind == Subscript::Kind::range) {
+    const ResolvedRange rows = resolve_range(subscripts[0].range, 0, shape_[0]);
+    const Index extent = std::max<Index>(rows.count - 1, 0) * subscripts[0].range.step;
+    first = rows.start + std::min<Index>(extent, 0);
+    last = rows.count == 0 ? first : first + std::abs(extent) + 1;
+  }
+  return rows_as_coo(*this, first, last)(subscripts);
+}
+
+Csr Csr::transpose() const {
+  // Counts go two places on, so that placing the entries leaves each row's start where it belongs.
+  const NDArray pointers = zeros({checked_add("transpose", shape_[1], 2)}, DType::int64);
+  Index* next = elements(pointers) + 1;
+  const Index* columns = elements(columns_);
+  for (Index at = 0; at < nnz(); ++at) ++next[columns[at] + 1];
+  std::partial_sum(next, next + shape_[1] + 1, next);
+
+  const NDArray rows = new_indices({nnz()});
+  const NDArray order = new_indices({nnz()});
+  for (Index row = 0; row < shape_[0]; ++row) {
+    for (Index at = elements(pointers_)[row]; at < elements(pointers_)[row + 1]; ++at) {
+      const Index place = next[columns[at]]++;
+      elements(rows)[place] = row;
+      elements(order)[place] = at;
+    }
+  }
+  return Assembler::csr({shape_[1], shape_[0]}, pointers(range(0, -1)), rows,
+                        take(values_, order, 0));
+}
+
+Csr Csr::with_values(const NDArray& values) const {
+  require_shape("with_values", "the values", values, {nnz()});
+  return Assembler::csr(shape_, pointers_, columns_, values.copy());
+}
+
+Csr Csr::astype(DType dtype) const {
+  return Assembler::csr(shape_, pointers_, columns_, values_.astype(dtype));
+}
+
+Csr Csr::without_zeros() const {
+  return all_of(values_) ? *this : to_coo().without_zeros().to_csr();
+}
+
+NDArray Csr::to_dense() const { return to_coo().to_dense(); }
+
+Coo Csr::to_coo() const { return rows_as_coo(*this, 0, shape_[0]); }
+
+}  // namespace ndx::sparse

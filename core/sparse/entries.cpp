@@ -1,0 +1,133 @@
+#include "sparse/entries.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <vector>
+
+#include "base/message.hpp"
+#include "base/shapes.hpp"
+#include "ndx/indexing.hpp"
+#include "ops/operands.hpp"
+
+namespace ndx::sparse {
+namespace {
+
+/// Compares entries by their coordinates.
+struct Coordinates {
+  const Index* indices;
+  Index rank;
+
+  int compare(Index a, Index b) const {
+    for (Index axis = 0; axis < rank; ++axis) {
+      const Index difference = indices[a * rank + axis] - indices[b * rank + axis];
+      if (difference != 0) return difference < 0 ? -1 : 1;
+    }
+    return 0;
+  }
+};
+
+/// The stable order of the entries: into buckets by the first axis, and then within each.
+NDArray sorting_order(const Shape& shape, Coordinates coordinates, Index count) {
+  const Index length = shape.empty() ? 1 : shape[0];
+  int shift = 0;
+  while (length >> shift > count) ++shift;
+  const auto bucket = [&](Index entry) {
+    return shape.empty() ? 0 : coordinates.indices[entry * coordinates.rank] >> shift;
+  };
+  std::vector<Index> next((length >> shift) + 2);
+  for (Index entry = 0; entry < count; ++entry) ++next[bucket(entry) + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+
+  NDArray result = new_indices({count});
+  Index* order = elements(result);
+  for (Index entry = 0; entry < count; ++entry) order[next[bucket(entry)]++] = entry;
+  const auto precedes = [&](Index a, Index b) {
+    const int sign = coordinates.compare(a, b);
+    return sign != 0 ? sign < 0 : a < b;
+  };
+  Index* begin = order;
+  for (const Index end : next) {
+    if (!std::is_sorted(begin, order + end, precedes)) std::sort(begin, order + end, precedes);
+    begin = order + end;
+  }
+  return result;
+}
+
+/// By halves, so that the error grows with the logarithm of the count, which is at least 1.
+template <class T>
+T pairwise_sum(const T* values, Index count) {
+  if (count <= 8) return std::accumulate(values + 1, values + count, values[0]);
+  return pairwise_sum(values, count / 2) + pairwise_sum(values + count / 2, count - count / 2);
+}
+
+/// The sum from each of `starts` up to the next.
+NDArray sum_runs(const NDArray& values, const std::vector<Index>& starts) {
+  const NDArray terms = packed(values, computing_dtype(values.dtype()));
+  const NDArray sums = allocate("sparse", {std::ssize(starts) - 1}, terms.dtype());
+  visit_computing_dtype(terms.dtype(), [&]<class T>(T) {
+    for (Index run = 0; run < sums.size(); ++run) {
+      elements<T>(sums)[run] =
+          pairwise_sum(elements<T>(terms) + starts[run], starts[run + 1] - starts[run]);
+    }
+  });
+  return as_dtype(sums, values.dtype());
+}
+
+}  // namespace
+
+Coo sorted_coo(const Shape& shape, const NDArray& indices, const NDArray& values) {
+  const Coordinates coordinates{elements(indices), rank_of(shape)};
+  const Index count = values.size();
+  Index ascending = 1;
+  while (ascending < count && coordinates.compare(ascending - 1, ascending) < 0) ++ascending;
+  if (ascending >= count) return Assembler::coo(shape, indices, values);
+
+  const NDArray order = sorting_order(shape, coordinates, count);
+  Index* entries = elements(order);
+  NDArray sorted = take(values, order, 0);
+  std::vector<Index> starts{0};
+  for (Index i = 1; i < count; ++i) {
+    if (coordinates.compare(entries[starts.size() - 1], entries[i]) == 0) continue;
+    entries[starts.size()] = entries[i];
+    starts.push_back(i);
+  }
+  const Index distinct = std::ssize(starts);
+  starts.push_back(count);
+  if (distinct < count) sorted = sum_runs(sorted, starts);
+  return Assembler::coo(shape, take(indices, narrow(order, 0, 0, distinct), 0), sorted);
+}
+
+NDArray packed(const NDArray& array, DType dtype) {
+  if (array.dtype() == dtype && array.is_contiguous()) return array;
+  NDArray copy = allocate("sparse", array.shape(), dtype);
+  copy.assign(array);
+  return copy;
+}
+
+NDArray copy_indices(std::string_view operation, std::string_view name, const NDArray& array) {
+  if (!is_integer(array.dtype()) && array.size() > 0) {
+    fail<DTypeError>(operation, name, " are ", array.dtype(), "; give integers");
+  }
+  return array.dtype() == DType::int64 ? array.copy() : packed(array, DType::int64);
+}
+
+void require_shape(std::string_view operation, std::string_view name, const NDArray& array,
+                   const Shape& shape) {
+  if (array.shape() != shape) {
+    fail<ShapeError>(operation, name, " have shape ", array.shape(), "; give shape ", shape);
+  }
+}
+
+void require_sizes(std::string_view operation, const Shape& shape) {
+  if (std::any_of(shape.begin(), shape.end(), [](Index size) { return size < 0; })) {
+    fail<ShapeError>(operation, "shape ", shape, " has a negative size; give sizes from 0");
+  }
+}
+
+void require_matrix(std::string_view operation, const Shape& shape) {
+  if (shape.size() != 2) {
+    fail<ShapeError>(operation, "shape ", shape, " is not that of a matrix; give two axes");
+  }
+}
+
+}  // namespace ndx::sparse
