@@ -1,3 +1,4 @@
+#include "kernels/products.hpp"
 #include "linalg/batch.hpp"
 #include "linalg/checks.hpp"
 #include "linalg/multiply.hpp"
@@ -89,8 +90,41 @@ bool fold_batch(const Shape& batch, const Stack& a, const Stack& b, const Stack&
   return true;
 }
 
+kernels::MatrixRun run_of(const Matrix& m, Index next = 0) {
+  return {m.data, {m.row_stride, m.column_stride}, next};
+}
+
+/// ndx's own kernel for this product, or null if it is the backend's.
+kernels::ProductKernel own_kernel(const Matrix& a, const Matrix& c) {
+  if (c.column_stride != 1 && c.columns > 1) return nullptr;
+  const auto kernel = kernels::small_product_kernel(c.dtype, c.rows, c.columns, a.columns);
+  if (kernel != nullptr) backend();  // so that a bad setting does not wait for a large input
+  return kernel;
+}
+
+void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch, const Stack& a,
+                           const Stack& b, const Stack& c) {
+  int axis = rank_of(batch) - 1;
+  while (axis > 0 && batch[axis] == 1) --axis;
+  const Index m = c.first.rows, n = c.first.columns, k = a.first.columns;
+  const Index count = element_count(batch);
+  const Index bytes = (m * k + k * n + m * n + m * n * k / 8) * itemsize(c.first.dtype);
+  parallel_for(count, threads_for(std::min<Index>(count, 1 << 30) * bytes),
+               [&](Index i, Index end) {
+                 while (i < end) {
+                   const Index length = std::min(end - i, batch[axis] - i % batch[axis]);
+                   kernel({length, m, n, k, run_of(a[i], a.strides()[axis]),
+                           run_of(b[i], b.strides()[axis]), run_of(c[i], c.strides()[axis])});
+                   i += length;
+                 }
+               });
+}
+
 void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {
   if (!is_inexact(c.dtype)) return multiply_integers(operation, a, b, c);
+  if (const auto kernel = own_kernel(a, c)) {
+    return kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c)});
+  }
   multiply_floats(Call({operation, backend(), c.dtype}, routine_for(c)), a, b, c);
 }
 
@@ -98,7 +132,7 @@ void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, 
 void multiply_into(std::string_view operation, const NDArray& a, const NDArray& b,
                    const NDArray& out) {
   if (out.size() == 0) return;
-  if (a.rank() == 2 && b.rank() == 2) {
+  if (a.rank() == 2 && b.rank() <= 2) {
     return multiply_one(operation, matrix_of(a), matrix_of(b), matrix_of(out));
   }
   const int out_core = core_rank(a) + core_rank(b) - 2;
@@ -109,6 +143,9 @@ void multiply_into(std::string_view operation, const NDArray& a, const NDArray& 
   if (a.rank() == 1) {
     left.first = left.first.transposed();
     product.first = product.first.transposed();
+  }
+  if (const auto kernel = batch.empty() ? nullptr : own_kernel(left.first, product.first)) {
+    return multiply_small_stacks(kernel, batch, left, right, product);
   }
   Matrix tall_a = left.first;
   Matrix tall_c = product.first;

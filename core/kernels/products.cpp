@@ -1,0 +1,120 @@
+// A tile of C stays in registers while it is summed. The vectors are no wider than a row, and a
+// tile that would cross an edge repeats rows or columns instead, so nothing needs a mask.
+#include "kernels/products.hpp"
+
+#include <algorithm>
+
+#include "kernels/dispatch.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/products.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/loops-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndx::kernels::HWY_NAMESPACE {
+namespace {
+
+// docs/tuning.md gives the measurements behind these two.
+constexpr Index largest_side = 64;
+constexpr Index most_vector_steps = 1 << 30;
+
+constexpr int tile_rows = 4;
+/// Leaves half of the registers for the operands.
+constexpr int most_tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 2;
+
+/// The columns from `first` on of one product, as far as `vectors` vectors reach.
+template <class T, Index width, int vectors>
+HWY_INLINE void multiply_strip(const Products& p, const T* a, const T* b, Index b_pitch, T* c,
+                               Index first) {
+  const hn::CappedTag<T, width> tag;
+  Index columns[vectors];
+  for (int v = 0; v < vectors; ++v) columns[v] = std::min(first + v * width, p.n - width);
+  for (Index top = 0; top < p.m; top += tile_rows) {
+    Index rows[tile_rows];
+    hn::Vec<decltype(tag)> sums[tile_rows][vectors];
+    for (int r = 0; r < tile_rows; ++r) {
+      rows[r] = std::min(top + r, p.m - 1);
+      for (int v = 0; v < vectors; ++v) sums[r][v] = hn::Zero(tag);
+    }
+    Index term = 0;
+    do {
+      HWY_UNROLL(4)
+      for (int r = 0; r < tile_rows; ++r) {
+        const auto factor = hn::Set(tag, a[rows[r] * p.a.steps.row + term * p.a.steps.column]);
+        HWY_UNROLL(4)
+        for (int v = 0; v < vectors; ++v) {
+          const auto line = hn::LoadU(tag, b + term * b_pitch + columns[v]);
+          sums[r][v] = hn::MulAdd(factor, line, sums[r][v]);
+        }
+      }
+    } while (++term < p.k);
+    HWY_UNROLL(4)
+    for (int r = 0; r < tile_rows; ++r) {
+      HWY_UNROLL(4)
+      for (int v = 0; v < vectors; ++v) {
+        hn::StoreU(sums[r][v], tag, c + rows[r] * p.c.steps.row + columns[v]);
+      }
+    }
+  }
+}
+
+/// With `is_wide` a row may take several strips.
+template <class T, Index width, int vectors, bool is_wide = false>
+void multiply(const Products& products) {
+  const Products p = products;  // which no store can then change
+  const bool packs = p.b.steps.column != 1 && p.n > 1;
+  HWY_ALIGN T packed[largest_side * (is_wide ? largest_side : width * vectors)];
+  for (Index i = 0; i < p.count; ++i) {
+    const T* a = static_cast<const T*>(p.a.data) + i * p.a.next;
+    const T* b = static_cast<const T*>(p.b.data) + i * p.b.next;
+    T* c = static_cast<T*>(p.c.data) + i * p.c.next;
+    if (packs && (i == 0 || p.b.next != 0)) {
+      static const TileCopy copy = tile_copy(sizeof(T));
+      copy(packed, {p.n, 1}, b, p.b.steps, p.k, p.n);
+    }
+    Index first = 0;
+    do {
+      multiply_strip<T, width, vectors>(p, a, packs ? packed : b, packs ? p.n : p.b.steps.row, c,
+                                        first);
+      first += width * vectors;
+    } while (is_wide && first < p.n);
+  }
+}
+
+template <class T, Index width = hn::MaxLanes(hn::ScalableTag<T>())>
+ProductKernel kernel_for(Index m, Index n, Index k) {
+  if constexpr (width > 1) {
+    if (n < width) return kernel_for<T, width / 2>(m, n, k);
+  }
+  const Index vectors = (n + width - 1) / width;
+  if (std::max<Index>(m, tile_rows) * k * vectors > most_vector_steps) return nullptr;
+  if (vectors == 1) return multiply<T, width, 1>;
+  if constexpr (width == hn::MaxLanes(hn::ScalableTag<T>())) {
+    if (vectors == 3) return multiply<T, width, 3>;
+    if (vectors > 3) return multiply<T, width, most_tile_vectors, true>;
+  }
+  return multiply<T, width, 2>;
+}
+
+ProductKernel product_kernel(DType dtype, Index m, Index n, Index k) {
+  if (std::min({m, n, k}) == 0 || std::max({m, n, k}) > largest_side) return nullptr;
+  if (dtype == DType::float32) return kernel_for<float>(m, n, k);
+  return dtype == DType::float64 ? kernel_for<double>(m, n, k) : nullptr;
+}
+
+}  // namespace
+}  // namespace ndx::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ndx::kernels {
+
+ProductKernel small_product_kernel(DType dtype, Index m, Index n, Index k) {
+  static const auto best = NDX_BEST_COPY(product_kernel);
+  return best(dtype, m, n, k);
+}
+
+}  // namespace ndx::kernels
+#endif
