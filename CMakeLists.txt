@@ -7,6 +7,7 @@ include(scripts/cmake/Targets.cmake)
 
 option(NDX_WERROR "Treat warnings as errors (for work on ndx itself)" OFF)
 set(NDX_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(NDX_FILES_PER_UNIT 8 CACHE STRING "How many files of a folder are compiled as one")
 if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and the examples" ON)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

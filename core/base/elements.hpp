@@ -11,6 +11,7 @@
 namespace ndx {
 
 inline constexpr int dtype_count = static_cast<int>(DType::complex128) + 1;
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 template <class T>
 concept ComplexElement = is_complex(dtype_of<T>);

@@ -131,7 +131,7 @@ void print_for_people(const Json& report) {
             << "\nSearch paths: " << runtime::joined(report["search_paths"]) << '\n';
 }
 
-int run(const options::variables_map&, bool json) {
+int run_backends(const options::variables_map&, bool json) {
   const Json report = survey();
   json ? print(report) : print_for_people(report);
   if (!report.contains("error")) return exit_success;
@@ -143,6 +143,6 @@ int run(const options::variables_map&, bool json) {
 
 const Command backends_command{
     "backends", "", "List the backends, why any cannot load, and which is selected",
-    [](options::options_description&, options::positional_options_description&) {}, run};
+    [](options::options_description&, options::positional_options_description&) {}, run_backends};
 
 }  // namespace ndx::cli

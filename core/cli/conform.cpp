@@ -24,8 +24,8 @@ constexpr double default_timeout = 20;
 constexpr double thorough_timeout = 300;
 constexpr double longest_timeout = 86400;
 
-void declare(options::options_description& description,
-             options::positional_options_description& positions) {
+void declare_conform(options::options_description& description,
+                     options::positional_options_description& positions) {
   const auto words = [](const char* name) { return options::value<Words>()->value_name(name); };
   const auto word = [](const char* name) {
     return options::value<std::string>()->value_name(name);
@@ -133,7 +133,7 @@ void require_written(const std::ofstream& file, const options::variables_map& gi
                 std::strerror(errno), "); give --junit another path");
 }
 
-int run(const options::variables_map& given, bool json) {
+int run_conform(const options::variables_map& given, bool json) {
   Run run;
   run.cases = chosen_cases(given);
   run.seed = number<std::uint64_t>(given, "seed", 1, 0, UINT64_MAX);
@@ -170,6 +170,7 @@ int run(const options::variables_map& given, bool json) {
 }  // namespace
 
 const Command conform_command{"conform", "[BACKEND...]",
-                              "Test backends against a more precise oracle", declare, run};
+                              "Test backends against a more precise oracle", declare_conform,
+                              run_conform};
 
 }  // namespace ndx::cli

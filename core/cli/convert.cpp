@@ -21,13 +21,13 @@ NDArray converted(const NDArray& values, DType dtype) {
   return result;
 }
 
-void declare(options::options_description& description,
-             options::positional_options_description& positions) {
+void declare_convert(options::options_description& description,
+                     options::positional_options_description& positions) {
   declare_files({"in", "out"}, description, positions);
   description.add_options()("compress", "deflate an .npz file");
 }
 
-int run(const options::variables_map& given, bool json) {
+int run_convert(const options::variables_map& given, bool json) {
   const auto& out = given["out"].as<std::string>();
   format_to_write(out);  // A wrong name is refused before a long read.
   FileArrays arrays = load_file(given["in"].as<std::string>(), given);
@@ -43,6 +43,6 @@ int run(const options::variables_map& given, bool json) {
 
 const Command convert_command = {
     "convert", "IN OUT", "Convert between .npy, .npz, .mtx and tables, or to another --dtype",
-    declare, run};
+    declare_convert, run_convert};
 
 }  // namespace ndx::cli

@@ -152,8 +152,8 @@ double tolerance(const options::variables_map& given, const char* option) {
   throw UsageError(text("--", option, " is ", value, "; give a finite number of 0 or more"));
 }
 
-void declare(options::options_description& description,
-             options::positional_options_description& positions) {
+void declare_diff(options::options_description& description,
+                  options::positional_options_description& positions) {
   declare_files({"a", "b"}, description, positions);
   const auto number = [] { return options::value<double>()->default_value(0)->value_name("X"); };
   description.add_options()                                               //
@@ -161,7 +161,7 @@ void declare(options::options_description& description,
       ("atol", number(), "the absolute tolerance");
 }
 
-int run(const options::variables_map& given, bool json) {
+int run_diff(const options::variables_map& given, bool json) {
   const Tolerances tolerances{tolerance(given, "rtol"), tolerance(given, "atol")};
   const auto operand = [&](const char* name) {
     const auto& path = given[name].as<std::string>();
@@ -191,6 +191,6 @@ int run(const options::variables_map& given, bool json) {
 }  // namespace
 
 const Command diff_command = {"diff", "A B", "Compare two files, and name the worst element",
-                              declare, run};
+                              declare_diff, run_diff};
 
 }  // namespace ndx::cli

@@ -87,8 +87,8 @@ void print_group(const Group& group) {
   std::cout << line << '\n';
 }
 
-void declare(options::options_description& description,
-             options::positional_options_description& positions) {
+void declare_explain(options::options_description& description,
+                     options::positional_options_description& positions) {
   description.add_options()  //
       ("backend", options::value<std::string>()->value_name("NAME"),
        "explain this backend, not the selected one")  //
@@ -97,7 +97,7 @@ void declare(options::options_description& description,
   positions.add("routine", 1);
 }
 
-int run(const options::variables_map& given, bool json) {
+int run_explain(const options::variables_map& given, bool json) {
   const std::vector<abi::RoutineInfo> routines = routines_asked(given);
   const bool is_named = given.count("backend") != 0;
   const Backend chosen = is_named ? load_backend(given["backend"].as<std::string>()) : backend();
@@ -142,7 +142,7 @@ int run(const options::variables_map& given, bool json) {
 }  // namespace
 
 const Command explain_command{"explain", "[ROUTINE]",
-                              "Show which backend and file serve each routine, and why", declare,
-                              run};
+                              "Show which backend and file serve each routine, and why",
+                              declare_explain, run_explain};
 
 }  // namespace ndx::cli

@@ -53,12 +53,12 @@ void print_for_people(const FileArray& array, const Json& facts) {
   std::cout << plain(facts["preview"]) << '\n';
 }
 
-void declare(options::options_description& description,
-             options::positional_options_description& positions) {
+void declare_show(options::options_description& description,
+                  options::positional_options_description& positions) {
   declare_files({"file"}, description, positions);
 }
 
-int run(const options::variables_map& given, bool json) {
+int run_show(const options::variables_map& given, bool json) {
   Json described = Json::array();
   for (const FileArray& array : load_file(given["file"].as<std::string>(), given)) {
     if (!json && !described.empty()) std::cout << '\n';
@@ -73,6 +73,6 @@ int run(const options::variables_map& given, bool json) {
 }  // namespace
 
 const Command show_command = {"show", "FILE", "Show the shape, statistics and a preview of a file",
-                              declare, run};
+                              declare_show, run_show};
 
 }  // namespace ndx::cli

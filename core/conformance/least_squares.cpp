@@ -9,8 +9,6 @@
 namespace ndx::conformance {
 namespace {
 
-const Form unit_lower = Form::triangular(Uplo::lower, abi::Diagonal::unit);
-
 Reflectors reflectors_in(const Matrix& a, const Matrix& tau) {
   return {with_form(block(a, a.rows(), tau.rows()), unit_lower), tau};
 }

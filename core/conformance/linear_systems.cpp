@@ -10,7 +10,6 @@
 namespace ndx::conformance {
 namespace {
 
-const Form unit_lower = Form::triangular(Uplo::lower, abi::Diagonal::unit);
 const Form upper = Form::triangular(Uplo::upper);
 
 Data choose_data(Case& c, bool may_be_singular) {

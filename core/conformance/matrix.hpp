@@ -74,6 +74,8 @@ struct Form {
   bool unit = false;  ///< the diagonal is ones, and defines nothing
 };
 
+inline const Form unit_lower = Form::triangular(Uplo::lower, abi::Diagonal::unit);
+
 /// The matrix that the form's elements of `a` define.
 Matrix with_form(Matrix a, const Form&);
 

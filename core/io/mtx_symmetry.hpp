@@ -23,7 +23,8 @@ constexpr Index first_stored_row(sparse::Symmetry symmetry, Index column) {
 
 /// Whether the dtype holds the negative of each value.
 inline bool can_negate(const NDArray& values) {
-  if (values.dtype() == DType::int64) return !any_of(values == std::numeric_limits<Index>::min());
+  if (values.dtype() == DType::int64)
+    return !bool(any_of(values == std::numeric_limits<Index>::min()));
   return values.dtype() != DType::uint64;
 }
 

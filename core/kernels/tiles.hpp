@@ -19,6 +19,9 @@ using TileCopy = void (*)(void* to, Steps to_steps, const void* from, Steps from
                           Index columns);
 TileCopy tile_copy(Index element_bytes);
 
+/// A copy of this size would not stay in the cache, and is better streamed past it.
+inline constexpr Index streamed_copy_bytes = Index{16} << 20;
+
 /// memcpy past the cache, which saves reading the target first. A thread that has streamed must
 /// call finish_streaming before another reads what it wrote.
 void stream_bytes(void* to, const void* from, Index bytes);

@@ -16,7 +16,7 @@ namespace ndx {
 namespace {
 
 /// A running total of this size stays in the second-level cache while every array is added to it.
-constexpr Index slab_bytes = Index{64} << 10;
+constexpr Index running_total_bytes = Index{64} << 10;
 /// More arrays than this are added in double precision, so that the error does not grow with them.
 constexpr std::size_t most_in_single_precision = 16;
 
@@ -77,7 +77,7 @@ void add_up(std::vector<NDArray> arrays, DType dtype, bool is_mean, const NDArra
                          : working_dtype(dtype);
   const kernels::Kernel add = kernels::find_kernel(kernels::Operation::add, wide);
   const kernels::Kernel divide = kernels::find_kernel(kernels::Operation::divide, wide);
-  const Slabs slabs(out.shape(), out.strides(), slab_bytes / itemsize(wide));
+  const Slabs slabs(out.shape(), out.strides(), running_total_bytes / itemsize(wide));
   const Index cost = std::min(out.size(), Index{1} << 30) * itemsize(wide) * std::ssize(arrays);
 
   parallel_for(slabs.count(), threads_for(cost), [&](Index first, Index end) {

@@ -23,8 +23,6 @@ enum Side { indexed, packed };
 constexpr Index widest_element = 256;
 /// Shorter lines are neither streamed nor shared among threads.
 constexpr Index long_line_bytes = 1024;
-/// A result of this size would not stay in the cache.
-constexpr Index streaming_bytes = Index{16} << 20;
 
 /// Some picks by some columns. Strides count bytes.
 struct PickTile {
@@ -106,7 +104,7 @@ public:
     if (!widens && !picks_innermost_ && tile_columns_ >= 32) copy_line_ = kernels::tile_copy(bytes);
     streams_ = direction == Direction::gather && is_contiguous(0, bytes) &&
                whole_.columns * bytes >= long_line_bytes && !widens &&
-               other.size() * bytes >= streaming_bytes;
+               other.size() * bytes >= kernels::streamed_copy_bytes;
   }
 
   void run() const {

@@ -15,8 +15,6 @@ namespace {
 
 using kernels::Steps;
 
-/// A result of this size would not stay in the cache, so it is streamed past it.
-constexpr Index streaming_bytes = Index{16} << 20;
 /// Narrower pieces are put together in a buffer first, since only whole cache lines stream well.
 constexpr Index wide_piece_bytes = 2048;
 constexpr Index tile_bytes = 32768;
@@ -50,7 +48,7 @@ public:
         rows_(element_count(sub_shape(result.shape(), 0, leading_axes))),
         columns_(result.size() / rows_),
         copy_(kernels::tile_copy(bytes_)),
-        streams_(result.size() * bytes_ >= streaming_bytes) {
+        streams_(result.size() * bytes_ >= kernels::streamed_copy_bytes) {
     const Index piece_bytes = divide_up(columns_ * bytes_, std::ssize(arrays));
     is_staged_ = streams_ && piece_bytes < wide_piece_bytes;
     // A tile takes a few cache lines from each piece at once.

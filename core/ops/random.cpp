@@ -23,8 +23,6 @@ namespace {
 using kernels::DrawKey;
 using kernels::RandomBytes;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 std::atomic_ref<std::uint64_t> shared(const std::uint64_t& field) {
   return std::atomic_ref(const_cast<std::uint64_t&>(field));
 }

@@ -18,7 +18,6 @@ namespace {
 using kernels::Reduction;
 using Call = const ReductionCall&;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 NDArray compute_sum(Call call, const Elements& x, ReduceOptions) {
@@ -161,13 +160,16 @@ NDArray compute_nanargmax(Call call, const NDArray& x, ReduceOptions) {
 
 }  // namespace
 
-NDArray reduce_by_name(std::string_view name, const Elements& x, const Axes& axes, VarOptions options) {
+NDArray reduce_by_name(std::string_view name, const Elements& x, const Axes& axes,
+                       VarOptions options) {
   const ReductionCall call(name, x.shape, axes);
   if (name == "var") return call.finish(compute_var(call, x, options), options.keepdims);
   if (name == "stddev") return call.finish(compute_stddev(call, x, options), options.keepdims);
   static constexpr std::pair<std::string_view, decltype(&compute_sum)> others[] = {
-      {"sum", compute_sum}, {"count_nonzero", compute_sum}, {"prod", compute_prod}, {"mean", compute_mean}, {"min", compute_min}, {"max", compute_max},
-      {"argmin", compute_argmin}, {"argmax", compute_argmax}, {"all_of", compute_all_of}, {"any_of", compute_any_of}};
+      {"sum", compute_sum},       {"count_nonzero", compute_sum}, {"prod", compute_prod},
+      {"mean", compute_mean},     {"min", compute_min},           {"max", compute_max},
+      {"argmin", compute_argmin}, {"argmax", compute_argmax},     {"all_of", compute_all_of},
+      {"any_of", compute_any_of}};
   for (const auto& [other, compute] : others) {
     if (other == name) return call.finish(compute(call, x, {}), options.keepdims);
   }

@@ -17,10 +17,19 @@ function(ndx_configure_target target)
   endif()
 endfunction()
 
-# Adds every .cpp file directly inside the given folders to a target.
+# Adds every .cpp file directly inside the given folders to a target. The standard headers cost a
+# compiler more than most files do, so a folder's files are compiled several at a time.
 function(ndx_add_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*.cpp)
     target_sources(${target} PRIVATE ${sources})
+    string(MAKE_C_IDENTIFIER ${folder} name)
+    set(position 0)
+    foreach(source IN LISTS sources)
+      math(EXPR unit "${position} / ${NDX_FILES_PER_UNIT}")
+      math(EXPR position "${position} + 1")
+      set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${name}_${unit})
+    endforeach()
   endforeach()
 endfunction()

@@ -1,7 +1,7 @@
 # Every build checks that the targets compile; only clang can link them.
 add_library(ndx_fuzz_targets OBJECT)
 ndx_configure_target(ndx_fuzz_targets)
-ndx_add_folders(ndx_fuzz_targets .)
+target_sources(ndx_fuzz_targets PRIVATE csv.cpp npy.cpp npz.cpp)
 target_compile_options(ndx_fuzz_targets PRIVATE -O0)
 target_link_libraries(ndx_fuzz_targets PRIVATE ndx::ndx)
 

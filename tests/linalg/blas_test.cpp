@@ -6,7 +6,7 @@ using namespace ndx::test;
 
 namespace {
 
-constexpr int rounds = 25;
+constexpr int blas_rounds = 25;
 
 /// What bounds the error of alpha A B + beta C, for coefficients up to 2.
 double scale_of(const Exact& a, const Exact& b, const Exact& c, Complex beta = 1) {
@@ -68,7 +68,7 @@ void check_triangle(Trial& t, const NDArray& c, Uplo uplo, const Exact& expected
 }  // namespace
 
 TEST_CASE("level 1 sums") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(blas_rounds, [](Trial& t) {
     const Index n = t.size();
     const NDArray x = t.input({n});
     const NDArray y = t.input({n});
@@ -99,7 +99,7 @@ TEST_CASE("dsdot and sdsdot accumulate in float64") {
 }
 
 TEST_CASE("level 1 updates") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(blas_rounds, [](Trial& t) {
     const Index n = t.size();
     const Complex alpha = t.coefficient();
     const NDArray source = t.input({n});
@@ -131,7 +131,7 @@ TEST_CASE("level 1 updates") {
 }
 
 TEST_CASE("rotations zero the second coordinate") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(blas_rounds, [](Trial& t) {
     const NDArray pair = t.values({2});
     const std::vector<Complex> z = pair.to_vector<Complex>();
     const Rotation g = t.blas.rotg(z[0], z[1], t.dtype);
@@ -149,7 +149,7 @@ TEST_CASE("rotations zero the second coordinate") {
 }
 
 TEST_CASE("gemv and gbmv") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * blas_rounds, [](Trial& t) {
     const Index m = t.size();
     const Index n = t.size();
     const Transpose op = t.op();
@@ -173,7 +173,7 @@ TEST_CASE("gemv and gbmv") {
 }
 
 TEST_CASE("symmetric and Hermitian products with a vector") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * blas_rounds, [](Trial& t) {
     const Index n = t.size();
     const auto storage = static_cast<Storage>(t.below(3));
     const Uplo uplo = t.uplo();
@@ -193,7 +193,7 @@ TEST_CASE("symmetric and Hermitian products with a vector") {
 }
 
 TEST_CASE("triangular products and solves with a vector") {
-  for_each_trial(3 * rounds, [](Trial& t) {
+  for_each_trial(3 * blas_rounds, [](Trial& t) {
     const Index n = t.size();
     const auto storage = static_cast<Storage>(t.below(3));
     const Uplo uplo = t.uplo();
@@ -213,7 +213,7 @@ TEST_CASE("triangular products and solves with a vector") {
 }
 
 TEST_CASE("ger and gerc") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(blas_rounds, [](Trial& t) {
     const NDArray x = t.input({t.size()});
     const NDArray y = t.input({t.size()});
     const NDArray a = t.values({x.size(), y.size()});
@@ -227,7 +227,7 @@ TEST_CASE("ger and gerc") {
 }
 
 TEST_CASE("symmetric and Hermitian updates of rank 1 and 2") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * blas_rounds, [](Trial& t) {
     const Index n = t.size();
     const bool is_packed = t.coin();
     const bool hermitian = is_complex(t.dtype) || t.coin();
@@ -256,7 +256,7 @@ TEST_CASE("symmetric and Hermitian updates of rank 1 and 2") {
 }
 
 TEST_CASE("gemm and gemm_batched") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * blas_rounds, [](Trial& t) {
     const Index m = t.size();
     const Index n = t.size();
     const Index k = t.size();
@@ -284,7 +284,7 @@ TEST_CASE("gemm and gemm_batched") {
 }
 
 TEST_CASE("symm and hemm") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * blas_rounds, [](Trial& t) {
     const NDArray b = t.input({t.size(), t.size()});
     const Side side = t.side();
     const Uplo uplo = t.uplo();
@@ -304,7 +304,7 @@ TEST_CASE("symm and hemm") {
 }
 
 TEST_CASE("updates of rank k and 2k") {
-  for_each_trial(3 * rounds, [](Trial& t) {
+  for_each_trial(3 * blas_rounds, [](Trial& t) {
     const Index n = t.size();
     const Transpose op = t.op();
     const Uplo uplo = t.uplo();
@@ -330,7 +330,7 @@ TEST_CASE("updates of rank k and 2k") {
 }
 
 TEST_CASE("trmm and trsm") {
-  for_each_trial(3 * rounds, [](Trial& t) {
+  for_each_trial(3 * blas_rounds, [](Trial& t) {
     const NDArray b = t.values({t.size(), t.size()});
     const Side side = t.side();
     const Uplo uplo = t.uplo();

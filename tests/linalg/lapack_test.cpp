@@ -6,7 +6,7 @@ using namespace ndx::test;
 
 namespace {
 
-constexpr int rounds = 12;
+constexpr int lapack_rounds = 12;
 
 DType real_of(DType dtype) { return epsilon(dtype) > 1e-10 ? DType::float32 : DType::float64; }
 
@@ -36,7 +36,7 @@ void check_rcond(double rcond, const Exact& a, const Exact& inverse) {
 }  // namespace
 
 TEST_CASE("getrf of any shape") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(lapack_rounds, [](Trial& t) {
     const NDArray a = t.values({t.size(), t.size()});
     if (a.size() > 0 && t.coin()) a(all, 0) = 0;
     const Exact original(a);
@@ -58,7 +58,7 @@ TEST_CASE("pivots are zero-based row swaps") {
 }
 
 TEST_CASE("getrs, getri and gecon") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(lapack_rounds, [](Trial& t) {
     const Index n = t.size();
     const NDArray a = t.regular(n);
     const Exact original(a);
@@ -78,7 +78,7 @@ TEST_CASE("getrs, getri and gecon") {
 }
 
 TEST_CASE("potrf, potrs, potri and pocon") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(lapack_rounds, [](Trial& t) {
     const Index n = t.size();
     const Uplo uplo = t.uplo();
     const Exact original(t.definite(n));
@@ -101,7 +101,7 @@ TEST_CASE("potrf, potrs, potri and pocon") {
 }
 
 TEST_CASE("trtrs, trtri and trcon") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * lapack_rounds, [](Trial& t) {
     const Index n = t.size();
     const Uplo uplo = t.uplo();
     const Diagonal diagonal = t.diagonal();
@@ -123,7 +123,7 @@ TEST_CASE("trtrs, trtri and trcon") {
 }
 
 TEST_CASE("geqrf and geqp3 leave Q in A") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(lapack_rounds, [](Trial& t) {
     const NDArray a = t.values({t.size(), t.size()});
     const Index k = std::min(a.size(0), a.size(1));
     const NDArray r = t.unset({k, a.size(1)});
@@ -146,7 +146,7 @@ TEST_CASE("geqrf and geqp3 leave Q in A") {
 }
 
 TEST_CASE("orgqr and ormqr use the reflectors") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * lapack_rounds, [](Trial& t) {
     const Index m = t.size();
     const NDArray a = t.values({m, t.size()});
     const Exact original(a);
@@ -168,7 +168,7 @@ TEST_CASE("orgqr and ormqr use the reflectors") {
 }
 
 TEST_CASE("gels and gelsd") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(lapack_rounds, [](Trial& t) {
     const Index m = t.size();
     const Index n = t.size();
     const Index k = std::min(m, n);
@@ -187,7 +187,7 @@ TEST_CASE("gels and gelsd") {
 }
 
 TEST_CASE("gesvd and gesdd fill what they are given") {
-  for_each_trial(2 * rounds, [](Trial& t) {
+  for_each_trial(2 * lapack_rounds, [](Trial& t) {
     const Index m = t.size();
     const Index n = t.size();
     const Index k = std::min(m, n);
@@ -215,7 +215,7 @@ TEST_CASE("gesvd and gesdd fill what they are given") {
 }
 
 TEST_CASE("syev and sygv") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(lapack_rounds, [](Trial& t) {
     const Index n = t.size();
     const Uplo uplo = t.uplo();
     const NDArray a = t.only(t.values({n, n}), uplo);
@@ -245,7 +245,7 @@ TEST_CASE("syev and sygv") {
 }
 
 TEST_CASE("geev") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(lapack_rounds, [](Trial& t) {
     const Index n = t.size();
     const DType dtype = promote_types(t.dtype, DType::complex64);
     const NDArray a = t.values({n, n}).read_only();

@@ -10,7 +10,7 @@ using namespace ndx::test;
 
 namespace {
 
-constexpr int rounds = 8;
+constexpr int linalg_rounds = 8;
 
 /// Up to three matrices, in a random layout and read-only.
 NDArray batch_of(Trial& t, Index m, Index n, FunctionRef<NDArray()> make) {
@@ -47,7 +47,7 @@ struct Regression {
 }  // namespace
 
 TEST_CASE("solve, inv and solve_triangular over batches") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(linalg_rounds, [](Trial& t) {
     const Index n = t.size();
     const Uplo uplo = t.uplo();
     const Transpose op = t.op();
@@ -76,7 +76,7 @@ TEST_CASE("solve, inv and solve_triangular over batches") {
 }
 
 TEST_CASE("lu, qr and svd over batches") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(linalg_rounds, [](Trial& t) {
     const Index count = t.below(4);
     const Index m = t.size();
     const Index n = t.size();
@@ -108,7 +108,7 @@ TEST_CASE("lu, qr and svd over batches") {
 }
 
 TEST_CASE("cholesky and the eigenproblems over batches") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(linalg_rounds, [](Trial& t) {
     const Index n = t.size();
     const Uplo uplo = t.uplo();
     const NDArray a = batch_of(t, n, n, [&] { return t.only(t.definite(n), uplo); });
@@ -137,7 +137,7 @@ TEST_CASE("cholesky and the eigenproblems over batches") {
 }
 
 TEST_CASE("pinv, lstsq and matrix_rank of a matrix that lacks rank") {
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(linalg_rounds, [](Trial& t) {
     const Index rank = t.below(4);
     const Index m = rank + t.size();
     const Index n = rank + t.size();
@@ -256,7 +256,7 @@ TEST_CASE("vector norms") {
   CHECK(allclose(linalg::norm(full({4, 3}, 1e30, DType::float32), none, 0), 2e30, 1e-6));
   CHECK(linalg::norm(full({4}, 1000, DType::float16)).item<float>() == 2000);
   CHECK_VALUES(linalg::norm(full({3, 90000}, 2), none, 1), {3}, {600, 600, 600});
-  for_each_trial(rounds, [](Trial& t) {
+  for_each_trial(linalg_rounds, [](Trial& t) {
     const NDArray a = t.input({2, t.size(), t.size()});
     const double first = Exact(a(0)).norm();
     const double both = std::hypot(first, Exact(a(1)).norm());

@@ -57,7 +57,9 @@ TEST_CASE("gathers and scatters of every slice length agree with copying slice b
       {{5000, 1}, DType::int64},  {{5000, 3}, DType::int8},     {{5000, 3}, DType::float32},
       {{900, 3}, DType::float64}, {{900, 4}, DType::float64},   {{700, 50}, DType::float32},
       {{300, 700}, DType::int16}, {{5, 40000}, DType::float32}, {{40, 33, 70}, DType::float32}};
-  for (const auto& [shape, dtype] : cases) {
+  for (const auto& each : cases) {
+    const Shape& shape = each.first;
+    const DType dtype = each.second;
     const NDArray values = testing::seeded_values(shape, 1, dtype);
     for (int axis = 0; axis < values.rank(); ++axis) {
       INFO(shape, " along ", axis);

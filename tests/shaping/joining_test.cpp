@@ -47,7 +47,7 @@ TEST_CASE("large joins of wide, narrow, many and irregular pieces restore the wh
       const NDArray view = matrix(all, range(start, start + piece_widths[k % piece_widths.size()]));
       pieces.push_back(k % 3 == 0 ? view.copy() : k % 3 == 1 ? view : view.copy(Order::f));
     }
-    CHECK_MESSAGE(array_equal(concat(pieces, 1), matrix), rows, " rows, ", pieces.size(),
+    CHECK_MESSAGE(array_equal(concat(pieces, 1), matrix), matrix.size(0), " rows, ", pieces.size(),
                   " pieces");
     pieces[1] = pieces[1].astype(DType::int64);
     CHECK(array_equal(concat(pieces, 1), matrix));
