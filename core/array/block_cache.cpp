@@ -31,7 +31,8 @@ Block new_block(Index capacity) {
 
   ++system_allocations;
   const Index held = held_bytes += capacity;
-  for (Index peak = peak_held_bytes; peak < held;) peak_held_bytes.compare_exchange_weak(peak, held);
+  for (Index peak = peak_held_bytes; peak < held;)
+    peak_held_bytes.compare_exchange_weak(peak, held);
   return {start, allocation, capacity};
 }
 

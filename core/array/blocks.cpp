@@ -1,4 +1,5 @@
-// The blocks that each thread keeps for itself: a few small ones, and in a Workspace all of its own.
+// The blocks that each thread keeps for itself: a few small ones, and in a Workspace all of its
+// own.
 #include "array/blocks.hpp"
 
 #include <algorithm>
@@ -38,8 +39,8 @@ struct KeptBlock {
 struct ThreadBlocks {
   struct Shelf {
     KeptBlock* first;
-    /// Blocks that a Workspace has handed out. It keeps no more than that, or a thread that frees the
-    /// arrays of others would hoard them.
+    /// Blocks that a Workspace has handed out. It keeps no more than that, or a thread that frees
+    /// the arrays of others would hoard them.
     Index lent;
   };
 
@@ -104,7 +105,8 @@ void release_block(const Block& block) noexcept {
   ThreadBlocks::Shelf& shelf = own.shelves[SizeClass(block.capacity).index];
   if (own.state == ThreadBlocks::State::unopened) open_thread_blocks();
   if (shelf.lent == 0 && own.kept_bytes + block.capacity > most_kept_bytes) {
-    if (block.capacity > most_kept_bytes / 2 || own.workspaces > 0) return block_cache::give_back(block);
+    if (block.capacity > most_kept_bytes / 2 || own.workspaces > 0)
+      return block_cache::give_back(block);
     own.give_all_back();  // or sizes that are no longer wanted would take up the room for ever
   }
   if (own.state == ThreadBlocks::State::closed) return block_cache::give_back(block);

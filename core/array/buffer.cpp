@@ -102,7 +102,8 @@ NDArray allocate_like(std::string_view operation, const Shape& shape, DType dtyp
 }
 
 NDArray allocate_twin(const NDArray& contiguous) {
-  return allocate_bytes(contiguous.size() * itemsize(contiguous.dtype()), contiguous.dtype(), contiguous.shape(), Shape(contiguous.strides()));
+  return allocate_bytes(contiguous.size() * itemsize(contiguous.dtype()), contiguous.dtype(),
+                        contiguous.shape(), Shape(contiguous.strides()));
 }
 
 bool is_sole_owner(const NDArray& array) {

@@ -12,7 +12,8 @@ inline constexpr int max_operands = max_inputs + 2;
 /// One value for each operand, in bytes.
 using Offsets = Index[max_operands];
 
-/// The stride in bytes with which an array is read along an axis of a broadcast shape of rank `rank`.
+/// The stride in bytes with which an array is read along an axis of a broadcast shape of rank
+/// `rank`.
 inline Index byte_stride(const NDArray& array, int axis, int rank) {
   const int own = axis - (rank - array.rank());
   return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own] * itemsize(array.dtype());

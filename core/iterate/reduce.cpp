@@ -30,14 +30,18 @@ constexpr Index wanted_pieces = 64;
 constexpr Index shortest_segment = 256;
 
 /// A block is a run of results along the innermost kept axis. A step is a run of elements along the
-/// innermost reduced axis. A block and a step span a tile. The operands are the input arrays, then the
-/// output, then the centres.
+/// innermost reduced axis. A block and a step span a tile. The operands are the input arrays, then
+/// the output, then the centres.
 class TiledReduction {
 public:
   TiledReduction(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
                  const NDArray& out, const ReducerOptions& options)
-      : reducer_(reducer), input_(input), options_(options),
-        out_(std::max(static_cast<int>(input.inputs.size()), 1)), kept_(out_ + 2), reduced_(out_) {
+      : reducer_(reducer),
+        input_(input),
+        options_(options),
+        out_(std::max(static_cast<int>(input.inputs.size()), 1)),
+        kept_(out_ + 2),
+        reduced_(out_) {
     for (int k = 0; k < out_; ++k) {
       arrays_[k] = input.function != nullptr ? input.inputs[k].array : input.leader;
       if (arrays_[k] == input.leader) leader_ = k;
@@ -48,29 +52,36 @@ public:
 
     const Index results = kept_[0].size;
     const Index elements = reduced_[0].size;
-    const bool results_are_denser = results > 1 && std::abs(kept_[0].strides[leader_]) < std::abs(reduced_[0].strides[leader_]);
-    is_across_ = elements < short_line ? results > elements : results_are_denser && results >= short_line;
+    const bool results_are_denser =
+        results > 1 && std::abs(kept_[0].strides[leader_]) < std::abs(reduced_[0].strides[leader_]);
+    is_across_ =
+        elements < short_line ? results > elements : results_are_denser && results >= short_line;
     shape_tiles(direct_tile, results_are_denser);
-    if (input.function != nullptr || !element_route_.is_direct()) shape_tiles(staged_tile, results_are_denser);
+    if (input.function != nullptr || !element_route_.is_direct())
+      shape_tiles(staged_tile, results_are_denser);
 
     const TileShape line{1, block_, true};
     routes_[out_] = Route(out.dtype(), reducer.result, 0, kept_[0].strides[out_], line, false);
-    routes_[out_ + 1] = Route(DType::float64, DType::float64, 0, kept_[0].strides[out_ + 1], line, true);
+    routes_[out_ + 1] =
+        Route(DType::float64, DType::float64, 0, kept_[0].strides[out_ + 1], line, true);
     blocks_per_line_ = divide_up(results, block_);
     steps_per_line_ = divide_up(elements, step_);
     blocks_ = blocks_per_line_ * kept_.count_from(1);
     steps_ = steps_per_line_ * reduced_.count_from(1);
     size_ = element_count(input.shape);
-    const Index most_segments = std::min({steps_, reduced_.count_from(0) / shortest_segment, size_ / blocks_ / direct_tile});
+    const Index most_segments = std::min(
+        {steps_, reduced_.count_from(0) / shortest_segment, size_ / blocks_ / direct_tile});
     segments_ = std::max<Index>(1, std::min(most_segments, wanted_pieces / blocks_));
   }
 
   void run() const {
-    const int threads = threads_for(std::min(size_, Index{1} << 40) * itemsize(reducer_.input) * out_);
+    const int threads =
+        threads_for(std::min(size_, Index{1} << 40) * itemsize(reducer_.input) * out_);
     if (segments_ > 1) return run_in_segments(threads);
     parallel_for(blocks_, threads, [&](Index first, Index end) {
       Worker worker(*this);
-      for (Index block = first; block < end; ++block) worker.finish(block, worker.accumulate(block, 0, steps_, worker.own_states()));
+      for (Index block = first; block < end; ++block)
+        worker.finish(block, worker.accumulate(block, 0, steps_, worker.own_states()));
     });
   }
 
@@ -86,7 +97,8 @@ private:
           writer_(plan.routes_[plan.out_], scratch_, 0),
           states_(scratch_.take(plan.state_bytes())),
           computed_(scratch_.take(plan.computed_bytes())) {
-      for (std::size_t k = 0; k < plan.input_.inputs.size(); ++k) inputs_[k] = TileReader(plan.routes_[k], scratch_);
+      for (std::size_t k = 0; k < plan.input_.inputs.size(); ++k)
+        inputs_[k] = TileReader(plan.routes_[k], scratch_);
     }
 
     std::byte* own_states() const { return states_; }
@@ -96,7 +108,8 @@ private:
       Offsets corner;
       plan_.locate_block(block, corner);
       if (const NDArray* centres = plan_.options_.centres) {
-        const Tile line = centres_.read(bytes_of(*centres) + corner[plan_.out_ + 1], 1, states.count);
+        const Tile line =
+            centres_.read(bytes_of(*centres) + corner[plan_.out_ + 1], 1, states.count);
         states.centres = reinterpret_cast<const double*>(line.data);
       }
       plan_.reducer_.start(states);
@@ -108,8 +121,10 @@ private:
         Offsets offsets;
         plan_.reduced_.locate(1, line, offsets);
         for (int k = 0; k < plan_.out_; ++k) offsets[k] += corner[k] + first * axis.strides[k];
-        const Tile tile = plan_.is_across_ ? read(offsets, length, states.count) : read(offsets, states.count, length);
-        const kernels::Lines lines{tile.data, tile.pitch / itemsize(plan_.reducer_.input), length, line * axis.size + first};
+        const Tile tile = plan_.is_across_ ? read(offsets, length, states.count)
+                                           : read(offsets, states.count, length);
+        const kernels::Lines lines{tile.data, tile.pitch / itemsize(plan_.reducer_.input), length,
+                                   line * axis.size + first};
         (plan_.is_across_ ? plan_.reducer_.across : plan_.reducer_.along)(lines, states);
       }
       return states;
@@ -118,21 +133,27 @@ private:
     void finish(Index block, const States& states) const {
       Offsets corner;
       plan_.locate_block(block, corner);
-      writer_.store(plan_.reducer_.finish(states, plan_.options_.divisor), bytes_of(*plan_.arrays_[plan_.out_]) + corner[plan_.out_], 1, states.count);
+      writer_.store(plan_.reducer_.finish(states, plan_.options_.divisor),
+                    bytes_of(*plan_.arrays_[plan_.out_]) + corner[plan_.out_], 1, states.count);
     }
 
   private:
     Tile read(const Offsets& offsets, Index rows, Index columns) {
       const Elements& input = plan_.input_;
-      if (input.function == nullptr) return elements_.read(bytes_of(*input.leader) + offsets[0] + input.part_offset, rows, columns);
+      if (input.function == nullptr)
+        return elements_.read(bytes_of(*input.leader) + offsets[0] + input.part_offset, rows,
+                              columns);
 
       Tile tiles[max_inputs];
-      for (int k = 0; k < plan_.out_; ++k) tiles[k] = inputs_[k].read(bytes_of(*plan_.arrays_[k]) + offsets[k], rows, columns);
+      for (int k = 0; k < plan_.out_; ++k)
+        tiles[k] = inputs_[k].read(bytes_of(*plan_.arrays_[k]) + offsets[k], rows, columns);
       const Index rows_per_line = plan_.tile_.is_packed ? rows : 1;
       for (Index row = 0; row < rows; row += rows_per_line) {
         const void* lines[max_inputs];
         for (int k = 0; k < plan_.out_; ++k) lines[k] = tiles[k].data + row * tiles[k].pitch;
-        (*input.function)(lines, computed_ + row * plan_.tile_.columns * itemsize(input.whole_dtype), rows_per_line * columns);
+        (*input.function)(lines,
+                          computed_ + row * plan_.tile_.columns * itemsize(input.whole_dtype),
+                          rows_per_line * columns);
       }
       elements_.forget();
       return elements_.read(computed_ + input.part_offset, rows, columns);
@@ -155,7 +176,8 @@ private:
       Worker worker(*this);
       for (Index piece = first; piece < end; ++piece) {
         const Index segment = piece % segments_;
-        worker.accumulate(piece / segments_, steps_ * segment / segments_, steps_ * (segment + 1) / segments_, partials + piece * state_bytes());
+        worker.accumulate(piece / segments_, steps_ * segment / segments_,
+                          steps_ * (segment + 1) / segments_, partials + piece * state_bytes());
       }
     });
     const Worker worker(*this);
@@ -205,28 +227,34 @@ private:
     const LoopAxis& across = is_across_ ? kept_[0] : reduced_[0];
     tile_ = {is_across_ ? step_ : block_, is_across_ ? block_ : step_, false};
     if (input_.function == nullptr) {
-      element_route_ = Route(input_.dtype, reducer_.input, down.strides[0], across.strides[0], tile_, true);
+      element_route_ =
+          Route(input_.dtype, reducer_.input, down.strides[0], across.strides[0], tile_, true);
       return;
     }
     const Index bytes = itemsize(input_.whole_dtype);
     element_route_ = Route(input_.dtype, reducer_.input, tile_.columns * bytes, bytes, tile_, true);
     tile_.is_packed = across.size < 4 * short_line;
     for (int k = 0; k < out_; ++k) {
-      routes_[k] = Route(arrays_[k]->dtype(), arrays_[k]->dtype(), down.strides[k], across.strides[k], tile_, true);
+      routes_[k] = Route(arrays_[k]->dtype(), arrays_[k]->dtype(), down.strides[k],
+                         across.strides[k], tile_, true);
     }
   }
 
   Index state_bytes() const {
-    return Scratch::room_for(block_ * States::first_bytes) + Scratch::room_for(block_ * States::second_bytes);
+    return Scratch::room_for(block_ * States::first_bytes) +
+           Scratch::room_for(block_ * States::second_bytes);
   }
 
   Index computed_bytes() const {
-    return input_.function != nullptr ? Scratch::room_for(block_ * step_ * itemsize(input_.whole_dtype)) : 0;
+    return input_.function != nullptr
+               ? Scratch::room_for(block_ * step_ * itemsize(input_.whole_dtype))
+               : 0;
   }
 
   Index scratch_bytes() const {
     Index bytes = element_route_.scratch_bytes() + state_bytes() + computed_bytes();
-    for (int k = input_.function != nullptr ? 0 : out_; k < out_ + 2; ++k) bytes += routes_[k].scratch_bytes();
+    for (int k = input_.function != nullptr ? 0 : out_; k < out_ + 2; ++k)
+      bytes += routes_[k].scratch_bytes();
     return bytes;
   }
 
@@ -237,7 +265,8 @@ private:
 
   void locate_block(Index block, Offsets& offsets) const {
     kept_.locate(1, block / blocks_per_line_, offsets);
-    for (int k = 0; k < out_ + 2; ++k) offsets[k] += block % blocks_per_line_ * block_ * kept_[0].strides[k];
+    for (int k = 0; k < out_ + 2; ++k)
+      offsets[k] += block % blocks_per_line_ * block_ * kept_[0].strides[k];
   }
 
   const Reducer& reducer_;
@@ -264,8 +293,14 @@ private:
 
 }  // namespace
 
-Elements::Elements(const LineFunction& formula, std::span<const Input> arrays, const Shape& common, DType result)
-    : shape(common), whole_dtype(result), dtype(result), leader(arrays[0].array), function(&formula), inputs(arrays) {
+Elements::Elements(const LineFunction& formula, std::span<const Input> arrays, const Shape& common,
+                   DType result)
+    : shape(common),
+      whole_dtype(result),
+      dtype(result),
+      leader(arrays[0].array),
+      function(&formula),
+      inputs(arrays) {
   for (const Input& input : arrays) {
     if (input.array->size() > leader->size()) leader = input.array;
   }
@@ -281,7 +316,8 @@ Elements Elements::part(int which) const {
 void reduce_elements(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
                      const NDArray& out, const ReducerOptions& options) {
   if (out.size() == 0) return;
-  if (element_count(input.shape) > 0) return TiledReduction(reducer, input, reduced, out, options).run();
+  if (element_count(input.shape) > 0)
+    return TiledReduction(reducer, input, reduced, out, options).run();
 
   // Every result is that of no elements.
   alignas(16) std::byte first[States::first_bytes];

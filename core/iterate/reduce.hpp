@@ -8,12 +8,14 @@
 
 namespace ndx {
 
-/// What a reduction reads: an array, or a function of several that is worked out a tile at a time. It
-/// refers to its arguments.
+/// What a reduction reads: an array, or a function of several that is worked out a tile at a time.
+/// It refers to its arguments.
 struct Elements {
-  Elements(const NDArray& only) : shape(only.shape()), whole_dtype(only.dtype()), dtype(whole_dtype), leader(&only) {}
+  Elements(const NDArray& only)
+      : shape(only.shape()), whole_dtype(only.dtype()), dtype(whole_dtype), leader(&only) {}
   /// The function reads each array in its own dtype, broadcast to `common`.
-  Elements(const LineFunction& formula, std::span<const Input> arrays, const Shape& common, DType result);
+  Elements(const LineFunction& formula, std::span<const Input> arrays, const Shape& common,
+           DType result);
 
   /// The real (0) or imaginary (1) parts of complex elements.
   Elements part(int which) const;

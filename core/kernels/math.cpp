@@ -16,11 +16,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
-/// The types in which the baseline calls the C library: Wider where that would miss ndx's error bound.
+/// The types in which the baseline calls the C library: Wider where that would miss ndx's error
+/// bound.
 template <class T>
 using Same = T;
 template <class T>
-using Wider = std::conditional_t<std::is_same_v<T, float>, double, std::conditional_t<Float<T>, long double, T>>;
+using Wider = std::conditional_t<std::is_same_v<T, float>, double,
+                                 std::conditional_t<Float<T>, long double, T>>;
 
 namespace op {
 
@@ -38,15 +40,15 @@ struct sqrt {
 /// A function of one argument that vectors and the standard library both have under the name
 /// `c_name`.
 #define NDX_STANDARD_FUNCTION(name, Kind, c_name, Working) \
-  struct name {                                   \
-    template <Kind T>                             \
-    static T of(T x) {                            \
-      return static_cast<T>(std::c_name(Working<T>(x)));                      \
-    }                                             \
-    template <class V>                            \
-    static V lanes(V x) {                         \
-      return vector::c_name(x);                   \
-    }                                             \
+  struct name {                                            \
+    template <Kind T>                                      \
+    static T of(T x) {                                     \
+      return static_cast<T>(std::c_name(Working<T>(x)));   \
+    }                                                      \
+    template <class V>                                     \
+    static V lanes(V x) {                                  \
+      return vector::c_name(x);                            \
+    }                                                      \
   };
 NDX_STANDARD_FUNCTION(cbrt, Float, cbrt, Wider)
 NDX_STANDARD_FUNCTION(exp, Inexact, exp, Same)

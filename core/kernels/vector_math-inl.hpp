@@ -29,7 +29,7 @@
 #undef NDX_SLEEF_UNARY
 #undef NDX_SLEEF_BINARY
 #if NDX_HAS_VECTORS
-#define NDX_SLEEF_UNARY(name, ulp)                                                 \
+#define NDX_SLEEF_UNARY(name, ulp)                                                       \
   extern "C" RawFloats NDX_SLEEF_FLOAT(name, ulp)(RawFloats);                            \
   extern "C" RawDoubles NDX_SLEEF_DOUBLE(name, ulp)(RawDoubles);                         \
   HWY_INLINE Floats name(Floats x) { return Floats{NDX_SLEEF_FLOAT(name, ulp)(x.raw)}; } \
@@ -46,7 +46,7 @@
 #else
 // The baseline runs the standard library's functions; it needs only the names.
 #define NDX_SLEEF_UNARY(name, ulp) \
-  template <class V>                           \
+  template <class V>               \
   V name(V);
 #define NDX_SLEEF_BINARY(name, ulp) \
   template <class V>                \
@@ -91,23 +91,24 @@ NDX_SLEEF_BINARY(pow, u10)
 
 }  // namespace sleef
 
-using sleef::cbrt;
-using sleef::exp2;
-using sleef::log;
-using sleef::log2;
-using sleef::log10;
-using sleef::sin;
-using sleef::cos;
-using sleef::asin;
 using sleef::acos;
+using sleef::asin;
 using sleef::atan;
-using sleef::erfc;
 using sleef::atan2;
+using sleef::cbrt;
+using sleef::cos;
+using sleef::erfc;
+using sleef::exp2;
 using sleef::hypot;
+using sleef::log;
+using sleef::log10;
+using sleef::log2;
+using sleef::sin;
 
 /// SLEEF may overflow where the true result is finite, so infinite lanes are done again one by one.
 template <class V>
-HWY_INLINE V without_false_overflow(V result, long double (*exact)(long double, long double), V a, V b) {
+HWY_INLINE V without_false_overflow(V result, long double (*exact)(long double, long double), V a,
+                                    V b) {
   using T = hn::TFromV<V>;
   const hn::DFromV<V> tag;
   if (HWY_LIKELY(hn::AllFalse(tag, hn::IsInf(result)))) return result;
@@ -131,8 +132,8 @@ HWY_INLINE V without_false_overflow(V result, V x) {
   return without_false_overflow(result, of_first<exact>, x, x);
 }
 
-/// For tiny x SLEEF drops bits and even the sign, where the first term of the series is exact enough.
-/// `next_power` is that of the second term.
+/// For tiny x SLEEF drops bits and even the sign, where the first term of the series is exact
+/// enough. `next_power` is that of the second term.
 template <int next_power, class V>
 HWY_INLINE V linear_near_zero(V result, V x, V first_term) {
   using T = hn::TFromV<V>;
@@ -175,8 +176,10 @@ HWY_INLINE V atanh(V x) {
 }
 template <class V>
 HWY_INLINE V erf(V x) {
-  const auto slope_less_one = static_cast<hn::TFromV<V>>(2 * std::numbers::inv_sqrtpi_v<long double> - 1);
-  return linear_near_zero<3>(sleef::erf(x), x, hn::MulAdd(x, hn::Set(hn::DFromV<V>(), slope_less_one), x));
+  const auto slope_less_one =
+      static_cast<hn::TFromV<V>>(2 * std::numbers::inv_sqrtpi_v<long double> - 1);
+  return linear_near_zero<3>(sleef::erf(x), x,
+                             hn::MulAdd(x, hn::Set(hn::DFromV<V>(), slope_less_one), x));
 }
 template <class V>
 HWY_INLINE V pow(V a, V b) {

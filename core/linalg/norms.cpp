@@ -16,7 +16,6 @@ using linalg::NormOrder;
 
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr ReduceOptions keep{.keepdims = true};
 
 /// Rows are summed in blocks of this size, whatever the number of threads.

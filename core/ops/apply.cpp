@@ -45,7 +45,8 @@ DType promoted_for(Rule rule, Operands operands) {
   if (rule != Rule::inexact || !is_integer(promoted)) return promoted;
   DType smallest = DType::float16;
   for (const Operand& operand : operands) {
-    smallest = promote_types(smallest, operand.array() != nullptr ? operand.array()->dtype() : promoted);
+    smallest =
+        promote_types(smallest, operand.array() != nullptr ? operand.array()->dtype() : promoted);
   }
   return smallest;
 }
@@ -56,14 +57,16 @@ Signature where_signature(const Operand& a, const Operand& b) {
   return {kernels::where_kernel(dtype), dtype};
 }
 
-/// Whether the operands are a few floats laid out alike, and the result will be so too. Planning such a
-/// call would take longer than the work.
+/// Whether the operands are a few floats laid out alike, and the result will be so too. Planning
+/// such a call would take longer than the work.
 bool is_small_and_plain(Operation operation, Operands operands) {
   const NDArray* first = operands[0].array();
   if (first == nullptr || first->size() > 256 || first->dtype() < DType::float32) return false;
   for (const Operand& operand : operands.subspan(1)) {
     const NDArray* array = operand.array();
-    if (array == nullptr || array->dtype() != first->dtype() || array->shape() != first->shape() || array->strides() != first->strides()) return false;
+    if (array == nullptr || array->dtype() != first->dtype() || array->shape() != first->shape() ||
+        array->strides() != first->strides())
+      return false;
   }
   return rules[static_cast<int>(operation)] <= Rule::quotient && first->is_contiguous();
 }
@@ -81,9 +84,10 @@ Signature::Signature(std::string_view name, Operation operation, DType promoted)
   }
   if (kernel == nullptr) {
     fail<DTypeError>(name, "not defined for ", promoted,
-                     promoted == DType::boolean ? "; use the logical functions, or convert with astype"
-                     : is_complex(promoted)     ? "; take real(), imag() or abs() first"
-                                                : "; convert with astype to one integer dtype");
+                     promoted == DType::boolean
+                         ? "; use the logical functions, or convert with astype"
+                     : is_complex(promoted) ? "; take real(), imag() or abs() first"
+                                            : "; convert with astype to one integer dtype");
   }
   written = result_dtype(rule, read);
   result = result_dtype(rule, operands);
@@ -94,11 +98,13 @@ Signature::Signature(kernels::Kernel of_dtype, DType dtype)
     : kernel(of_dtype), operands(dtype), read(dtype), written(dtype), result(dtype), weight(1) {}
 
 Call::Call(std::string_view name, Operation operation, Operands given)
-    : Signature(name, operation, promoted_for(rules[static_cast<int>(operation)], given)), count(given.size()) {
+    : Signature(name, operation, promoted_for(rules[static_cast<int>(operation)], given)),
+      count(given.size()) {
   for (std::size_t k = 0; k < count; ++k) inputs[k] = input_of(name, given[k], operands, read);
 }
 
-Call::Call(const Operand& condition, const Operand& a, const Operand& b) : Signature(where_signature(a, b)), count(3) {
+Call::Call(const Operand& condition, const Operand& a, const Operand& b)
+    : Signature(where_signature(a, b)), count(3) {
   inputs[0] = input_of("where", condition, DType::boolean, DType::boolean);
   inputs[1] = input_of("where", a, result, result);
   inputs[2] = input_of("where", b, result, result);
@@ -119,17 +125,21 @@ void Call::run(std::string_view name, Operands given, const NDArray& out) const 
 
 NDArray apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands) {
   const NDArray* first = operands.begin()->array();
-  const kernels::Kernel kernel = is_small_and_plain(operation, operands) ? kernels::find_kernel(operation, first->dtype()) : nullptr;
+  const kernels::Kernel kernel = is_small_and_plain(operation, operands)
+                                     ? kernels::find_kernel(operation, first->dtype())
+                                     : nullptr;
   if (kernel == nullptr) return Call(name, operation, operands).run(name, operands);
 
   const void* lines[3];
-  for (std::size_t k = 0; k < operands.size(); ++k) lines[k] = bytes_of(*operands.begin()[k].array());
+  for (std::size_t k = 0; k < operands.size(); ++k)
+    lines[k] = bytes_of(*operands.begin()[k].array());
   NDArray out = allocate_twin(*first);
   kernel(lines, bytes_of(out), out.size());
   return out;
 }
 
-void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands, const NDArray& out) {
+void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands,
+           const NDArray& out) {
   Call(name, operation, operands).run(name, operands, out);
 }
 

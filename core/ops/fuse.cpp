@@ -20,11 +20,13 @@ NDArray evaluate(const LineProgram& program) {
 }
 
 NDArray reduce_program(const LineProgram& program, const TracedReduction& ending) {
-  if (program.inputs().empty()) return reduce_by_name(ending.name, evaluate(program), ending.axes, ending.options);
+  if (program.inputs().empty())
+    return reduce_by_name(ending.name, evaluate(program), ending.axes, ending.options);
   const Shape shape = broadcast_operands("fuse", program.operands());
   checked_count("fuse", shape, program.result());
   const LineFunction function = program;
-  return reduce_by_name(ending.name, {function, program.inputs(), shape, program.result()}, ending.axes, ending.options);
+  return reduce_by_name(ending.name, {function, program.inputs(), shape, program.result()},
+                        ending.axes, ending.options);
 }
 
 }  // namespace
@@ -35,7 +37,8 @@ struct detail::FusedProgram::Traces {
     if (const auto found = by_count.find(arguments); found != by_count.end()) return found->second;
     std::vector<Traced> traced;
     for (std::size_t i = 0; i < arguments; ++i) {
-      traced.emplace_back(std::make_shared<const TraceNode>(TraceNode{.kind = TraceNode::Kind::argument, .argument = i}));
+      traced.emplace_back(std::make_shared<const TraceNode>(
+          TraceNode{.kind = TraceNode::Kind::argument, .argument = i}));
     }
     return by_count.emplace(arguments, Trace(tracer(traced))).first->second;
   }

@@ -23,7 +23,8 @@ constexpr std::size_t most_steps_per_value = 5;
 const NDArray& empty_of(DType dtype) {
   static const auto* const arrays = [] {
     auto* made = new std::array<NDArray, dtype_count>;
-    for (int i = 0; i < dtype_count; ++i) (*made)[i] = wrap(static_cast<void*>(nullptr), static_cast<DType>(i), {0}, {1});
+    for (int i = 0; i < dtype_count; ++i)
+      (*made)[i] = wrap(static_cast<void*>(nullptr), static_cast<DType>(i), {0}, {1});
     return made;
   }();
   return (*arrays)[static_cast<int>(dtype)];
@@ -36,13 +37,15 @@ Scalar number_in(const NDArray& array) {
 /// Whether the public function does more for these operands than run its kernel.
 bool needs_public_function(Operation operation, Operands operands) {
   const DType promoted = promote_operands(operands);
-  if (operation == Operation::rint) return is_integer(operands[0].array()->dtype()) || operands[1].number().item<int>() != 0;
+  if (operation == Operation::rint)
+    return is_integer(operands[0].array()->dtype()) || operands[1].number().item<int>() != 0;
   if (operation == Operation::power) return is_signed_integer(promoted);
   if (operation < Operation::clip || operation > Operation::less_equal) return false;
   bool has_inexact = false;
   for (const Operand& operand : operands) {
     if (operand.array() == nullptr && !number_fits(operand.number(), promoted)) return true;
-    has_inexact = has_inexact || is_inexact(operand.array() != nullptr ? operand.array()->dtype() : operand.number().dtype());
+    has_inexact = has_inexact || is_inexact(operand.array() != nullptr ? operand.array()->dtype()
+                                                                       : operand.number().dtype());
   }
   return is_inexact(promoted) && !has_inexact;
 }
@@ -52,7 +55,10 @@ bool needs_public_function(Operation operation, Operands operands) {
 LineProgram::LineProgram(const Trace& trace, Operands arguments)
     : trace_(trace),
       arguments_(arguments),
-      memory_(static_cast<Index>(6 * cache_line + max_inputs * sizeof(Operand) + (trace.values.size() + 1) * (sizeof(Place) + sizeof(Scalar) + 3 * sizeof(Constant) + most_steps_per_value * (sizeof(Step) + sizeof(int))))),
+      memory_(static_cast<Index>(6 * cache_line + max_inputs * sizeof(Operand) +
+                                 (trace.values.size() + 1) *
+                                     (sizeof(Place) + sizeof(Scalar) + 3 * sizeof(Constant) +
+                                      most_steps_per_value * (sizeof(Step) + sizeof(int))))),
       places_(take<Place>(trace.values.size())),
       numbers_(take<Scalar>(trace.values.size())),
       steps_(take<Step>(most_steps_per_value * (trace.values.size() + 1))),
@@ -65,13 +71,16 @@ LineProgram::LineProgram(const Trace& trace, Operands arguments)
     const Trace::Value& done = trace.values[value];
     const int* end = done.operands + done.node->operands.size();
     for (const int* operand = done.operands; operand != end; ++operand) {
-      if (trace.values[*operand].last_use == value && std::find(done.operands, operand, *operand) == operand) release(places_[*operand]);
+      if (trace.values[*operand].last_use == value &&
+          std::find(done.operands, operand, *operand) == operand)
+        release(places_[*operand]);
     }
   }
   Place last = places_[count - 1];
   result_ = last.dtype;
   if (last.kind == Place::Kind::number) last = add_constant({numbers_[last.index], result_});
-  if (step_count_ == 0) add_step({kernels::cast_kernel(result_, result_), nullptr, {last}, 1, {}}, result_);
+  if (step_count_ == 0)
+    add_step({kernels::cast_kernel(result_, result_), nullptr, {last}, 1, {}}, result_);
   steps_[step_count_ - 1].to.kind = Place::Kind::output;
 }
 
@@ -80,7 +89,8 @@ LineProgram::Place LineProgram::place_value(int value) {
   switch (node.kind) {
     case NodeKind::argument:
       if (node.argument >= arguments_.size()) {
-        fail<ValueError>("fuse", "the function uses argument ", node.argument, " of another; keep traced values inside their function");
+        fail<ValueError>("fuse", "the function uses argument ", node.argument,
+                         " of another; keep traced values inside their function");
       }
       return place_operand(value, arguments_[node.argument]);
     case NodeKind::array: return place_operand(value, node.array);
@@ -90,7 +100,8 @@ LineProgram::Place LineProgram::place_value(int value) {
   }
   Place from = places_[trace_.values[value].operands[0]];
   if (from.kind == Place::Kind::number) from = add_constant({numbers_[from.index], from.dtype});
-  return add_step({kernels::cast_kernel(from.dtype, node.dtype), nullptr, {from}, 1, {}}, node.dtype);
+  return add_step({kernels::cast_kernel(from.dtype, node.dtype), nullptr, {from}, 1, {}},
+                  node.dtype);
 }
 
 LineProgram::Place LineProgram::place_operand(int value, const Operand& operand) {
@@ -101,7 +112,8 @@ LineProgram::Place LineProgram::place_operand(int value, const Operand& operand)
   }
   std::size_t k = 0;
   while (k < input_count_ && inputs_[k].array != array) ++k;
-  if (k == max_inputs) fail<ValueError>("fuse", "the function reads more than ", max_inputs, " arrays; split it");
+  if (k == max_inputs)
+    fail<ValueError>("fuse", "the function reads more than ", max_inputs, " arrays; split it");
   if (k == input_count_) {
     inputs_[k] = Input(*array, array->dtype());
     new (&operands_[input_count_++]) Operand(operand);
@@ -123,14 +135,16 @@ LineProgram::Place LineProgram::place_operation(int value) {
   }
   Operands given(operands, count);
   if (!has_array) return place_operand(value, number_in(operation.eager(given)));
-  if (operation.name == "where") return add_call(Call(operands[0], operands[1], operands[2]), step.from);
+  if (operation.name == "where")
+    return add_call(Call(operands[0], operands[1], operands[2]), step.from);
   if (!operation.kernel || needs_public_function(*operation.kernel, given)) {
     may_throw_ = may_throw_ || operation.kernel == Operation::power;
     return add_step(step, operation.eager(given).dtype());
   }
 
   Operation kernel = *operation.kernel;
-  if (kernel == Operation::power && is_squaring(operands[0], operands[1])) kernel = Operation::square;
+  if (kernel == Operation::power && is_squaring(operands[0], operands[1]))
+    kernel = Operation::square;
   if (kernel == Operation::square || kernel == Operation::rint) given = given.first(1);
   if (operation.swaps_operands) {
     std::swap(operands[0], operands[1]);
@@ -143,11 +157,13 @@ LineProgram::Place LineProgram::add_call(const Call& call, const Place* operands
   Step step{call.kernel, nullptr, {}, call.count, {}};
   for (std::size_t k = 0; k < call.count; ++k) {
     const Input& input = call.inputs[k];
-    step.from[k] = input.array == nullptr ? add_constant(input) : converted(operands[k], input.dtype);
+    step.from[k] =
+        input.array == nullptr ? add_constant(input) : converted(operands[k], input.dtype);
   }
   const Place written = add_step(step, call.written);
   for (std::size_t k = 0; k < call.count; ++k) {
-    if (call.inputs[k].array != nullptr && operands[k].dtype != step.from[k].dtype) release(step.from[k]);
+    if (call.inputs[k].array != nullptr && operands[k].dtype != step.from[k].dtype)
+      release(step.from[k]);
   }
   weight_ = std::max(weight_, call.weight);
   const Place rounded = converted(written, call.result);
@@ -163,7 +179,8 @@ LineProgram::Place LineProgram::add_constant(const Input& value) {
 }
 
 LineProgram::Place LineProgram::add_step(Step step, DType result) {
-  step.to = {Place::Kind::reg, result, free_count_ > 0 ? free_registers_[--free_count_] : register_count_++};
+  step.to = {Place::Kind::reg, result,
+             free_count_ > 0 ? free_registers_[--free_count_] : register_count_++};
   widest_ = std::max(widest_, itemsize(result));
   steps_[step_count_++] = step;
   return step.to;
@@ -179,10 +196,12 @@ void LineProgram::release(Place place) {
 }
 
 Operand LineProgram::stand_in(Place place) const {
-  return place.kind == Place::Kind::number ? Operand(numbers_[place.index]) : Operand(empty_of(place.dtype));
+  return place.kind == Place::Kind::number ? Operand(numbers_[place.index])
+                                           : Operand(empty_of(place.dtype));
 }
 
-void LineProgram::run_eagerly(const Step& step, const void* const* from, void* to, Index count) const {
+void LineProgram::run_eagerly(const Step& step, const void* const* from, void* to,
+                              Index count) const {
   NDArray blocks[3];
   Operand operands[3] = {false, false, false};
   for (std::size_t k = 0; k < step.count; ++k) {
@@ -199,7 +218,8 @@ void LineProgram::operator()(const void* const* inputs, void* output, Index coun
   Scratch scratch(register_count_ * pitch);
   std::byte* registers = scratch.take(register_count_ * pitch);
   for (const Constant& constant : std::span(constants_, constant_count_)) {
-    kernels::tile_copy(itemsize(constant.value.dtype))(registers + constant.reg * pitch, {0, 1}, constant.value.constant, {0, 0}, 1, block);
+    kernels::tile_copy(itemsize(constant.value.dtype))(registers + constant.reg * pitch, {0, 1},
+                                                       constant.value.constant, {0, 0}, 1, block);
   }
   for (Index done = 0; done < count; done += block) {
     const auto address = [&](Place place) -> const std::byte* {

@@ -1,5 +1,6 @@
-// A trace, resolved for the dtypes of one call into steps over the ordinary kernels. It runs a block
-// of a line at a time, with the values between the steps in registers that stay in the first cache.
+// A trace, resolved for the dtypes of one call into steps over the ordinary kernels. It runs a
+// block of a line at a time, with the values between the steps in registers that stay in the first
+// cache.
 #pragma once
 
 #include <span>
@@ -12,7 +13,8 @@ namespace ndx {
 
 class LineProgram {
 public:
-  /// It refers to both arguments. Throws what the operations would, run one by one, for these dtypes.
+  /// It refers to both arguments. Throws what the operations would, run one by one, for these
+  /// dtypes.
   LineProgram(const Trace&, Operands arguments);
 
   /// The arrays that it reads, each in its own dtype, and the same as operands.
@@ -34,7 +36,7 @@ private:
     int index;  // of the input or register; for a number, of its value in the trace
   };
   struct Step {
-    kernels::Kernel kernel;          // null for a step that calls `eager` on each block
+    kernels::Kernel kernel;  // null for a step that calls `eager` on each block
     NDArray (*eager)(Operands);
     Place from[3];
     std::size_t count;

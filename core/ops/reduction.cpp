@@ -10,10 +10,7 @@ namespace ndx {
 using kernels::Reduction;
 
 ReductionCall::ReductionCall(std::string_view name, const Shape& shape, const Axes& axes)
-    : name_(name),
-      reduced_(name, axes, rank_of(shape)),
-      shape_(shape),
-      result_shape_(shape_) {
+    : name_(name), reduced_(name, axes, rank_of(shape)), shape_(shape), result_shape_(shape_) {
   for (int axis = 0; axis < rank_of(shape); ++axis) {
     if (reduced_.contains(axis)) count_ *= std::exchange(result_shape_[axis], 1);
   }
@@ -21,20 +18,18 @@ ReductionCall::ReductionCall(std::string_view name, const Shape& shape, const Ax
 
 NDArray ReductionCall::reduce(Reduction reduction, const Elements& x, DType dtype,
                               const ReducerOptions& options) const {
-  NDArray result = allocate_like(name_, result_shape_, dtype, broadcast_strides(x.leader->shape(), x.leader->strides(), shape_));
+  NDArray result = allocate_like(name_, result_shape_, dtype,
+                                 broadcast_strides(x.leader->shape(), x.leader->strides(), shape_));
   if (reduction == Reduction::sum && is_complex(x.dtype)) {
     const kernels::Reducer reducer = kernels::find_reducer(reduction, real_dtype(x.dtype));
     for (const int part : {0, 1})
-      reduce_elements(reducer, x.part(part), reduced_, complex_part(result, part),
-                      options);
+      reduce_elements(reducer, x.part(part), reduced_, complex_part(result, part), options);
     return result;
   }
   // The reducer's dtype is the one in which the elements are read.
   const bool is_float_sum = reduction == Reduction::squared_deviation ||
                             (reduction == Reduction::sum && is_inexact(dtype));
-  const DType read = dtype == DType::boolean ? dtype
-                     : is_float_sum          ? mean_dtype(x.dtype)
-                                             : x.dtype;
+  const DType read = dtype == DType::boolean ? dtype : is_float_sum ? mean_dtype(x.dtype) : x.dtype;
   reduce_elements(kernels::find_reducer(reduction, read), x, reduced_, result, options);
   return result;
 }

@@ -37,8 +37,8 @@ private:
   Index count_ = 1;
 };
 
-/// The reduction of this name, for one that reads its elements and nothing else: sum, prod, mean, var,
-/// stddev, min, max, argmin, argmax, all_of, any_of, or count_nonzero of booleans.
+/// The reduction of this name, for one that reads its elements and nothing else: sum, prod, mean,
+/// var, stddev, min, max, argmin, argmax, all_of, any_of, or count_nonzero of booleans.
 NDArray reduce_by_name(std::string_view name, const Elements&, const Axes&, VarOptions);
 
 /// int64 for booleans and signed integers, uint64 for unsigned ones, and otherwise the same.
@@ -55,7 +55,7 @@ void deliver_exactly(std::string_view operation, const NDArray& result, const ND
 /// const NDArray&, Options)`.
 #define NDX_DEFINE_REDUCTION(name, Options)                                    \
   NDArray name(const NDArray& x, const Axes& axes, Options options) {          \
-    const ReductionCall call(#name, x.shape(), axes);                                  \
+    const ReductionCall call(#name, x.shape(), axes);                          \
     return call.finish(compute_##name(call, x, options), options.keepdims);    \
   }                                                                            \
   void name(const NDArray& x, const Axes& axes, Output out, Options options) { \

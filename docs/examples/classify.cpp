@@ -25,7 +25,8 @@ NDArray explained_variance(const NDArray& points) {
   return variances / sum(variances);
 }
 
-/// The label of the nearest training point for each query, in the training points' leading components.
+/// The label of the nearest training point for each query, in the training points' leading
+/// components.
 NDArray classify(const NDArray& training, const NDArray& labels, const NDArray& queries) {
   const NDArray centre = mean(training, 0);
   const NDArray axes = linalg::svd(training - centre).vt(range(0, most_components)).transpose();
@@ -43,11 +44,14 @@ NDArray classify(const NDArray& training, const NDArray& labels, const NDArray& 
 
 void check_table(const NDArray& table) {
   if (table.size(0) < 4 || table.size(1) < 2) {
-    throw ValueError("the table has shape " + to_string(table.shape()) + "; it needs at least 4 rows, and a column besides the label");
+    throw ValueError("the table has shape " + to_string(table.shape()) +
+                     "; it needs at least 4 rows, and a column besides the label");
   }
   if (!all_of(isfinite(table))) {
     const auto at = argmin(isfinite(table)).item<Index>();
-    throw ValueError("data row " + std::to_string(at / table.size(1) + 1) + ", column " + std::to_string(at % table.size(1) + 1) + " is empty or not finite; fill it in or drop the row");
+    throw ValueError("data row " + std::to_string(at / table.size(1) + 1) + ", column " +
+                     std::to_string(at % table.size(1) + 1) +
+                     " is empty or not finite; fill it in or drop the row");
   }
 }
 
@@ -59,10 +63,13 @@ void report(const NDArray& table) {
   const Index fitted = std::min<Index>(1000, rows * 3 / 5);
   const Range training = range(0, fitted);
   const Range rest = range(fitted, none);
-  std::printf("%ld rows of %ld features, which sum to %.10g; up to %ld components fitted on the first %ld rows\n",
-              rows, points.size(1), sum(points).item<double>(), most_components, fitted);
+  std::printf(
+      "%ld rows of %ld features, which sum to %.10g; up to %ld components fitted on the first %ld "
+      "rows\n",
+      rows, points.size(1), sum(points).item<double>(), most_components, fitted);
 
-  std::printf("%-12s%-33s  %-21s %s\n", "backend", "variance of the first components", "nearest neighbour", "time");
+  std::printf("%-12s%-33s  %-21s %s\n", "backend", "variance of the first components",
+              "nearest neighbour", "time");
   for (const std::string& name : backend_names()) {
     std::optional<BackendScope> scope;
     try {
@@ -77,7 +84,8 @@ void report(const NDArray& table) {
 
     std::printf("%-12s", name.c_str());
     for (const double share : shares.to_vector<double>()) std::printf("%.8f ", share);
-    std::printf(" %4ld of %ld right %9.1f ms\n", sum(guesses == labels(rest)).item<Index>(), rows - fitted, time.count());
+    std::printf(" %4ld of %ld right %9.1f ms\n", sum(guesses == labels(rest)).item<Index>(),
+                rows - fitted, time.count());
   }
 }
 

@@ -6,7 +6,9 @@ function(ndx_configure_target target)
     CXX_VISIBILITY_PRESET hidden
     VISIBILITY_INLINES_HIDDEN ON
     POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion)
+  # g++ takes a source file that is compiled as part of a unit for a header.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion -Wno-sign-conversion
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   if(NDX_WERROR)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -16,7 +16,8 @@ TEST_CASE("constant arrays in every dtype and both orders") {
     CHECK(full({2, 3}, 1, dtype, Order::f).strides() == Shape{1, 2});
     CHECK(empty({2, 3}, dtype).dtype() == dtype);
   }
-  CHECK(holds(full({2}, 9007199254740993, DType::int64), {2}, {9007199254740993.0L, 9007199254740993.0L}));
+  CHECK(holds(full({2}, 9007199254740993, DType::int64), {2},
+              {9007199254740993.0L, 9007199254740993.0L}));
   CHECK(holds(eye(2, 3, 1), {2, 3}, {0, 1, 0, 0, 0, 1}));
   CHECK(holds(eye(3, 1, -2), {3, 1}, {0, 0, 1}));
   CHECK(ones_like(zeros({2, 3}).transpose(), DType::int8).strides() == Shape{1, 3});
@@ -54,7 +55,8 @@ TEST_CASE("arange") {
   CHECK(holds(arange(5, 0, -2), {3}, {5, 3, 1}));
   CHECK(holds(arange(5, 0), {0}, {}));
   CHECK(holds(arange(1, 2, 0.25), {4}, {1, 1.25, 1.5, 1.75}));
-  CHECK(holds(arange(9007199254740992, 9007199254740994), {2}, {9007199254740992.0L, 9007199254740993.0L}));
+  CHECK(holds(arange(9007199254740992, 9007199254740994), {2},
+              {9007199254740992.0L, 9007199254740993.0L}));
   const Index most = std::numeric_limits<Index>::max();
   CHECK(holds(arange(-most, most, most), {2}, {-static_cast<long double>(most), 0}));
   CHECK(arange(1'000'000, DType::int32).at<int>(-1) == 999'999);
@@ -115,7 +117,8 @@ TEST_CASE("wrapped memory is shared, and its owner lives as long as any view") {
 TEST_CASE("const and self-overlapping memory is read-only") {
   const double fixed[] = {1, 2};
   double open[] = {1, 2, 3};
-  for (const NDArray& a : {wrap(fixed, {2}), wrap(open, {2, 2}, {1, 1})(0), ones({2}).read_only()}) {
+  for (const NDArray& a :
+       {wrap(fixed, {2}), wrap(open, {2, 2}, {1, 1})(0), ones({2}).read_only()}) {
     CHECK_ERROR(ValueError, a.assign(0), "read-only");
     CHECK_ERROR(ValueError, add(a, 1, a), "add", "read-only");
     CHECK_ERROR(ValueError, a.at<double>(0), "at<const T>");
@@ -127,7 +130,8 @@ TEST_CASE("const and self-overlapping memory is read-only") {
 TEST_CASE("bad pointers, strides and offsets are refused") {
   double values[4] = {};
   CHECK_ERROR(ValueError, wrap(static_cast<float*>(nullptr), {2}), "null");
-  CHECK_ERROR(ValueError, wrap(reinterpret_cast<char*>(values) + 1, DType::float64, {1}, {1}), "aligned");
+  CHECK_ERROR(ValueError, wrap(reinterpret_cast<char*>(values) + 1, DType::float64, {1}, {1}),
+              "aligned");
   CHECK_ERROR(ShapeError, wrap(values, {2, 2}, {1}), "(1,)", "(2, 2)");
   CHECK_ERROR(ShapeError, wrap(values, {4}, {Index{1} << 62}), "beyond any memory");
   CHECK(holds(as_strided(arange(6), {2, 2}, {-3, 1}, 4), {2, 2}, {4, 5, 1, 2}));

@@ -11,28 +11,20 @@ TEST_CASE("arrays print as NumPy 2.4 prints them") {
   using Complex = std::complex<double>;
   const double nan = std::numeric_limits<double>::quiet_NaN();
   const double inf = std::numeric_limits<double>::infinity();
-  CHECK(to_string(array({1, -20, 300})) ==
-        "[  1 -20 300]");
+  CHECK(to_string(array({1, -20, 300})) == "[  1 -20 300]");
   CHECK(to_string(arange(12).reshape({2, 2, 3})) ==
         "[[[ 0  1  2]\n"
         "  [ 3  4  5]]\n"
         "\n"
         " [[ 6  7  8]\n"
         "  [ 9 10 11]]]");
-  CHECK(to_string(array({true, false})) ==
-        "[ True False]");
-  CHECK(to_string(array({1.0, 2.5, -0.125})) ==
-        "[ 1.     2.5   -0.125]");
-  CHECK(to_string(array({0.1F, 1 / 3.0F})) ==
-        "[0.1        0.33333334]");
-  CHECK(to_string(array({1e-5, 1.5, 1e100})) ==
-        "[1.0e-005 1.5e+000 1.0e+100]");
-  CHECK(to_string(array({1e-5F, 1.2345678e10F})) ==
-        "[9.9999997e-06 1.2345678e+10]");
-  CHECK(to_string(array({1.5, nan, -inf})) ==
-        "[ 1.5  nan -inf]");
-  CHECK(to_string(array({0.1, 3.14159}).astype(DType::float16)) ==
-        "[0.1  3.14]");
+  CHECK(to_string(array({true, false})) == "[ True False]");
+  CHECK(to_string(array({1.0, 2.5, -0.125})) == "[ 1.     2.5   -0.125]");
+  CHECK(to_string(array({0.1F, 1 / 3.0F})) == "[0.1        0.33333334]");
+  CHECK(to_string(array({1e-5, 1.5, 1e100})) == "[1.0e-005 1.5e+000 1.0e+100]");
+  CHECK(to_string(array({1e-5F, 1.2345678e10F})) == "[9.9999997e-06 1.2345678e+10]");
+  CHECK(to_string(array({1.5, nan, -inf})) == "[ 1.5  nan -inf]");
+  CHECK(to_string(array({0.1, 3.14159}).astype(DType::float16)) == "[0.1  3.14]");
   CHECK(to_string(array({Complex(1, 2), Complex(nan, 1.5), Complex(3, -inf)})) ==
         "[ 1.+2.j  nan+1.5j  3.-infj]");
   CHECK(to_string(arange(30)) ==
@@ -54,18 +46,12 @@ TEST_CASE("arrays print as NumPy 2.4 prints them") {
   CHECK(to_string(arange(2002).reshape({2, 1001})) ==
         "[[   0    1    2 ...  998  999 1000]\n"
         " [1001 1002 1003 ... 1999 2000 2001]]");
-  CHECK(to_string(zeros({2, 0})) ==
-        "[]");
-  CHECK(to_string(scalar(2.0)) ==
-        "2.0");
-  CHECK(to_string(scalar(1e16)) ==
-        "1e+16");
-  CHECK(to_string(scalar(0.1, DType::float32)) ==
-        "0.1");
-  CHECK(to_string(scalar(Complex(1, -2))) ==
-        "(1-2j)");
-  CHECK(to_string(scalar(true)) ==
-        "True");
+  CHECK(to_string(zeros({2, 0})) == "[]");
+  CHECK(to_string(scalar(2.0)) == "2.0");
+  CHECK(to_string(scalar(1e16)) == "1e+16");
+  CHECK(to_string(scalar(0.1, DType::float32)) == "0.1");
+  CHECK(to_string(scalar(Complex(1, -2))) == "(1-2j)");
+  CHECK(to_string(scalar(true)) == "True");
 }
 
 TEST_CASE("print options") {

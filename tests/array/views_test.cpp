@@ -101,7 +101,8 @@ TEST_CASE("reshape keeps the order of the elements in every layout") {
   for (const auto& layout : testing::layouts({4, 1, 6, 2}, test::seed())) {
     INFO(layout.recipe);
     const NDArray& a = layout.array;
-    for (const Shape& shape : {Shape{48}, Shape{2, 2, 12}, Shape{24, 2, 1}, Shape{4, 3, 2, 2}, Shape{3, 16}}) {
+    for (const Shape& shape :
+         {Shape{48}, Shape{2, 2, 12}, Shape{24, 2, 1}, Shape{4, 3, 2, 2}, Shape{3, 16}}) {
       CHECK(plain_values(a.reshape(shape)) == plain_values(a));
       CHECK(plain_values(a.reshape(shape, Order::f).transpose()) == plain_values(a.transpose()));
     }
@@ -133,7 +134,8 @@ TEST_CASE("shares_memory agrees with comparing every element") {
     std::set<long double> seen;
     for (const test::Exact value : plain_values(a)) seen.insert(value.real());
     bool expected = false;
-    for (const test::Exact value : plain_values(b)) expected = expected || seen.contains(value.real());
+    for (const test::Exact value : plain_values(b))
+      expected = expected || seen.contains(value.real());
     CHECK(shares_memory(a, b) == expected);
     shared += expected;
   }

@@ -10,27 +10,17 @@
 
 using namespace ndx;
 
-static_assert(dtype_of<long long> == DType::int64 && dtype_of<const unsigned short> == DType::uint16);
+static_assert(dtype_of<long long> == DType::int64 &&
+              dtype_of<const unsigned short> == DType::uint16);
 
 TEST_CASE("promotion follows NumPy's table") {
   // np.promote_types, in NumPy's one-letter codes; "x" is bfloat16, which it lacks.
   const std::string_view codes = "?bhilBHILexfdFD";
   const std::string_view listed = "?bhilBHILefdFD";
   const std::string_view table[] = {
-      "?bhilBHILefdFD",
-      "bbhilhildefdFD",
-      "hhhilhildffdFD",
-      "iiiiliilddddDD",
-      "llllllllddddDD",
-      "BhhilBHILefdFD",
-      "HiiilHHILffdFD",
-      "IllllIIILdddDD",
-      "LddddLLLLdddDD",
-      "eefddefddefdFD",
-      "fffddffddffdFD",
-      "ddddddddddddDD",
-      "FFFDDFFDDFFDFD",
-      "DDDDDDDDDDDDDD"};
+      "?bhilBHILefdFD", "bbhilhildefdFD", "hhhilhildffdFD", "iiiiliilddddDD", "llllllllddddDD",
+      "BhhilBHILefdFD", "HiiilHHILffdFD", "IllllIIILdddDD", "LddddLLLLdddDD", "eefddefddefdFD",
+      "fffddffddffdFD", "ddddddddddddDD", "FFFDDFFDDFFDFD", "DDDDDDDDDDDDDD"};
   const auto dtype = [&](char code) { return test::every_dtype[codes.find(code)]; };
   for (std::size_t row = 0; row < listed.size(); ++row) {
     for (std::size_t column = 0; column < listed.size(); ++column) {
@@ -54,7 +44,8 @@ TEST_CASE("casting rules") {
 
 namespace {
 
-/// Every finite value by the format's definition, and the rounding of each midpoint and its neighbours.
+/// Every finite value by the format's definition, and the rounding of each midpoint and its
+/// neighbours.
 template <class Half>
 void check_half(int fraction_bits, int bias) {
   const int infinity = 0x7FFF >> fraction_bits << fraction_bits;

@@ -10,7 +10,8 @@ int main(int argc, char** argv) {
   const DType dtype = request.is_double ? DType::float64 : DType::float32;
   const auto input = [&](int nth, const Shape& shape) {
     NDArray array = empty(shape, dtype);
-    request.is_double ? request.read_input(nth, array.data<double>()) : request.read_input(nth, array.data<float>());
+    request.is_double ? request.read_input(nth, array.data<double>())
+                      : request.read_input(nth, array.data<float>());
     return array;
   };
   const auto run = [&](const char* name, const auto& compute) {

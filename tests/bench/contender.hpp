@@ -1,7 +1,7 @@
 // What the C++ contenders of arrays.py share. Each is run as
 //     PROGRAM POOL CASE float32|float64 SIZE...
-// and prints one line: the first call's seconds, the best call's, the peak of extra bytes, and samples
-// of the result. It prints nothing for a case that it cannot do.
+// and prints one line: the first call's seconds, the best call's, the peak of extra bytes, and
+// samples of the result. It prints nothing for a case that it cannot do.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,8 @@ namespace bench {
 using Size = std::int64_t;
 
 struct Request {
-  Request(int argc, char** argv) : pool(argv[1]), name(argv[2]), is_double(std::string(argv[3]) == "float64") {
+  Request(int argc, char** argv)
+      : pool(argv[1]), name(argv[2]), is_double(std::string(argv[3]) == "float64") {
     for (int i = 4; i < argc; ++i) count *= shape.emplace_back(std::stoll(argv[i]));
   }
 
@@ -61,7 +62,8 @@ double seconds_per_call(const Compute& compute, Size calls) {
     const auto& result = compute();
     asm volatile("" : : "r"(&result) : "memory");
   }
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / static_cast<double>(calls);
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /
+         static_cast<double>(calls);
 }
 
 /// The best of batches of at least 0.2 ms, run for `duration` seconds and at least twice.
@@ -89,7 +91,8 @@ void report(const Compute& compute, const Elements& elements) {
   std::printf("%g %g %ld", first, best, status_bytes("VmHWM:") - resident);
   const auto values = elements(compute());
   const std::size_t step = values.size() / 2000 | 1;
-  for (std::size_t i = 0; i < values.size(); i += step) std::printf(" %.17g", static_cast<double>(values[i]));
+  for (std::size_t i = 0; i < values.size(); i += step)
+    std::printf(" %.17g", static_cast<double>(values[i]));
   std::puts("");
 }
 

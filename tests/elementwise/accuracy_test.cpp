@@ -21,44 +21,34 @@ struct Function {
   long double (*exact)(long double, long double);
 };
 
-#define UNARY(name, bound, exact)                                                  \
-  Function {                                                                       \
-    #name, bound, [](const NDArray& x, const NDArray&) { return name(x); },        \
-        [](long double x, long double) { return exact; }                           \
+#define UNARY(name, bound, exact)                                                                \
+  Function {                                                                                     \
+#name, bound,                                                                                \
+        [](const NDArray& x,                                                                     \
+           const NDArray&) { return name(x); }, [](long double x, long double) { return exact; } \
   }
-#define BINARY(name, bound, exact)                                                 \
-  Function {                                                                       \
-    #name, bound, [](const NDArray& x, const NDArray& y) { return name(x, y); },   \
-        [](long double x, long double y) { return exact; }                         \
+#define BINARY(name, bound, exact)                                                       \
+  Function {                                                                             \
+#name, bound,                                                                        \
+        [](const NDArray& x,                                                             \
+           const NDArray& y) { return name(x, y); }, [](long double x,                   \
+                                                        long double y) { return exact; } \
   }
 
 const Function functions[] = {
-    UNARY(sqrt, 0.5, sqrtl(x)),
-    UNARY(cbrt, 1, cbrtl(x)),
-    UNARY(exp, 1, expl(x)),
-    UNARY(exp2, 1, exp2l(x)),
-    UNARY(expm1, 1, expm1l(x)),
-    UNARY(log, 1, logl(x)),
-    UNARY(log2, 1, log2l(x)),
-    UNARY(log10, 1, log10l(x)),
-    UNARY(log1p, 1, log1pl(x)),
-    UNARY(sin, 1, sinl(x)),
-    UNARY(cos, 1, cosl(x)),
-    UNARY(tan, 1, tanl(x)),
-    UNARY(arcsin, 1, asinl(x)),
-    UNARY(arccos, 1, acosl(x)),
-    UNARY(arctan, 1, atanl(x)),
-    UNARY(sinh, 1, sinhl(x)),
-    UNARY(cosh, 1, coshl(x)),
-    UNARY(tanh, 1.5, tanhl(x)),
-    UNARY(arcsinh, 1, asinhl(x)),
-    UNARY(arccosh, 1, acoshl(x)),
-    UNARY(arctanh, 1, atanhl(x)),
-    UNARY(erf, 1, erfl(x)),
-    UNARY(erfc, 1.5, erfcl(x)),
-    UNARY(sigmoid, 3, 1 / (1 + expl(-x))),
-    BINARY(hypot, 1, hypotl(x, y)),
-    BINARY(arctan2, 1, atan2l(x, y)),
+    UNARY(sqrt, 0.5, sqrtl(x)),     UNARY(cbrt, 1, cbrtl(x)),
+    UNARY(exp, 1, expl(x)),         UNARY(exp2, 1, exp2l(x)),
+    UNARY(expm1, 1, expm1l(x)),     UNARY(log, 1, logl(x)),
+    UNARY(log2, 1, log2l(x)),       UNARY(log10, 1, log10l(x)),
+    UNARY(log1p, 1, log1pl(x)),     UNARY(sin, 1, sinl(x)),
+    UNARY(cos, 1, cosl(x)),         UNARY(tan, 1, tanl(x)),
+    UNARY(arcsin, 1, asinl(x)),     UNARY(arccos, 1, acosl(x)),
+    UNARY(arctan, 1, atanl(x)),     UNARY(sinh, 1, sinhl(x)),
+    UNARY(cosh, 1, coshl(x)),       UNARY(tanh, 1.5, tanhl(x)),
+    UNARY(arcsinh, 1, asinhl(x)),   UNARY(arccosh, 1, acoshl(x)),
+    UNARY(arctanh, 1, atanhl(x)),   UNARY(erf, 1, erfl(x)),
+    UNARY(erfc, 1.5, erfcl(x)),     UNARY(sigmoid, 3, 1 / (1 + expl(-x))),
+    BINARY(hypot, 1, hypotl(x, y)), BINARY(arctan2, 1, atan2l(x, y)),
     BINARY(power, 1, powl(x, y)),
 };
 
@@ -67,7 +57,8 @@ template <class T>
 double error_of(T found, long double exact) {
   using Limits = std::numeric_limits<T>;
   const double wrong = std::numeric_limits<double>::infinity();
-  if (std::isnan(exact) || std::isnan(found)) return std::isnan(exact) && std::isnan(found) ? 0 : wrong;
+  if (std::isnan(exact) || std::isnan(found))
+    return std::isnan(exact) && std::isnan(found) ? 0 : wrong;
   if (std::signbit(found) != std::signbit(exact)) return wrong;
   if (std::isinf(found) || std::isinf(exact)) return found == static_cast<T>(exact) ? 0 : wrong;
   const int exponent = std::max(std::ilogb(exact), Limits::min_exponent - 1);
@@ -79,7 +70,9 @@ template <class T>
 std::pair<std::vector<T>, std::vector<T>> arguments(std::mt19937_64& random, std::size_t samples) {
   using Limits = std::numeric_limits<T>;
   std::vector<T> specials{Limits::quiet_NaN()};
-  for (const T value : {T{0}, Limits::denorm_min(), Limits::min(), Limits::epsilon(), T{0.5}, T{1}, T{2}, T{3}, T{88.625}, T{89.25}, T{103.5}, T{709.5}, T{710.25}, T{745}, Limits::max(), Limits::infinity()}) {
+  for (const T value : {T{0}, Limits::denorm_min(), Limits::min(), Limits::epsilon(), T{0.5}, T{1},
+                        T{2}, T{3}, T{88.625}, T{89.25}, T{103.5}, T{709.5}, T{710.25}, T{745},
+                        Limits::max(), Limits::infinity()}) {
     specials.insert(specials.end(), {value, -value});
   }
   std::pair<std::vector<T>, std::vector<T>> pairs;
@@ -114,14 +107,19 @@ TEST_CASE_TEMPLATE("functions keep their error bounds and special values", T, fl
       if (error > worst) at = i;
       worst = std::max(worst, error);
     }
-    if (samples != nullptr) std::printf("%s %s %.2f\n", to_string(dtype_of<T>).data(), function.name, worst);
-    const std::string call = function.name + to_string(array({xs[at], ys[at], found[at]}), {.precision = 17});
+    if (samples != nullptr)
+      std::printf("%s %s %.2f\n", to_string(dtype_of<T>).data(), function.name, worst);
+    const std::string call =
+        function.name + to_string(array({xs[at], ys[at], found[at]}), {.precision = 17});
     CHECK_MESSAGE(worst <= function.bound, "arguments and result: ", call);
   }
 }
 
 TEST_CASE("logaddexp neither overflows nor loses the small term") {
   const double inf = std::numeric_limits<double>::infinity();
-  const NDArray found = logaddexp(array({1000.0, -inf, inf, 0.0, 1.0}), array({1000.0, -inf, inf, -50.0, 2.0}));
-  CHECK(allclose(found, array({1000.6931471805599, -inf, inf, 1.9287498479639178e-22, 2.313261687518223}), 1e-15, 0));
+  const NDArray found =
+      logaddexp(array({1000.0, -inf, inf, 0.0, 1.0}), array({1000.0, -inf, inf, -50.0, 2.0}));
+  CHECK(allclose(found,
+                 array({1000.6931471805599, -inf, inf, 1.9287498479639178e-22, 2.313261687518223}),
+                 1e-15, 0));
 }

@@ -14,12 +14,14 @@ using test::holds;
 namespace {
 
 const void* first_byte(const NDArray& array) {
-  return visit_dtype(array.dtype(), [&]<class T>(T) -> const void* { return array.data<const T>(); });
+  return visit_dtype(array.dtype(),
+                     [&]<class T>(T) -> const void* { return array.data<const T>(); });
 }
 
 bool same_bits(const NDArray& a, const NDArray& b) {
   return a.shape() == b.shape() && a.dtype() == b.dtype() &&
-         std::memcmp(first_byte(a.copy()), first_byte(b.copy()), a.size() * itemsize(a.dtype())) == 0;
+         std::memcmp(first_byte(a.copy()), first_byte(b.copy()), a.size() * itemsize(a.dtype())) ==
+             0;
 }
 
 /// The fused formula gives the bits of the eager one for every pair of dtypes, or the same refusal.
@@ -83,13 +85,18 @@ TEST_CASE("a fused formula takes numbers, constants, any layout and an output") 
 TEST_CASE("a fused formula may end in a reduction") {
   for (const Shape& shape : {Shape{1100, 70}, Shape{5000, 3}, Shape{2, 9000}}) {
     const NDArray row = testing::seeded_values({shape[1]}, test::seed(), DType::int8);
-    for (const auto& layout : testing::layouts_of(testing::seeded_values(shape, test::seed(), DType::int16))) {
+    for (const auto& layout :
+         testing::layouts_of(testing::seeded_values(shape, test::seed(), DType::int16))) {
       const NDArray& x = layout.array;
       for (const Axes& axes : {Axes(0), Axes(1), Axes(all)}) {
         INFO(layout.recipe, " over ", axes.listed());
-        const auto check = [&](auto formula) { CHECK(same_bits(fuse(formula)(row, x), formula(row, x))); };
+        const auto check = [&](auto formula) {
+          CHECK(same_bits(fuse(formula)(row, x), formula(row, x)));
+        };
         check([&](auto a, auto b) { return sum(square(b - a) * 0.5, axes); });
-        check([&](auto a, auto b) { return mean(a + b * std::complex(0.0, 1.0), axes, {.keepdims = true}); });
+        check([&](auto a, auto b) {
+          return mean(a + b * std::complex(0.0, 1.0), axes, {.keepdims = true});
+        });
         check([&](auto a, auto b) { return argmax(a * b, axes); });
         check([&](auto a, auto b) { return count_nonzero(a + b, axes); });
         const auto spread = [&](auto a, auto b) { return stddev(a - b, axes, {.ddof = 1}); };

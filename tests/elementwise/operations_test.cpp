@@ -59,7 +59,8 @@ TEST_CASE("integer traps have documented values") {
 TEST_CASE("floats truncate and saturate into integers") {
   for (const DType from : {DType::float32, DType::float64, DType::complex128}) {
     // Long enough to reach the vector loop as well as its end.
-    const NDArray x = (zeros({23, 1}) + array({not_a_number, inf, -inf, 1e30, -3.7, 3.7})).astype(from);
+    const NDArray x =
+        (zeros({23, 1}) + array({not_a_number, inf, -inf, 1e30, -3.7, 3.7})).astype(from);
     for (const int row : {0, 22}) {
       CHECK(holds(x.astype(DType::int8)(row), {6}, {0, 127, -128, 127, -3, 3}));
       CHECK(holds(x.astype(DType::uint32)(row), {6}, {0, 0x1p32L - 1, 0, 0x1p32L - 1, 0, 3}));
@@ -86,7 +87,8 @@ TEST_CASE("every cast keeps small whole numbers") {
 
 TEST_CASE("casts to and from float16 agree with the element type on every value") {
   std::vector<Float16> halves(65536);
-  for (std::size_t bits = 0; bits < halves.size(); ++bits) halves[bits].bits = static_cast<std::uint16_t>(bits);
+  for (std::size_t bits = 0; bits < halves.size(); ++bits)
+    halves[bits].bits = static_cast<std::uint16_t>(bits);
   const NDArray floats = array(halves).astype(DType::float32);
   CHECK(holds(floats, {65536}, {halves.begin(), halves.end()}));
   const NDArray between = floats * (1 + 0x1p-11);
@@ -141,7 +143,8 @@ TEST_CASE("rounding") {
   CHECK(holds(round(array({3.14159, 1e300}), 20), {2}, {3.14159, 1e300}));
   CHECK(holds(round(array({3.14159, 0.125}), 2), {2}, {3.14, 0.12}));
   CHECK(holds(round(array({1250, 1350}), -2), {2}, {1200, 1400}));
-  CHECK(holds(nextafter(array({1.0, 0.0}).astype(DType::float16), -1), {2}, {1 - 0x1p-11, -0x1p-24}));
+  CHECK(
+      holds(nextafter(array({1.0, 0.0}).astype(DType::float16), -1), {2}, {1 - 0x1p-11, -0x1p-24}));
 }
 
 TEST_CASE("complex numbers") {
@@ -188,19 +191,81 @@ TEST_CASE("every operation gives the same bits in every layout, as input, as out
       CHECK(array_equal(reversed, expected, true));
     }
   };
-#define ROW(name) {#name, name, name}
-  const Unary unary[] = {ROW(negative), ROW(positive), ROW(abs), ROW(sign), ROW(square), ROW(reciprocal), ROW(floor), ROW(ceil), ROW(trunc), ROW(real), ROW(imag), ROW(conj), ROW(angle), ROW(logical_not), ROW(isnan), ROW(isinf), ROW(isfinite), ROW(isposinf), ROW(isneginf), ROW(signbit), ROW(nan_to_num), ROW(sqrt), ROW(cbrt), ROW(exp), ROW(exp2), ROW(expm1), ROW(log), ROW(log2), ROW(log10), ROW(log1p), ROW(sin), ROW(cos), ROW(tan), ROW(arcsin), ROW(arccos), ROW(arctan), ROW(sinh), ROW(cosh), ROW(tanh), ROW(arcsinh), ROW(arccosh), ROW(arctanh), ROW(erf), ROW(erfc), ROW(sigmoid), ROW(relu),
-      {"round", [](const NDArray& x) { return round(x, 1); }, [](const NDArray& x, const NDArray& out) { round(x, 1, out); }},
-      {"clip", [](const NDArray& x) { return clip(x, 0, 0.5); }, [](const NDArray& x, const NDArray& out) { clip(x, 0, 0.5, out); }},
-      {"where", [](const NDArray& x) { return where(x > 0, x, 2); }, [](const NDArray& x, const NDArray& out) { where(x > 0, x, 2, out); }}};
-  const Binary real_binary[] = {ROW(add), ROW(subtract), ROW(multiply), ROW(divide), ROW(floor_divide), ROW(remainder), ROW(fmod), ROW(power), ROW(maximum), ROW(minimum), ROW(fmax), ROW(fmin), ROW(copysign), ROW(nextafter), ROW(equal), ROW(not_equal), ROW(less), ROW(less_equal), ROW(greater), ROW(greater_equal), ROW(logical_and), ROW(logical_or), ROW(logical_xor), ROW(hypot), ROW(logaddexp), ROW(arctan2)};
-  const Binary bit_binary[] = {ROW(bitwise_and), ROW(bitwise_or), ROW(bitwise_xor), ROW(left_shift), ROW(right_shift),
-      {"invert", [](const Operand& x, const Operand&) { return ~*x.array(); }, [](const Operand& x, const Operand&, const NDArray& out) { invert(*x.array(), out); }}};
+#define ROW(name) \
+  { #name, name, name }
+  const Unary unary[] = {ROW(negative),
+                         ROW(positive),
+                         ROW(abs),
+                         ROW(sign),
+                         ROW(square),
+                         ROW(reciprocal),
+                         ROW(floor),
+                         ROW(ceil),
+                         ROW(trunc),
+                         ROW(real),
+                         ROW(imag),
+                         ROW(conj),
+                         ROW(angle),
+                         ROW(logical_not),
+                         ROW(isnan),
+                         ROW(isinf),
+                         ROW(isfinite),
+                         ROW(isposinf),
+                         ROW(isneginf),
+                         ROW(signbit),
+                         ROW(nan_to_num),
+                         ROW(sqrt),
+                         ROW(cbrt),
+                         ROW(exp),
+                         ROW(exp2),
+                         ROW(expm1),
+                         ROW(log),
+                         ROW(log2),
+                         ROW(log10),
+                         ROW(log1p),
+                         ROW(sin),
+                         ROW(cos),
+                         ROW(tan),
+                         ROW(arcsin),
+                         ROW(arccos),
+                         ROW(arctan),
+                         ROW(sinh),
+                         ROW(cosh),
+                         ROW(tanh),
+                         ROW(arcsinh),
+                         ROW(arccosh),
+                         ROW(arctanh),
+                         ROW(erf),
+                         ROW(erfc),
+                         ROW(sigmoid),
+                         ROW(relu),
+                         {"round", [](const NDArray& x) { return round(x, 1); },
+                          [](const NDArray& x, const NDArray& out) { round(x, 1, out); }},
+                         {"clip", [](const NDArray& x) { return clip(x, 0, 0.5); },
+                          [](const NDArray& x, const NDArray& out) { clip(x, 0, 0.5, out); }},
+                         {"where", [](const NDArray& x) { return where(x > 0, x, 2); },
+                          [](const NDArray& x, const NDArray& out) { where(x > 0, x, 2, out); }}};
+  const Binary real_binary[] = {
+      ROW(add),         ROW(subtract),   ROW(multiply),    ROW(divide),    ROW(floor_divide),
+      ROW(remainder),   ROW(fmod),       ROW(power),       ROW(maximum),   ROW(minimum),
+      ROW(fmax),        ROW(fmin),       ROW(copysign),    ROW(nextafter), ROW(equal),
+      ROW(not_equal),   ROW(less),       ROW(less_equal),  ROW(greater),   ROW(greater_equal),
+      ROW(logical_and), ROW(logical_or), ROW(logical_xor), ROW(hypot),     ROW(logaddexp),
+      ROW(arctan2)};
+  const Binary bit_binary[] = {
+      ROW(bitwise_and),
+      ROW(bitwise_or),
+      ROW(bitwise_xor),
+      ROW(left_shift),
+      ROW(right_shift),
+      {"invert", [](const Operand& x, const Operand&) { return ~*x.array(); },
+       [](const Operand& x, const Operand&, const NDArray& out) { invert(*x.array(), out); }}};
 #undef ROW
   for (const DType dtype : {DType::float16, DType::float32, DType::float64}) {
     for (const Unary& op : unary) {
-      check(op.name, dtype, [&](const NDArray& x, const NDArray&) { return op.fresh(x); },
-            [&](const NDArray& x, const NDArray&, const NDArray& out) { op.into(x, out); });
+      check(
+          op.name, dtype, [&](const NDArray& x, const NDArray&) { return op.fresh(x); },
+          [&](const NDArray& x, const NDArray&, const NDArray& out) { op.into(x, out); });
     }
     for (const Binary& op : real_binary) check(op.name, dtype, op.fresh, op.into);
   }

@@ -28,16 +28,19 @@ std::vector<test::Exact> plain_difference(const NDArray& a, const NDArray& b, co
 }  // namespace
 
 TEST_CASE("copies between all layouts, at sizes past the edges of vectors and tiles") {
-  for (const DType dtype : {DType::uint8, DType::int16, DType::float32, DType::float64, DType::complex128}) {
-    for (const Shape& shape : {Shape{70, 2}, Shape{3, 700}, Shape{130, 4}, Shape{37, 19}, Shape{133, 261}, Shape{3, 2, 41}}) {
+  for (const DType dtype :
+       {DType::uint8, DType::int16, DType::float32, DType::float64, DType::complex128}) {
+    for (const Shape& shape : {Shape{70, 2}, Shape{3, 700}, Shape{130, 4}, Shape{37, 19},
+                               Shape{133, 261}, Shape{3, 2, 41}}) {
       const NDArray values = testing::seeded_values(shape, test::seed(), dtype);
       const auto expected = plain_values(values);
       const auto sources = testing::layouts_of(values);
       for (const auto& target : testing::layouts_of(values)) {
-        for (std::size_t i = 0; i < sources.size(); i += values.size() > 9999 ? 5 : 1) {
+        for (std::size_t i = 0; i<sources.size(); i += values.size()> 9999 ? 5 : 1) {
           target.array.assign(0);
           target.array.assign(sources[i].array);
-          CHECK_MESSAGE((plain_values(target.array) == expected), sources[i].recipe, " to ", target.recipe);
+          CHECK_MESSAGE((plain_values(target.array) == expected), sources[i].recipe, " to ",
+                        target.recipe);
         }
       }
     }
@@ -46,14 +49,16 @@ TEST_CASE("copies between all layouts, at sizes past the edges of vectors and ti
 
 TEST_CASE("random shapes, layouts and dtypes broadcast into any output") {
   SEEDED_GENERATOR(random);
-  const DType dtypes[] = {DType::int8, DType::int16, DType::int64, DType::float16, DType::float32, DType::float64, DType::complex64};
+  const DType dtypes[] = {DType::int8,    DType::int16,   DType::int64,    DType::float16,
+                          DType::float32, DType::float64, DType::complex64};
   const auto some_layout = [&](const Shape& shape, DType dtype) {
     const auto layouts = testing::layouts_of(small_numbers(shape, random(), dtype));
     return layouts[random() % layouts.size()];
   };
   for (int trial = 0; trial < 1500; ++trial) {
     const bool is_wide = trial % 5 == 0;
-    const auto shapes = testing::broadcastable_shapes(2, random(), is_wide ? 2 : 5, is_wide ? 200 : 5);
+    const auto shapes =
+        testing::broadcastable_shapes(2, random(), is_wide ? 2 : 5, is_wide ? 200 : 5);
     const auto a = some_layout(shapes[0], dtypes[random() % 7]);
     const auto b = some_layout(shapes[1], dtypes[random() % 7]);
     const Shape shape = broadcast_shapes(shapes[0], shapes[1]);
@@ -121,7 +126,8 @@ TEST_CASE("large results, which are threaded and streamed, are right at any thre
     Index wrong = 0;
     for (Index i = 0; i < rows * columns; ++i) {
       const Index transposed = i % columns * rows + i / columns;
-      wrong += differences[i] != static_cast<double>(i - transposed) || sums[i] != static_cast<double>(2 * i);
+      wrong += differences[i] != static_cast<double>(i - transposed) ||
+               sums[i] != static_cast<double>(2 * i);
     }
     CHECK(wrong == 0);
   }

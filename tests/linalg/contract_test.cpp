@@ -174,7 +174,8 @@ TEST_CASE("sizes past the backend's limit are split") {
     CHECK(array_equal(z, -x));
     if (t.dtype == DType::float32) {
       const Exact square = times(Exact(x).t(), x);
-      CHECK_NEAR(t, scalar(t.blas.sdsdot(1, x, x)), combine(1, square, 1, scalar(1)), square.norm() + 1);
+      CHECK_NEAR(t, scalar(t.blas.sdsdot(1, x, x)), combine(1, square, 1, scalar(1)),
+                 square.norm() + 1);
     }
     const NDArray c = t.unset({1, m, b.size(1)});
     t.blas.gemm_batched(1, a, b, 0, c);

@@ -87,7 +87,8 @@ TEST_CASE("in a workspace a repeated step allocates only on its first pass") {
   CHECK(allclose(survivor, 1));
 }
 
-TEST_CASE("a workspace does not hoard the arrays of other threads, and a thread leaves nothing behind") {
+TEST_CASE(
+    "a workspace does not hoard the arrays of other threads, and a thread leaves nothing behind") {
   const CacheLimit none(0);
   const auto held = memory_stats().held_bytes;
   const Workspace workspace;

@@ -65,7 +65,8 @@ struct Expected {
 /// The values are whole numbers, so every sum is exact, and there are many ties.
 void check_against_loops(const NDArray& values, const std::vector<int>& axes) {
   const Expected expected(values, axes);
-  const NDArray variances = array(std::vector<double>(expected.variances.begin(), expected.variances.end()), expected.shape);
+  const NDArray variances = array(
+      std::vector<double>(expected.variances.begin(), expected.variances.end()), expected.shape);
   for (const auto& layout : testing::layouts_of(values)) {
     INFO(layout.recipe, " over ", Axes(axes).listed());
     const NDArray& x = layout.array;
@@ -82,7 +83,8 @@ void check_against_loops(const NDArray& values, const std::vector<int>& axes) {
 
 TEST_CASE("reductions over every set of axes, in every layout") {
   SEEDED_GENERATOR(random);
-  for (const Shape& shape : {Shape{}, Shape{5000}, Shape{700, 3}, Shape{2, 900}, Shape{67, 45}, Shape{3, 20, 17}, Shape{40, 2, 1, 2}}) {
+  for (const Shape& shape : {Shape{}, Shape{5000}, Shape{700, 3}, Shape{2, 900}, Shape{67, 45},
+                             Shape{3, 20, 17}, Shape{40, 2, 1, 2}}) {
     for (const DType dtype : {DType::int8, DType::int64, DType::float32, DType::float64}) {
       const NDArray values = testing::seeded_values(shape, random(), DType::int8).astype(dtype);
       for (unsigned set = 0; set < 1U << shape.size(); ++set) {
@@ -98,7 +100,8 @@ TEST_CASE("reductions over every set of axes, in every layout") {
 
 TEST_CASE("reductions long enough to be cut into segments") {
   for (const Shape& shape : {Shape{50'001, 3}, Shape{601, 300}}) {
-    const NDArray values = testing::seeded_values(shape, test::seed(), DType::int8).astype(DType::float32);
+    const NDArray values =
+        testing::seeded_values(shape, test::seed(), DType::int8).astype(DType::float32);
     values(-2, 1) = 101;
     check_against_loops(values, {0});
     check_against_loops(values, {0, 1});
@@ -238,8 +241,12 @@ TEST_CASE("every reduction writes to any layout, and may overlap its input") {
     }
     CHECK_ERROR(ShapeError, reduction.into(values, 1, zeros({3, 4}), {}), "(3, 5)", "(3, 4)");
   };
-#define ROW(name) {name, name}
-  const Reduction reductions[] = {ROW(sum), ROW(prod), ROW(mean), ROW(min), ROW(max), ROW(argmin), ROW(argmax), ROW(all_of), ROW(any_of), ROW(count_nonzero), ROW(logsumexp), ROW(nansum), ROW(nanprod), ROW(nanmean), ROW(nanmin), ROW(nanmax), ROW(nanargmin), ROW(nanargmax)};
+#define ROW(name) \
+  { name, name }
+  const Reduction reductions[] = {
+      ROW(sum),     ROW(prod),    ROW(mean),   ROW(min),           ROW(max),       ROW(argmin),
+      ROW(argmax),  ROW(all_of),  ROW(any_of), ROW(count_nonzero), ROW(logsumexp), ROW(nansum),
+      ROW(nanprod), ROW(nanmean), ROW(nanmin), ROW(nanmax),        ROW(nanargmin), ROW(nanargmax)};
   const Spread spreads[] = {ROW(var), ROW(stddev), ROW(nanvar), ROW(nanstddev)};
 #undef ROW
   for (const Reduction& reduction : reductions) check(reduction);
@@ -255,7 +262,8 @@ TEST_CASE("softmax and its relatives, against a plain loop") {
   for (std::size_t first = 0; first < flat.size(); first += 230) {
     long double total = 0;
     for (std::size_t i = first; i < first + 230; ++i) total += expl(flat[i].real());
-    for (std::size_t i = first; i < first + 230; ++i) shares.push_back(static_cast<double>(expl(flat[i].real()) / total));
+    for (std::size_t i = first; i < first + 230; ++i)
+      shares.push_back(static_cast<double>(expl(flat[i].real()) / total));
     logarithms.push_back(static_cast<double>(logl(total)));
   }
   const NDArray expected = array(shares, values.shape());

@@ -67,7 +67,8 @@ constexpr bool takes_two_arrays(Function) {
 
 /// Whether an expression in an array `a` and an index array `m` compiles.
 #define COMPILES(...) \
-  takes_two_arrays([]([[maybe_unused]] auto& a, [[maybe_unused]] auto& m) -> decltype(void(__VA_ARGS__)) {})
+  takes_two_arrays(   \
+      []([[maybe_unused]] auto& a, [[maybe_unused]] auto& m) -> decltype(void(__VA_ARGS__)) {})
 
 }  // namespace
 

@@ -36,7 +36,9 @@ TEST_CASE("time series move between 3-D and 2-D, and are masked over axes (0, 2)
     const NDArray rows = series.permute({0, 2, 1}).reshape({8, 3}, Order::f);
     check_each(rows, {8, 3}, [&](Shape i) { return p[{i[0] % 2, i[1], i[0] / 2}]; });
     const NDArray back = rows.reshape({2, 4, 3}, Order::f).permute({0, 2, 1});
-    check_each(back * align(mask, back, {0, 2}), {2, 3, 4}, [&](Shape i) { return p[i] * m[{i[0], i[2]}]; });
+    check_each(back * align(mask, back, {0, 2}), {2, 3, 4}, [&](Shape i) {
+      return p[i] * m[{i[0], i[2]}];
+    });
   });
 }
 
@@ -60,7 +62,9 @@ TEST_CASE("a detector's head is activated in place, in slices of a 5-D view") {
   std::size_t position = 0;
   for (const Shape& i : ndindex(boxes.shape())) {
     const auto e = [&](Index k) { return std::exp(before[{i[0], i[1], k, i[3], i[4]}]); };
-    const double divisor = i[2] >= 5 ? e(5) + e(6) + e(7) : i[2] == 2 || i[2] == 3 ? 1 : 1 + e(i[2]);
+    const double divisor = i[2] >= 5                ? e(5) + e(6) + e(7)
+                           : i[2] == 2 || i[2] == 3 ? 1
+                                                    : 1 + e(i[2]);
     CHECK(std::abs(after[position++] - e(i[2]) / divisor) < 1e-14);
   }
 }
@@ -69,7 +73,8 @@ TEST_CASE("images are scaled to a range and back") {
   const NDArray pixels = arange(256, DType::uint8).reshape({1, 4, 8, 8});
   const NDArray scaled = pixels.astype(DType::float32) / 255 * 2 - 1;
   const Values values = values_of(scaled);
-  for (int level = 0; level < 256; ++level) CHECK(std::abs(values[level] - (level / 127.5 - 1)) < 2e-7);
+  for (int level = 0; level < 256; ++level)
+    CHECK(std::abs(values[level] - (level / 127.5 - 1)) < 2e-7);
   CHECK(array_equal(convert_data_ex(round((scaled + 1) / 2 * 255), DType::uint8), pixels));
 }
 

@@ -52,15 +52,19 @@ public:
       return run(std::make_index_sequence<count>{}, operands, nullptr);
     } else {
       constexpr bool is_array[] = {std::is_convertible_v<Arguments, const NDArray&>...};
-      static_assert(is_array[count - 1], "the argument after the function's own is the output array");
+      static_assert(is_array[count - 1],
+                    "the argument after the function's own is the output array");
       run(std::make_index_sequence<count - 1>{}, operands, operands[count - 1].array());
     }
   }
 
 private:
   template <std::size_t... parameter>
-  NDArray run(std::index_sequence<parameter...>, const Operand* operands, const NDArray* out) const {
-    const auto tracer = [this](std::span<const Traced> traced) { return detail::as_ending(function_(traced[parameter]...)); };
+  NDArray run(std::index_sequence<parameter...>, const Operand* operands,
+              const NDArray* out) const {
+    const auto tracer = [this](std::span<const Traced> traced) {
+      return detail::as_ending(function_(traced[parameter]...));
+    };
     return program_.run(tracer, {operands, sizeof...(parameter)}, out);
   }
 
@@ -70,7 +74,8 @@ private:
 
 /// Turns a function of Traced values into one of arrays and numbers, which broadcasts and gives the
 /// same bits as running the operations one by one. It may end in a reduction, and read up to 16
-/// arrays. The function is called once, at the first use, so numbers that it captures are fixed then.
+/// arrays. The function is called once, at the first use, so numbers that it captures are fixed
+/// then.
 ///
 ///     auto f = fuse([](auto a, auto b) { return a * b + exp(a); });
 ///     NDArray r = f(x, y);

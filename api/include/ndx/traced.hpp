@@ -48,29 +48,30 @@ namespace detail {
 NDX_API Traced trace(const char* operation, std::initializer_list<Traced> operands);
 
 template <class... Types>
-concept Tracing = (std::same_as<Types, Traced> || ...) && (std::constructible_from<Traced, const Types&> && ...);
+concept Tracing = (std::same_as<Types, Traced> || ...) &&
+                  (std::constructible_from<Traced, const Types&> && ...);
 
 }  // namespace detail
 
 /// \cond
 #define NDX_TRACE_1(function, name) \
   inline Traced function(const Traced& x) { return detail::trace(#name, {x}); }
-#define NDX_TRACE_2(function, name)                                         \
-  template <class A, class B>                                               \
-  requires detail::Tracing<A, B> Traced function(const A& a, const B& b) {  \
-    return detail::trace(#name, {Traced(a), Traced(b)});                    \
+#define NDX_TRACE_2(function, name)                                        \
+  template <class A, class B>                                              \
+  requires detail::Tracing<A, B> Traced function(const A& a, const B& b) { \
+    return detail::trace(#name, {Traced(a), Traced(b)});                   \
   }
-#define NDX_TRACE_3(name)                                                              \
-  template <class A, class B, class C>                                                 \
-  requires detail::Tracing<A, B, C> Traced name(const A& a, const B& b, const C& c) {  \
-    return detail::trace(#name, {Traced(a), Traced(b), Traced(c)});                    \
+#define NDX_TRACE_3(name)                                                             \
+  template <class A, class B, class C>                                                \
+  requires detail::Tracing<A, B, C> Traced name(const A& a, const B& b, const C& c) { \
+    return detail::trace(#name, {Traced(a), Traced(b), Traced(c)});                   \
   }
 #define NDX_UNARY(name) NDX_TRACE_1(name, name)
 #define NDX_BINARY(name) NDX_TRACE_2(name, name)
 #define NDX_OPERATOR(symbol, name) NDX_BINARY(name) NDX_TRACE_2(operator symbol, name)
-#define NDX_REDUCTION(name, Options, ddof)                                                    \
+#define NDX_REDUCTION(name, Options, ddof)                                                     \
   inline TracedReduction name(const Traced& x, const Axes& axes = all, Options options = {}) { \
-    return {#name, x, axes, {ddof, options.keepdims}};                                        \
+    return {#name, x, axes, {ddof, options.keepdims}};                                         \
   }
 
 // clang-format off

@@ -26,7 +26,9 @@ void run_cases(const bench::Request& request) {
   };
   const auto run = [&](const char* name, const auto& compute) {
     if (request.name != name) return;
-    bench::report(compute, [](const auto& result) { return std::vector(result.data(), result.data() + result.size()); });
+    bench::report(compute, [](const auto& result) {
+      return std::vector(result.data(), result.data() + result.size());
+    });
   };
   const Array a = input(0, m);
   const Array b = input(1, request.name == "add_transposed" ? n : m);
@@ -71,7 +73,8 @@ void run_cases(const bench::Request& request) {
   run("transpose", [&] { return Array(a.transpose()); });
   run("channels_last", [&] {
     using Tensor = Eigen::Tensor<T, 4, Eigen::RowMajor>;
-    const Eigen::TensorMap<const Tensor> images(a.data(), m, request.shape[1], request.shape[2], request.shape[3]);
+    const Eigen::TensorMap<const Tensor> images(a.data(), m, request.shape[1], request.shape[2],
+                                                request.shape[3]);
     return Tensor(images.shuffle(std::array{0, 2, 3, 1}));
   });
   run("concat", [&] {
@@ -87,12 +90,15 @@ void run_cases(const bench::Request& request) {
     return result;
   });
   run("normal", [&] { return Array(Array::NullaryExpr(m, n, [&] { return normal(generator); })); });
-  if (request.shape.size() == 2) return run("matmul", [&] { return Matrix(a.matrix() * b.matrix()); });
+  if (request.shape.size() == 2)
+    return run("matmul", [&] { return Matrix(a.matrix() * b.matrix()); });
   run("matmul", [&] {
     const Index side = request.shape[1];
     Array result(m, n);
     for (Index i = 0; i < m; ++i) {
-      Eigen::Map<Matrix>(&result(i, 0), side, side).noalias() = Eigen::Map<const Matrix>(&a(i, 0), side, side) * Eigen::Map<const Matrix>(&b(i, 0), side, side);
+      Eigen::Map<Matrix>(&result(i, 0), side, side).noalias() =
+          Eigen::Map<const Matrix>(&a(i, 0), side, side) *
+          Eigen::Map<const Matrix>(&b(i, 0), side, side);
     }
     return result;
   });

@@ -25,7 +25,8 @@ void run_cases(const bench::Request& request) {
   };
   const auto run = [&](const char* name, const auto& compute) {
     if (request.name != name) return;
-    bench::report(compute, [](const auto& result) { return std::vector(result.begin(), result.end()); });
+    bench::report(compute,
+                  [](const auto& result) { return std::vector(result.begin(), result.end()); });
   };
   const Array a = input(0, false);
   const Array b = input(1, request.name == "add_transposed");
