@@ -64,18 +64,16 @@ struct Cache {
 
 constinit Cache cache;
 
-std::scoped_lock<std::mutex> lock_cache() {
-  // A child must not inherit the lock from a thread that it does not have.
-  [[maybe_unused]] static const int registered = pthread_atfork(
-      [] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); }, [] { cache.mutex.unlock(); });
-  return std::scoped_lock(cache.mutex);
-}
+// A child must not inherit the lock from a thread that it does not have. Being registered first,
+// this runs after the handler that ends OpenMP's threads, which need the lock to leave.
+[[maybe_unused]] const int fork_handlers = pthread_atfork(
+    [] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); }, [] { cache.mutex.unlock(); });
 
 }  // namespace
 
 Block block_cache::take(Index capacity) {
   if (capacity >= smallest) {
-    const auto lock = lock_cache();
+    const std::scoped_lock lock(cache.mutex);
     for (Index i = cache.count; i-- > 0;) {
       if (cache.blocks[i].capacity == capacity) return cache.remove(i);
     }
@@ -85,7 +83,7 @@ Block block_cache::take(Index capacity) {
 
 void block_cache::give_back(const Block& block) noexcept {
   if (block.capacity >= smallest) {
-    const auto lock = lock_cache();
+    const std::scoped_lock lock(cache.mutex);
     if (block.capacity <= cache.limit) {
       if (cache.count == Cache::most_blocks) delete_block(cache.remove(0));
       cache.shrink_to(cache.limit - block.capacity);
@@ -99,18 +97,18 @@ void block_cache::give_back(const Block& block) noexcept {
 }
 
 void block_cache::clear() noexcept {
-  const auto lock = lock_cache();
+  const std::scoped_lock lock(cache.mutex);
   cache.shrink_to(0);
 }
 
 MemoryStats memory_stats() {
-  const auto lock = lock_cache();
+  const std::scoped_lock lock(cache.mutex);
   return {held_bytes, peak_held_bytes, cache.bytes, cache.limit, system_allocations};
 }
 
 void set_cache_limit(std::int64_t bytes) {
   if (bytes < 0) fail<ValueError>("set_cache_limit", bytes, " bytes is negative; use 0 or more");
-  const auto lock = lock_cache();
+  const std::scoped_lock lock(cache.mutex);
   cache.limit = bytes;
   cache.shrink_to(bytes);
 }
