@@ -19,7 +19,8 @@ NDArray variables_of(std::string_view operation, const NDArray& x, bool rowvar) 
   return x.rank() < 2 ? x.reshape({1, x.size()}) : rowvar ? x : x.transpose();
 }
 
-NDArray covariance_matrix(std::string_view operation, const NDArray& x, const CovOptions& options) {
+/// All the variables, each less its mean.
+NDArray centred_variables(std::string_view operation, const NDArray& x, const CovOptions& options) {
   NDArray variables = variables_of(operation, x, options.rowvar);
   if (options.y) {
     const NDArray more = variables_of(operation, *options.y, options.rowvar);
@@ -32,8 +33,12 @@ NDArray covariance_matrix(std::string_view operation, const NDArray& x, const Co
   }
   NDArray centred = variables.astype(promote_types(variables.dtype(), DType::float64));
   centred -= mean(centred, 1, {.keepdims = true});
+  return centred;
+}
+
+NDArray covariance_matrix(const NDArray& centred, int ddof) {
   const NDArray other = is_complex(centred.dtype()) ? conj(centred) : centred;
-  return matmul(centred, other.transpose()) / std::max<Index>(centred.size(1) - options.ddof, 0);
+  return matmul(centred, other.transpose()) / std::max<Index>(centred.size(1) - ddof, 0);
 }
 
 NDArray without_lone_axes(const NDArray& matrix) {
@@ -43,11 +48,14 @@ NDArray without_lone_axes(const NDArray& matrix) {
 }  // namespace
 
 NDArray cov(const NDArray& x, const CovOptions& options) {
-  return without_lone_axes(covariance_matrix("cov", x, options));
+  return without_lone_axes(covariance_matrix(centred_variables("cov", x, options), options.ddof));
 }
 
 NDArray corrcoef(const NDArray& x, const CovOptions& options) {
-  NDArray c = covariance_matrix("corrcoef", x, options);
+  NDArray centred = centred_variables("corrcoef", x, options);
+  // The scale of a variable cancels, and without it no square overflows or vanishes.
+  if (centred.size() > 0) centred /= max(abs(centred), 1, {.keepdims = true});
+  NDArray c = covariance_matrix(centred, options.ddof);
   const NDArray deviations =
       sqrt(real(make_view(c, {c.size(0)}, {c.strides()[0] + c.strides()[1]})));
   c /= deviations(all, new_axis);

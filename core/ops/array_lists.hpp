@@ -1,6 +1,7 @@
 // What operations that take or give a list of arrays have in common.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,8 @@ namespace ndx {
 /// The promoted dtype, or a ValueError if there are no arrays.
 inline DType promote_arrays(std::string_view operation, const std::vector<NDArray>& arrays) {
   if (arrays.empty()) fail<ValueError>(operation, "the list is empty; give at least one array");
-  DType dtype = arrays.front().dtype();
+  // The highest kind goes first, as in promote_operands.
+  DType dtype = std::ranges::max_element(arrays, {}, &NDArray::dtype)->dtype();
   for (const NDArray& array : arrays) {
     if (array.dtype() != dtype) dtype = promote_types(dtype, array.dtype());
   }

@@ -1,5 +1,6 @@
 #include "ops/operands.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "array/access.hpp"
@@ -30,7 +31,11 @@ Shape broadcast_operands(std::string_view operation, Operands operands) {
 }
 
 DType promote_operands(Operands operands) {
+  // The highest kind goes first: int8 and uint8 each fit float16, but their int16 does not.
   DType promoted = DType::boolean;
+  for (const Operand& operand : operands) {
+    if (operand.array() != nullptr) promoted = std::max(promoted, operand.array()->dtype());
+  }
   for (const Operand& operand : operands) {
     if (operand.array() != nullptr) promoted = promote_types(promoted, operand.array()->dtype());
   }

@@ -105,7 +105,7 @@ void quantiles_of_block(const Request& request, const NDArray& rows, Index first
 NDArray quantiles(std::string_view operation, const NDArray& x, const NDArray& q, const Axes& axes,
                   QuantileOptions options, bool skips_nan) {
   if (is_complex(x.dtype()) || is_complex(q.dtype())) {
-    fail<DTypeError>(operation, "not defined for ", promote_types(x.dtype(), q.dtype()),
+    fail<DTypeError>(operation, "not defined for ", (is_complex(x.dtype()) ? x : q).dtype(),
                      "; take real() or abs() first");
   }
   const Request request{q.to_vector<double>(), options.method, skips_nan};

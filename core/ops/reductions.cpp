@@ -47,8 +47,27 @@ NDArray compute_var(Call call, const Elements& x, VarOptions options) {
   return as_dtype(wide_variance(call, x, options.ddof), variance_dtype(x));
 }
 
+/// The root of `variance_of(x)`. Slices whose squares leave the range of a double are scaled into
+/// it and done again.
+template <class Variance>
+NDArray wide_deviation(Call call, const NDArray& x, Variance variance_of) {
+  NDArray deviation = sqrt(variance_of(x));
+  if (real_dtype(x.dtype()) != DType::float64 || x.size() == 0) return deviation;
+  const auto* first = deviation.data<const double>();
+  const auto is_safe = [](double value) { return value > 0x1p-460 && value < infinity; };
+  if (std::all_of(first, first + deviation.size(), is_safe)) return deviation;
+
+  const NDArray size = call.reduce(Reduction::max, fmax(abs(x), 0), DType::float64);
+  const NDArray scale =
+      where(size > 0x1p400, 0x1p-600, where((size > 0) & (size < 0x1p-400), 0x1p600, 1.0));
+  return all_of(scale == 1) ? deviation : sqrt(variance_of(x * scale)) / scale;
+}
+
 NDArray compute_stddev(Call call, const Elements& x, VarOptions options) {
-  return as_dtype(sqrt(wide_variance(call, x, options.ddof)), variance_dtype(x));
+  const auto variance_of = [&](const Elements& y) { return wide_variance(call, y, options.ddof); };
+  return as_dtype(
+      x.function != nullptr ? sqrt(variance_of(x)) : wide_deviation(call, *x.leader, variance_of),
+      variance_dtype(x));
 }
 
 NDArray compute_min(Call call, const Elements& x, ReduceOptions) {
@@ -121,7 +140,8 @@ NDArray compute_nanvar(Call call, const NDArray& x, VarOptions options) {
 }
 
 NDArray compute_nanstddev(Call call, const NDArray& x, VarOptions options) {
-  return as_dtype(sqrt(wide_nanvar(call, x, options.ddof)), variance_dtype(x));
+  const auto variance_of = [&](const NDArray& y) { return wide_nanvar(call, y, options.ddof); };
+  return as_dtype(wide_deviation(call, x, variance_of), variance_dtype(x));
 }
 
 NDArray extreme_number(Call call, Reduction reduction, const NDArray& x) {

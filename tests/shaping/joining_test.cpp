@@ -54,6 +54,16 @@ TEST_CASE("large joins of wide, narrow, many and irregular pieces restore the wh
   }
 }
 
+TEST_CASE("several dtypes promote alike in any order") {
+  const NDArray a = ones({1}, DType::int8);
+  const NDArray b = ones({1}, DType::uint16);
+  const NDArray c = ones({1}, DType::float32);
+  CHECK(concat({a, b}).dtype() == DType::int32);
+  for (const NDArray& mixed : {concat({a, b, c}), stack({c, a, b}), clip(a, b, c), clip(c, a, b)}) {
+    CHECK(mixed.dtype() == DType::float32);
+  }
+}
+
 TEST_CASE("the stacking shorthands treat vectors as NumPy does") {
   const NDArray u = array({1, 2});
   const NDArray v = array({3.5, 4.0});
