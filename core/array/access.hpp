@@ -22,6 +22,7 @@ struct detail::Access {
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }
   static std::byte* data(const NDArray& array) { return array.data_; }
   static void set_view(NDArray& array, bool is_view) { array.is_view_ = is_view; }
+  static void mark_stand_in(NDArray& array) { array.is_stand_in_ = true; }
   static void make_read_only(NDArray& array) { array.is_writable_ = false; }
 };
 
@@ -67,6 +68,9 @@ bool is_sole_owner(const NDArray&);
 
 /// A ValueError if the array is read-only.
 void require_writable(std::string_view operation, const NDArray&);
+
+/// The ValueError for a write to an unnamed copy that was marked by mark_stand_in.
+[[noreturn]] void refuse_lost_write(const Shape& target);
 
 /// A DTypeError unless `result` converts to the dtype of `out` within its kind.
 void require_output_dtype(std::string_view operation, const NDArray& out, DType result);

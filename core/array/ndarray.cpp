@@ -42,7 +42,7 @@ NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   dtype_ = std::exchange(other.dtype_, DType::float64);
   is_view_ = std::exchange(other.is_view_, false);
   is_writable_ = std::exchange(other.is_writable_, true);
-  is_reshaped_copy_ = false;
+  is_stand_in_ = false;
   if (previous != nullptr) previous->release();
   return *this;
 }
@@ -101,6 +101,12 @@ void require_writable(std::string_view operation, const NDArray& array) {
     fail<ValueError>(operation, "the target of shape ", array.shape(),
                      " is read-only, as broadcast views and const memory are; write to a copy()");
   }
+}
+
+void refuse_lost_write(const Shape& target) {
+  fail<ValueError>("assign", "the target of shape ", target,
+                   " lies in an unnamed copy made by reshape, ravel, flatten or take, so the write "
+                   "would be lost; write to the array itself, or give the copy a name");
 }
 
 void require_output_dtype(std::string_view operation, const NDArray& out, DType result) {

@@ -40,7 +40,7 @@ int axes_left_over(std::span<const Subscript> subscripts, const Shape& shape) {
   return rank_of(shape) - static_cast<int>(used);
 }
 
-NDArray NDArray::operator()(std::span<const Subscript> subscripts) const {
+NDArray NDArray::operator()(std::span<const Subscript> subscripts) const& {
   const int left_over = axes_left_over(subscripts, shape_);
   Shape shape;
   Shape strides;
@@ -76,6 +76,12 @@ NDArray NDArray::operator()(std::span<const Subscript> subscripts) const {
   }
   keep_axes(rank() - axis);
   return make_view(*this, std::move(shape), std::move(strides), offset);
+}
+
+NDArray NDArray::operator()(std::span<const Subscript> subscripts) const&& {
+  NDArray view = (*this)(subscripts);
+  view.is_stand_in_ = is_stand_in_;
+  return view;
 }
 
 NDArray NDArray::permute(const Axes& axes) const {

@@ -11,7 +11,7 @@
 
 namespace ndx {
 
-void NDArray::assign(const Operand& source) const {
+void NDArray::assign(const Operand& source) const& {
   require_writable("assign", *this);
   if (source.array() == nullptr) {
     require_number_fits("assign", source.number(), dtype_);
@@ -26,12 +26,13 @@ void NDArray::assign(const Operand& source) const {
   copy_elements(array, *this);
 }
 
+void NDArray::assign(const Operand& source) const&& {
+  if (is_stand_in_) refuse_lost_write(shape_);
+  assign(source);
+}
+
 NDArray& NDArray::lasting_target() {
-  if (is_reshaped_copy_) {
-    fail<ValueError>("assign", "the target of shape ", shape_,
-                     " is a copy made by reshape or ravel, so the write would be lost; reshape the "
-                     "source instead");
-  }
+  if (is_stand_in_) refuse_lost_write(shape_);
   return *this;
 }
 
@@ -70,7 +71,7 @@ NDArray NDArray::reshaped_copy(const Shape& shape, Order order) const {
   NDArray result = copy(order);
   result.shape_ = shape;
   result.strides_ = dense_strides(shape, order);
-  result.is_reshaped_copy_ = true;
+  result.is_stand_in_ = true;
   return result;
 }
 
@@ -84,6 +85,8 @@ NDArray NDArray::reshape(const Shape& wanted, Order order) const {
 NDArray NDArray::ravel(Order order) const {
   return is_contiguous(order) ? make_view(*this, {size_}, {1}) : reshaped_copy({size_}, order);
 }
+
+const NDArray NDArray::flatten(Order order) const { return reshaped_copy({size_}, order); }
 
 void NDArray::read_item(void* destination, DType dtype) const {
   if (size_ != 1) {

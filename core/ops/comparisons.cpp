@@ -104,6 +104,22 @@ void clip(const Operand& x, const Operand& low, const Operand& high, const NDArr
   apply("clip", Operation::clip, {x, bound_for(x, low, true), bound_for(x, high, false)}, out);
 }
 
+NDArray clip(const Operand& x, const Operand& low, std::nullopt_t) {
+  return apply("clip", Operation::maximum, {x, bound_for(x, low, true)});
+}
+
+void clip(const Operand& x, const Operand& low, std::nullopt_t, const NDArray& out) {
+  apply("clip", Operation::maximum, {x, bound_for(x, low, true)}, out);
+}
+
+NDArray clip(const Operand& x, std::nullopt_t, const Operand& high) {
+  return apply("clip", Operation::minimum, {x, bound_for(x, high, false)});
+}
+
+void clip(const Operand& x, std::nullopt_t, const Operand& high, const NDArray& out) {
+  apply("clip", Operation::minimum, {x, bound_for(x, high, false)}, out);
+}
+
 NDArray isclose(const Operand& a, const Operand& b, double rtol, double atol, bool equal_nan) {
   if (!(rtol >= 0 && atol >= 0)) {
     fail<ValueError>("isclose", "rtol is ", rtol, " and atol is ", atol,

@@ -118,17 +118,17 @@ void write_coordinates(const NDArray& positions, const Shape& shape, int axis, c
 }  // namespace
 
 const NDArray take(const NDArray& array, const NDArray& indices, int axis) {
-  return gather(picks_along("take", array, indices, axis));
+  return gather_stand_in(picks_along("take", array, indices, axis));
 }
 
 const NDArray take(const NDArray& array, const NDArray& indices) {
   Picks picks("take", array);
   picks.index_positions(indices, array.rank());
-  return gather(picks);
+  return gather_stand_in(picks);
 }
 
 const NDArray take_along_axis(const NDArray& array, const NDArray& indices, int axis) {
-  return gather(picks_by_line("take_along_axis", array, indices, axis));
+  return gather_stand_in(picks_by_line("take_along_axis", array, indices, axis));
 }
 
 void put_along_axis(const NDArray& target, const NDArray& indices, const Operand& values,
@@ -157,6 +157,20 @@ NDArray argwhere(const NDArray& array) {
   NDArray result = allocate("argwhere", {positions.size(), array.rank()}, DType::int64);
   for (int axis = 0; axis < array.rank(); ++axis) {
     write_coordinates(positions, array.shape(), axis, result.slice(axis, 1));
+  }
+  return result;
+}
+
+std::vector<NDArray> unravel_index(const NDArray& positions, const Shape& shape) {
+  checked_count("unravel_index", shape, DType::uint8);
+  // The offsets into contiguous bytes are the positions, checked. The bytes are never read.
+  Picks picks("unravel_index",
+              make_view(empty({1}, DType::uint8), shape, dense_strides(shape, Order::c)));
+  picks.index_positions(positions, rank_of(shape));
+  std::vector<NDArray> result;
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    result.push_back(allocate("unravel_index", positions.shape(), DType::int64));
+    write_coordinates(picks.offsets.ravel(), shape, axis, result.back().ravel());
   }
   return result;
 }
@@ -199,16 +213,26 @@ void Selection::write(const Operand& values) const {
   if (picks_ == nullptr) {
     fail<ValueError>("index", "this selection was moved from; index the array again");
   }
+  if (picks_->is_stand_in) refuse_lost_write(shape());
   scatter(*picks_, values);
 }
 
-Selection NDArray::operator[](const NDArray& indices) const {
-  const Selector selector(indices);
-  return {*this, {&selector, 1}};
+Selection NDArray::operator[](const NDArray& indices) const& {
+  return (*this)[{Selector(indices)}];
 }
 
-Selection NDArray::operator[](std::initializer_list<Selector> selectors) const {
+Selection NDArray::operator[](const NDArray& indices) const&& {
+  return static_cast<const NDArray&&>(*this)[{Selector(indices)}];
+}
+
+Selection NDArray::operator[](std::initializer_list<Selector> selectors) const& {
   return {*this, {selectors.begin(), selectors.size()}};
+}
+
+Selection NDArray::operator[](std::initializer_list<Selector> selectors) const&& {
+  Picks picks = picks_by_selectors("index", *this, {selectors.begin(), selectors.size()});
+  picks.is_stand_in = is_stand_in_;
+  return Selection(std::make_shared<const Picks>(std::move(picks)));
 }
 
 }  // namespace ndx

@@ -32,6 +32,7 @@ struct detail::Picks {
   std::uint64_t indexed_axes = 0;
   int place = 0;              // how many of the slices' axes come before the axes of the offsets
   bool are_distinct = false;  // true only if no offset repeats
+  bool is_stand_in = false;   // whether the source is an unnamed copy, not to be written
 };
 
 using detail::Picks;
@@ -51,6 +52,9 @@ void locate_positions(const NDArray& positions, const Shape&, const Shape& strid
 NDArray gather(const Picks&, Order = Order::c);
 /// The same into `out`, which is checked as any output is.
 void gather(const Picks&, const NDArray& out);
+
+/// As gather(), for a result that refuses writes while it has no name.
+NDArray gather_stand_in(const Picks&, Order = Order::c);
 
 /// Writes `values` to the picked slices as NDArray::assign does; the last write to a slice wins.
 void scatter(const Picks&, const Operand& values);

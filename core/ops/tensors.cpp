@@ -110,7 +110,7 @@ std::vector<NDArray> tear(const NDArray& array, const Axes& kept) {
 
 const NDArray pull_rows(const NDArray& matrix, int kept_axis, const std::vector<Index>& indices,
                         Order order) {
-  return gather(row_picks(matrix, kept_axis, indices), order);
+  return gather_stand_in(row_picks(matrix, kept_axis, indices), order);
 }
 
 void pull_rows(const NDArray& matrix, int kept_axis, const std::vector<Index>& indices,

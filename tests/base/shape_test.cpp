@@ -1,5 +1,7 @@
 #include "ndx/shape.hpp"
 
+#include <utility>
+
 #include "ndx/errors.hpp"
 #include "support/errors.hpp"
 
@@ -17,6 +19,13 @@ TEST_CASE("a shape keeps its values as it grows onto the heap, and through copie
     CHECK(std::vector<Index>(copy.begin(), copy.end()) == expected);
   }
   CHECK_ERROR(ShapeError, shape.push_back(1), "more than 32 axes");
+}
+
+TEST_CASE("a negative axis of a shape counts from the end") {
+  Shape shape{4, 5, 6};
+  shape[-3] = 7;
+  CHECK(shape == Shape{7, 5, 6});
+  CHECK(std::as_const(shape)[-1] == 6);
 }
 
 TEST_CASE("shapes print as tuples") {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "shaping/plain.hpp"
 
 using namespace ndx;
@@ -143,6 +145,22 @@ TEST_CASE("nonzero and masks go in C order over every layout") {
   check_values(flatnonzero(array({0.0, -0.0, std::nan(""), 0.5})), {2}, {2, 3});
   check_values(flatnonzero(array({std::complex<float>(0, 1), {0, 0}})), {1}, {0});
   check_values(argwhere(scalar(2)), {1, 0}, {});
+}
+
+TEST_CASE("unravel_index undoes the counting of argmax and flatten") {
+  for_targets(array({{0, 7}, {23, -2}}), [](const NDArray& positions) {
+    const std::vector<NDArray> index = unravel_index(positions, {2, 3, 4});
+    REQUIRE(index.size() == 3);
+    check_values(index[0], {2, 2}, {0, 0, 1, 1});
+    check_values(index[1], {2, 2}, {0, 1, 2, 2});
+    check_values(index[2], {2, 2}, {0, 3, 3, 2});
+  });
+  for_inputs({3, 4}, [](const NDArray& a, Plain& p) {
+    CHECK(a[{unravel_index(argmax(a), a.shape())}].item<double>() == std::ranges::max(p.values));
+    CHECK(!shares_memory(a.flatten(), a));
+    check_each(a.flatten(Order::f), {12}, [&](Shape i) { return p[{i[0] % 3, i[0] / 3}]; });
+  });
+  CHECK_ERROR(IndexError, unravel_index(scalar(6), {2, 3}), "unravel_index", "6", "(2, 3)");
 }
 
 TEST_CASE("a large mask reads and writes on several threads") {

@@ -36,6 +36,14 @@ struct Plain {
   Values values;
 };
 
+/// The line along an axis that passes through an index.
+inline Values line_through(Plain& plain, Shape index, int axis) {
+  Values line;
+  for (index[axis] = 0; index[axis] < plain.shape[axis]; ++index[axis])
+    line.push_back(plain[index]);
+  return line;
+}
+
 inline void check_values(const NDArray& array, const Shape& shape, const Values& values) {
   CHECK(array.shape() == shape);
   CHECK(values_of(array) == values);
@@ -65,6 +73,22 @@ inline void for_targets(const NDArray& values, const std::function<void(const ND
     INFO(layout.recipe);
     check(layout.array);
   }
+}
+
+/// Checks an out form on every layout of its output, and on outputs that lie in its input.
+inline void check_out_form(const NDArray& input, const NDArray& expected,
+                           const std::function<void(const NDArray&, const NDArray&)>& write) {
+  for_targets(zeros_like(expected), [&](const NDArray& out) {
+    write(input, out);
+    check_values(out, expected.shape(), values_of(expected));
+  });
+  for_targets(input, [&](const NDArray& overwritten) {
+    const NDArray backwards = flip(overwritten);
+    std::vector<Subscript> corner(input.rank() - expected.rank(), 0);
+    for (const Index size : expected.shape()) corner.emplace_back(range(0, size));
+    write(overwritten, backwards(std::span(corner)));
+    check_values(backwards(std::span(corner)), expected.shape(), values_of(expected));
+  });
 }
 
 /// One dtype of each element width.

@@ -159,6 +159,34 @@ TEST_CASE("what looks like a write either writes or does not compile") {
   CHECK(counting({3})[{{2, 1}}][{{0}}].at<double>(0) == 3);
 }
 
+TEST_CASE("a write into an unnamed copy that may pass for a view is refused") {
+  const NDArray a = counting({2, 2});
+  const NDArray first = array({0});
+  CHECK_ERROR(ValueError, a.transpose().ravel()(0) = 0, "would be lost");
+  CHECK_ERROR(ValueError, a.transpose().ravel()(range(0, 2))(1) += 1, "would be lost");
+  CHECK_ERROR(ValueError, a.transpose().reshape({4}).assign(0), "would be lost");
+  CHECK_ERROR(ValueError, a.transpose().ravel()[first] = 0, "would be lost");
+  CHECK_ERROR(ValueError, a.transpose().ravel()(all)[{first}] *= 2, "would be lost");
+  CHECK_ERROR(ValueError, a.flatten()(0) = 0, "would be lost");
+  CHECK_ERROR(ValueError, take(a, first, 0)(0) = 0, "would be lost");
+  CHECK_ERROR(ValueError, take(a, first).assign(0), "would be lost");
+  CHECK_ERROR(ValueError, pull_rows(a, 1, {0})[first] = 0, "would be lost");
+  check_values(a, {2, 2}, {1, 2, 3, 4});
+
+  // Such a copy can be read without a name and written with one, and a true view needs none.
+  check_values(a.transpose().ravel()[first], {1}, {1});
+  NDArray named = a.transpose().ravel();
+  named(1) = 0;
+  named[first] += 4;
+  NDArray part = take(a, first, 0)(0);
+  part(1).assign(9);
+  a.ravel()(range(none, none, 3)) = 0;
+  a.ravel()[first] -= 1;
+  check_values(named, {4}, {5, 0, 2, 4});
+  check_values(part, {2}, {1, 9});
+  check_values(a, {2, 2}, {-1, 2, 3, 0});
+}
+
 TEST_CASE("values and indices may overlap the target") {
   for_targets(counting({4, 2}), [](const NDArray& a) {
     a[{{3, 2, 1, 0}}] = a;

@@ -6,6 +6,8 @@
 /// and to whose dtype the result converts within its kind. It may overlap the operands.
 #pragma once
 
+#include <optional>
+
 #include "ndx/ndarray.hpp"
 
 namespace ndx {
@@ -55,6 +57,13 @@ NDX_API void nextafter(const Operand& a, const Operand& b, const NDArray& out);
 /// minimum(maximum(x, low), high).
 NDX_API NDArray clip(const Operand& x, const Operand& low, const Operand& high);
 NDX_API void clip(const Operand& x, const Operand& low, const Operand& high, const NDArray& out);
+/// The same with one side open: `clip(x, 0, none)`.
+/// \{
+NDX_API NDArray clip(const Operand& x, const Operand& low, std::nullopt_t);
+NDX_API void clip(const Operand& x, const Operand& low, std::nullopt_t, const NDArray& out);
+NDX_API NDArray clip(const Operand& x, std::nullopt_t, const Operand& high);
+NDX_API void clip(const Operand& x, std::nullopt_t, const Operand& high, const NDArray& out);
+/// \}
 
 /// -x.
 NDX_API NDArray negative(const NDArray& x);

@@ -30,4 +30,8 @@ NDX_API NDArray argwhere(const NDArray&);
 /// The positions of the non-zero elements, counted in C order.
 NDX_API NDArray flatnonzero(const NDArray&);
 
+/// The int64 indices of positions that are counted in C order, as argmax gives them: for each axis
+/// of `shape`, one array of the shape of `positions`.
+NDX_API std::vector<NDArray> unravel_index(const NDArray& positions, const Shape& shape);
+
 }  // namespace ndx

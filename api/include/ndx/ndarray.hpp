@@ -37,8 +37,9 @@ public:
   /// Points a named handle at another array, as `b = a` does in Python.
   NDArray& operator=(const NDArray&) &;
   NDArray& operator=(NDArray&&) & noexcept;
-  /// Writes through an unnamed view: `a(0) = x` is `a(0).assign(x)`. A ValueError if the target is
-  /// a copy that reshape() or ravel() had to make, since the write would be lost.
+  /// Writes through an unnamed view: `a(0) = x` is `a(0).assign(x)`. A ValueError if the write
+  /// would be lost: if the target is an unnamed copy from reshape(), ravel() or take(), or a
+  /// subscript of one.
   void operator=(const Operand&) &&;
 
   const Shape& shape() const { return shape_; }
@@ -58,13 +59,23 @@ public:
   bool is_writable() const { return is_writable_; }
 
   /// A view, by integers, ndx::all, range(), ndx::new_axis and ndx::ellipsis.
+  /// \{
   template <std::convertible_to<Subscript>... Subscripts>
-  NDArray operator()(Subscripts... subscripts) const {
+  NDArray operator()(Subscripts... subscripts) const& {
     const std::initializer_list<Subscript> list{Subscript(subscripts)...};
     return (*this)(std::span(list.begin(), list.size()));
   }
+  template <std::convertible_to<Subscript>... Subscripts>
+  NDArray operator()(Subscripts... subscripts) const&& {
+    const std::initializer_list<Subscript> list{Subscript(subscripts)...};
+    return static_cast<const NDArray&&>(*this)(std::span(list.begin(), list.size()));
+  }
+  /// \}
   /// The same, with a list built at run time.
-  NDArray operator()(std::span<const Subscript>) const;
+  /// \{
+  NDArray operator()(std::span<const Subscript>) const&;
+  NDArray operator()(std::span<const Subscript>) const&&;
+  /// \}
 
   /// One element, with type and bounds checked. A read-only array needs a const T.
   template <class T, Integer... Indices>
@@ -121,13 +132,17 @@ public:
 
   /// A contiguous copy.
   NDArray copy(Order = Order::c) const;
+  /// A vector of the elements in `order`. Unlike ravel() it always copies.
+  const NDArray flatten(Order = Order::c) const;
   /// A converted copy whose axes lie in memory as this array's do. Integers wrap; floats truncate
   /// and saturate into integers, NaN giving 0; complex numbers lose the imaginary part.
   NDArray astype(DType) const;
 
   /// Writes `source` to every element, broadcasting it and converting as astype() does. A C++
   /// number that an integer dtype cannot hold is a ValueError.
-  void assign(const Operand& source) const;
+  void assign(const Operand& source) const&;
+  /// The same through an unnamed view, with the guard of `=` against a lost write.
+  void assign(const Operand& source) const&&;
 
   /// In place, as the out form of the operation: the result must fit this shape and kind of dtype.
   /// \{
@@ -157,9 +172,15 @@ public:
   /// \}
 
   /// Reads or writes by a boolean mask or an index array; see ndx/selection.hpp.
-  Selection operator[](const NDArray&) const;
+  /// \{
+  Selection operator[](const NDArray&) const&;
+  Selection operator[](const NDArray&) const&&;
+  /// \}
   /// The same over several axes: `a[{rows, columns}]`, `a[{all, mask}]`.
-  Selection operator[](std::initializer_list<Selector>) const;
+  /// \{
+  Selection operator[](std::initializer_list<Selector>) const&;
+  Selection operator[](std::initializer_list<Selector>) const&&;
+  /// \}
 
 private:
   friend struct detail::Access;
@@ -180,7 +201,8 @@ private:
   DType dtype_ = DType::float64;
   bool is_view_ = false;
   bool is_writable_ = true;
-  bool is_reshaped_copy_ = false;
+  // Marks a copy that its caller may take for a view. Only the members for unnamed arrays read it.
+  bool is_stand_in_ = false;
 };
 
 /// An argument that is an array or a number. It refers to the array, so it is for parameters only.

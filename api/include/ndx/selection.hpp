@@ -120,8 +120,8 @@ public:
 };
 
 /// What `a[...]` gives: a copy of the selected elements. Assigning to it while it has no name
-/// writes to `a`, so `a[mask] = 0` and `a[rows] += 1` do what they do in NumPy, and so does `auto x
-/// = a[mask]; x += 1;`, which leaves `a` alone.
+/// writes to `a`, so `a[mask] = 0` and `a[rows] += 1` do what they do in NumPy. So does
+/// `auto x = a[mask]; x += 1;`, which leaves `a` alone.
 class NDX_API Selection : public Gathered {
 public:
   /// `source[{selectors...}]`, for a list that is built at run time.
@@ -148,6 +148,8 @@ public:
 #undef NDX_WRITE_BACK
 
 private:
+  friend class NDArray;
+
   explicit Selection(std::shared_ptr<const detail::Picks>);
   void write(const Operand&) const;
 

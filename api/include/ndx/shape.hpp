@@ -58,9 +58,9 @@ public:
   /// The number of axes.
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
-  /// The value for an axis, unchecked.
-  Index operator[](std::size_t axis) const { return begin()[axis]; }
-  Index& operator[](std::size_t axis) { return begin()[axis]; }
+  /// The value for an axis, unchecked. As in Python, `shape[-1]` is the last.
+  Index operator[](std::size_t axis) const { return begin()[from_front(axis)]; }
+  Index& operator[](std::size_t axis) { return begin()[from_front(axis)]; }
   const Index* begin() const { return on_heap() ? storage_.heap : storage_.local; }
   Index* begin() { return on_heap() ? storage_.heap : storage_.local; }
   const Index* end() const { return begin() + size_; }
@@ -88,6 +88,9 @@ private:
 
   Shape(const Index* values, std::size_t count) {
     for (std::size_t axis = 0; axis < count; ++axis) push_back(values[axis]);
+  }
+  std::size_t from_front(std::size_t axis) const {
+    return static_cast<std::ptrdiff_t>(axis) < 0 ? axis + size_ : axis;
   }
   bool on_heap() const { return size_ > local_capacity; }
   static Index* copy_to_heap(const Index* values, std::size_t count);

@@ -11,8 +11,8 @@
 
 namespace ndx {
 
-/// All the tensors along dimensions of an array: `for (NDArray row : Tensors(a, 1)) row /=
-/// sum(row);`
+/// All the tensors along dimensions of an array:
+/// `for (NDArray row : Tensors(a, 1)) row /= sum(row);`
 class Tensors {
 public:
   /// Gives each view in turn. It is valid while its range is.
@@ -73,8 +73,8 @@ NDX_API const NDArray pull_rows(const NDArray&, int kept_axis, const std::vector
 NDX_API void pull_rows(const NDArray&, int kept_axis, const std::vector<Index>& indices,
                        const NDArray& out);
 
-/// How scatter_update() combines a tensor t with its update u. The reverse forms are u - t and u /
-/// t.
+/// How scatter_update() combines a tensor t with its update u. The reverse forms are
+/// u - t and u / t.
 enum class ScatterOp { add, subtract, multiply, divide, reverse_subtract, reverse_divide, assign };
 
 /// Combines tensor `indices[k]` of `target` with tensor k of `updates`, in the order of the list,

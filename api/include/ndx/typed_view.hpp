@@ -91,9 +91,9 @@ private:
   Index line_offset_ = 0;
 };
 
-/// The elements of an array as T, which is const for reading: `TypedView<float, 2> v(a); v(i, j) =
-/// 1;` Dtype, rank and writability are checked once, here; indices never are. It keeps the array
-/// alive.
+/// The elements of an array as T, which is const for reading:
+/// `TypedView<float, 2> v(a); v(i, j) = 1;`
+/// Dtype, rank and writability are checked once, here; indices never are. It keeps the array alive.
 template <class T, int Rank = any_rank>
 class TypedView {
   static_assert(Rank >= any_rank && Rank <= max_rank);
