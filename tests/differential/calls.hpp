@@ -19,9 +19,10 @@ struct Argument {
 struct Call {
   const NDArray& array(int i) const { return arguments.at(i).array.value(); }
   Operand operand(int i) const {
-    return arguments.at(i).array ? Operand(array(i)) : Operand(arguments[i].number.value());
+    return arguments.at(i).array ? Operand(array(i)) : Operand(number(i));
   }
-  int integer(int i) const { return arguments.at(i).number.value().item<int>(); }
+  const Scalar& number(int i) const { return arguments.at(i).number.value(); }
+  int integer(int i) const { return number(i).item<int>(); }
   bool flag(int i) const { return integer(i) != 0; }
   const std::vector<Index>& list(int i) const { return arguments.at(i).list.value(); }
   Axes axes(int i) const {

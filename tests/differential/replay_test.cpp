@@ -129,7 +129,9 @@ public:
       kind = next(words_);
     }
     if (!kind.empty()) return "gave too few arrays";
-    return stray_write(name_ == "assign" || name_ == "put" ? call_.array(0) : call_.out);
+    const bool is_in_place =
+        name_ == "assign" || name_ == "sort_in_place" || name_.starts_with("put");
+    return stray_write(is_in_place ? call_.array(0) : call_.out);
   }
 
   std::string describe() const {
@@ -181,8 +183,8 @@ private:
 };
 
 TEST_CASE("random calls give NumPy's values, shapes, dtypes and refusals") {
-  const std::string python = "'" NDX_NUMPY_PYTHON "' ";
-  const std::string probe = python + "-c 'from numpy import unique_all' 2>/dev/null";
+  const std::string python = "'" NDX_NUMPY_PYTHON "' -B ";
+  const std::string probe = python + "-c 'from numpy import unstack' 2>/dev/null";
   if (std::system(probe.c_str()) != 0) {
     std::cout << "skipped: no NumPy 2 in " << python << "; set NDX_NUMPY_PYTHON\n";
     return;

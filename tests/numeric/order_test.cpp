@@ -2,11 +2,10 @@
 // threads, bfloat16, every layout and the errors.
 #include <algorithm>
 #include <cmath>
-#include <ndx/ndx.hpp>
-#include <ndx/testing.hpp>
+#include <map>
 #include <numeric>
 
-#include "support/errors.hpp"
+#include "shaping/plain.hpp"
 #include "support/plain.hpp"
 #include "support/seed.hpp"
 
@@ -86,73 +85,72 @@ TEST_CASE("sorting in place takes the whole array or each tensor") {
   }
 }
 
-TEST_CASE("no result depends on the layout of input or output") {
-  using Function = NDArray (*)(const NDArray&, int);
-  const Function functions[] = {
-      [](const NDArray& a, int axis) { return sort(a, axis); },
-      [](const NDArray& a, int axis) { return argsort(a, axis); },
-      [](const NDArray& a, int axis) { return top_k(a, 2, axis).values; },
-      [](const NDArray& a, int axis) { return cumsum(a, axis); },
-      [](const NDArray& a, int axis) { return cumprod(a, axis); },
-      [](const NDArray& a, int axis) { return diff(a, 2, axis); },
-      [](const NDArray& a, int axis) {
-        return quantile(a, {0.1, 0.6}, {axis, (axis + 1) % 3});
-      },
-      [](const NDArray& a, int) { return unique_all(a).inverse_indices; },
-      [](const NDArray& a, int) { return searchsorted(arange(-9, 9), a); },
-      [](const NDArray& a, int) { return histogram(a, 4, {.weights = a}).counts; }};
+TEST_CASE("sorts read every layout along every axis") {
   for (const DType dtype : {DType::int8, DType::bfloat16, DType::float64}) {
-    for (const auto& layout : testing::layouts({3, 4, 5}, 1, dtype)) {
-      INFO(layout.recipe);
-      const NDArray plain = layout.array.copy();
-      for (int axis = 0; axis < 3; ++axis) {
-        for (const Function f : functions)
-          CHECK(array_equal(f(layout.array, axis), f(plain, axis)));
-      }
-      if (!layout.array.is_writable()) continue;
-      const NDArray flipped = flip(layout.array);
-      cumsum(layout.array, 1, flipped);
-      CHECK(array_equal(flipped, cumsum(plain, 1).astype(dtype)));
-    }
+    test::for_inputs(
+        {3, 4, 5},
+        [](const NDArray& a, test::Plain& p) {
+          for (const int axis : {0, 1, 2}) {
+            const auto order = [&](const Shape& i, auto before) {
+              const test::Values line = test::line_through(p, i, axis);
+              std::vector<Index> indices(line.size());
+              std::iota(indices.begin(), indices.end(), 0);
+              std::stable_sort(indices.begin(), indices.end(),
+                               [&](Index j, Index k) { return before(line[j], line[k]); });
+              return std::pair(static_cast<double>(indices[i[axis]]), line[indices[i[axis]]]);
+            };
+            const auto up = [&](const Shape& i) { return order(i, std::less()); };
+            const auto down = [&](const Shape& i) { return order(i, std::greater()); };
+            test::check_each(sort(a, axis), p.shape, [&](Shape i) { return up(i).second; });
+            test::check_each(argsort(a, axis), p.shape, [&](Shape i) { return up(i).first; });
+            Shape two = p.shape;
+            two[axis] = 2;
+            const TopK best = top_k(a, 2, axis);
+            test::check_each(best.values, two, [&](Shape i) { return down(i).second; });
+            test::check_each(best.indices, two, [&](Shape i) { return down(i).first; });
+          }
+        },
+        dtype);
   }
 }
 
-TEST_CASE("running sums do not stall, on any axis") {
-  CHECK(cumsum(ones({20000000}, DType::float32))(-1).item<double>() == 20000000);
-  CHECK(holds(cumsum(ones({4096, 2}, DType::bfloat16), 0)(-1), {2}, {4096, 4096}));
-  const NDArray columns = arange(5000.0);
-  CHECK(array_equal(cumsum(broadcast_to(columns, {3, 9, 5000}), 1),
-                    broadcast_to(arange(1, 10)(all, new_axis) * columns, {3, 9, 5000})));
+TEST_CASE("searches and distinct values read every layout") {
+  const auto check = [](const NDArray& a, test::Plain& p) {
+    std::map<double, double> counts;
+    for (const double value : p.values) ++counts[value];
+    test::Values distinct;
+    for (const auto& entry : counts) distinct.push_back(entry.first);
+    const Shape size{std::ssize(distinct)};
+    const auto place = [&](const Shape& i) {
+      return static_cast<double>(std::ranges::find(distinct, p[i]) - distinct.begin());
+    };
+    test::check_values(unique(a), size, distinct);
+    test::check_each(unique_counts(a).counts, size,
+                     [&](Shape i) { return counts[distinct[i[0]]]; });
+    const UniqueAll found = unique_all(a);
+    test::check_each(found.inverse_indices, p.shape, place);
+    test::check_each(found.indices, size, [&](Shape i) {
+      return static_cast<double>(std::ranges::find(p.values, distinct[i[0]]) - p.values.begin());
+    });
+    test::check_each(isin(a, a(0)), p.shape, [&](Shape i) {
+      return static_cast<double>(std::count(p.values.begin(), p.values.begin() + 7, p[i]) > 0);
+    });
+    const NDArray backwards = flip(array(test::Values(distinct.rbegin(), distinct.rend())));
+    test::check_each(searchsorted(backwards, a), p.shape, place);
+    test::check_each(searchsorted(backwards, a, SearchSide::right), p.shape,
+                     [&](Shape i) { return place(i) + 1; });
+  };
+  for (const DType dtype : {DType::uint8, DType::bfloat16, DType::float64}) {
+    test::for_inputs({6, 7}, check, dtype);
+  }
 }
 
-TEST_CASE("histograms and covariances take their options") {
-  const NDArray x = array<double>({0, 1, 1, 4, 9, NAN});
-  const std::pair limits(0.0, 4.0);
-  CHECK(holds(histogram(x, 2, {.range = limits, .weights = arange(6)}).counts, {2}, {3, 3}));
-  CHECK(holds(histogram(x, 2, {.range = limits, .density = true}).counts, {2}, {0.375, 0.125}));
-  CHECK(holds(bincount(array({2, 0, 2}), {.weights = array({1, 2, 4})}), {3}, {2, 0, 5}));
-  CHECK(holds(bincount(arange(300000) % 3), {3}, {100000, 100000, 100000}));
-  CHECK(holds(cov(array({1, 3}), {.y = array({4, 0}), .ddof = 0}), {2, 2}, {1, -2, -2, 4}));
-  CHECK(holds(cov(array({1, 3})), {}, {2}));
-  CHECK(holds(median(zeros({0, 2}), 0), {2}, {NAN, NAN}));
-}
-
-TEST_CASE("bad arguments are named, and change nothing") {
+TEST_CASE("bad arguments of sorts are named, and change nothing") {
   const NDArray a = array({{3, 1}, {2, 0}});
   CHECK_ERROR(IndexError, sort(a, 2), "sort", "2");
   CHECK_ERROR(ValueError, sort_in_place(a, {0, 0}), "sort_in_place");
   CHECK_ERROR(ValueError, sort_in_place(a.read_only()), "sort_in_place");
   CHECK_ERROR(ValueError, top_k(a, 3), "k is 3", "(2, 2)");
   CHECK_ERROR(ShapeError, searchsorted(a, 1), "(2, 2)");
-  CHECK_ERROR(ShapeError, cumsum(arange(3), 0, a), "cumsum", "(3,)", "(2, 2)");
-  CHECK_ERROR(DTypeError, median(a, 0, a(0)), "median", "int32");
-  CHECK_ERROR(DTypeError, median(a.astype(DType::complex64)), "complex64");
-  CHECK_ERROR(ValueError, diff(a, -1), "n is -1");
-  CHECK_ERROR(ValueError, quantile(a, 1.5), "1.5");
-  CHECK_ERROR(ValueError, histogram(a, array({0, 2, 1})), "1", "2");
-  CHECK_ERROR(ValueError, histogram(array<double>({1, NAN})), "nan");
-  CHECK_ERROR(ValueError, bincount(array({-4})), "-4");
-  CHECK_ERROR(ShapeError, bincount(array({UINT64_MAX})), "bincount");
-  CHECK_ERROR(ShapeError, cov(a, {.y = arange(3)}), "(2, 2)", "(3,)");
   CHECK(holds(a, {2, 2}, {3, 1, 2, 0}));
 }

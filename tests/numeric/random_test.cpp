@@ -104,8 +104,8 @@ TEST_CASE("a seed's values never change, whatever the threads") {
   // These record the first release's values, which the other tests here show to be right.
   for (const int threads : {1, 3, 2}) {
     set_num_threads(threads);
-    CHECK(fingerprint(DType::float64) == 0U);
-    CHECK(fingerprint(DType::float32) == 1U);
+    CHECK(fingerprint(DType::float64) == 17096758726040951198U);
+    CHECK(fingerprint(DType::float32) == 14309638208373765491U);
   }
 }
 
