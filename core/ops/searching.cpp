@@ -8,6 +8,7 @@
 #include "ndx/indexing.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
+#include "ndx/saturate.hpp"
 #include "ndx/sorting.hpp"
 #include "ops/operands.hpp"
 #include "ops/ordering.hpp"
@@ -65,6 +66,14 @@ NDArray searchsorted(const NDArray& sorted, const Operand& values, SearchSide si
   }
   const NDArray wanted = as_array(values, values.number().dtype());
   const DType dtype = keyed_dtype(promote_types(sorted.dtype(), wanted.dtype()));
+  // Signed integers and uint64 would meet in float64, and one number is not worth converting the
+  // whole vector for.
+  if (is_integer(sorted.dtype()) && is_integer(wanted.dtype()) &&
+      dtype != keyed_dtype(sorted.dtype()) && (wanted.size() == 1 || !is_integer(dtype))) {
+    const NDArray nearest = convert_data_ex(wanted, sorted.dtype());
+    return where(wanted < nearest, 0,
+                 where(wanted > nearest, sorted.size(), searchsorted(sorted, nearest, side)));
+  }
   const NDArray dense = as_dtype(sorted, dtype).ravel();
   NDArray places = allocate("searchsorted", wanted.shape(), DType::int64);
   const auto find = [&](const void* const* inputs, void* output, Index count) {
@@ -86,10 +95,7 @@ NDArray searchsorted(const NDArray& sorted, const Operand& values, SearchSide si
 NDArray isin(const NDArray& elements, const NDArray& candidates) {
   if (candidates.size() == 0) return zeros(elements.shape(), DType::boolean);
   NDArray sorted = sort(candidates.ravel());
-  // Signed integers and uint64 would meet in float64; equal() below compares them exactly.
-  const bool are_integers = is_integer(elements.dtype()) && is_integer(sorted.dtype());
-  const NDArray places =
-      searchsorted(sorted, are_integers ? as_dtype(elements, sorted.dtype()) : elements);
+  const NDArray places = searchsorted(sorted, elements);
   return equal(take(sorted, minimum(places, sorted.size() - 1), 0), elements);
 }
 

@@ -145,6 +145,18 @@ TEST_CASE("searches and distinct values read every layout") {
   }
 }
 
+TEST_CASE("integers of any two types are searched exactly") {
+  constexpr Index large = Index{1} << 60;
+  const NDArray sorted = array<std::uint64_t>({0, large, large + 1, UINT64_MAX});
+  const NDArray values = array<Index>({-1, large + 1, large + 2});
+  CHECK(holds(searchsorted(sorted, large + 1), {}, {2}));
+  CHECK(holds(searchsorted(sorted, values, SearchSide::right), {3}, {0, 3, 3}));
+  CHECK(holds(searchsorted(values, sorted), {4}, {1, 1, 1, 3}));
+  CHECK(holds(searchsorted(array<std::int8_t>({-128, 127}), 300), {}, {2}));
+  CHECK(holds(isin(values, sorted), {3}, {0, 1, 0}));
+  CHECK(holds(isin(sorted, values), {4}, {0, 0, 1, 0}));
+}
+
 TEST_CASE("bad arguments of sorts are named, and change nothing") {
   const NDArray a = array({{3, 1}, {2, 0}});
   CHECK_ERROR(IndexError, sort(a, 2), "sort", "2");
