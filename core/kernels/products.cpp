@@ -3,7 +3,10 @@
 #include "kernels/products.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
+#include "base/shapes.hpp"
 #include "kernels/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -16,10 +19,13 @@ HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 
-// docs/tuning.md gives the measurements behind these two.
+// docs/tuning.md gives the measurements behind these limits. A step is one multiply-add of vectors.
 constexpr Index largest_side = 64;
-constexpr Index most_vector_steps = 1 << 30;
+/// With rows of one vector or less, a backend that works down the columns soon catches up.
+constexpr Index most_narrow_steps = 1024;
+constexpr Index most_scalar_steps = NDX_HAS_VECTORS ? 512 : 128;
 
+constexpr int most_held_side = 8;
 constexpr int tile_rows = 4;
 /// Leaves half of the registers for the operands.
 constexpr int most_tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 2;
@@ -83,19 +89,74 @@ void multiply(const Products& products) {
   }
 }
 
+/// For a B so small that all of it stays in registers, and the loop over the terms goes.
+template <class T, Index width, int vectors, int terms>
+void multiply_by_held(const Products& products) {
+  if (products.b.steps.column != 1) return multiply<T, width, vectors>(products);
+  const Products p = products;
+  const hn::CappedTag<T, width> tag;
+  const Index columns[] = {0, p.n - width};
+  for (Index i = 0; i < p.count; ++i) {
+    const T* a = static_cast<const T*>(p.a.data) + i * p.a.next;
+    const T* b = static_cast<const T*>(p.b.data) + i * p.b.next;
+    T* c = static_cast<T*>(p.c.data) + i * p.c.next;
+    hn::Vec<decltype(tag)> lines[terms][vectors];
+    HWY_UNROLL(8)
+    for (int term = 0; term < terms; ++term) {
+      for (int v = 0; v < vectors; ++v) {
+        lines[term][v] = hn::LoadU(tag, b + term * p.b.steps.row + columns[v]);
+      }
+    }
+    for (Index row = 0; row < p.m; ++row) {
+      hn::Vec<decltype(tag)> sums[vectors];
+      for (int v = 0; v < vectors; ++v) sums[v] = hn::Zero(tag);
+      HWY_UNROLL(8)
+      for (int term = 0; term < terms; ++term) {
+        const auto factor = hn::Set(tag, a[row * p.a.steps.row + term * p.a.steps.column]);
+        for (int v = 0; v < vectors; ++v) sums[v] = hn::MulAdd(factor, lines[term][v], sums[v]);
+      }
+      for (int v = 0; v < vectors; ++v) {
+        hn::StoreU(sums[v], tag, c + row * p.c.steps.row + columns[v]);
+      }
+    }
+  }
+}
+
+/// For rows of one or two vectors.
+template <class T, Index width, int vectors>
+ProductKernel narrow_kernel_for(Index k) {
+  if constexpr (width > 1 && width * vectors <= most_held_side) {
+    static constexpr auto held = []<int... i>(std::integer_sequence<int, i...>) {
+      return std::array<ProductKernel, sizeof...(i)>{multiply_by_held<T, width, vectors, i + 1>...};
+    }
+    (std::make_integer_sequence<int, most_held_side>());
+    if (k <= most_held_side) return held[k - 1];
+  }
+  return multiply<T, width, vectors>;
+}
+
 template <class T, Index width = hn::MaxLanes(hn::ScalableTag<T>())>
 ProductKernel kernel_for(Index m, Index n, Index k) {
   if constexpr (width > 1) {
     if (n < width) return kernel_for<T, width / 2>(m, n, k);
   }
-  const Index vectors = (n + width - 1) / width;
-  if (std::max<Index>(m, tile_rows) * k * vectors > most_vector_steps) return nullptr;
-  if (vectors == 1) return multiply<T, width, 1>;
-  if constexpr (width == hn::MaxLanes(hn::ScalableTag<T>())) {
-    if (vectors == 3) return multiply<T, width, 3>;
-    if (vectors > 3) return multiply<T, width, most_tile_vectors, true>;
+  const Index vectors = divide_up(n, width);
+  if constexpr (NDX_HAS_VECTORS && width == hn::MaxLanes(hn::ScalableTag<T>())) {
+    if (vectors == 2) return narrow_kernel_for<T, width, 2>(k);
+    if (vectors > 2) {
+      // The last strip repeats columns, so take the strips that repeat fewer.
+      const auto covered = [&](Index strip) { return divide_up(vectors, strip) * strip; };
+      if (covered(3) < covered(most_tile_vectors)) return multiply<T, width, 3, true>;
+      return multiply<T, width, most_tile_vectors, true>;
+    }
   }
-  return multiply<T, width, 2>;
+  const Index steps = std::max<Index>(m, tile_rows) * k * vectors;
+  if (steps > (width > 1 && NDX_HAS_VECTORS ? most_narrow_steps : most_scalar_steps))
+    return nullptr;
+  if constexpr (!NDX_HAS_VECTORS) {
+    if (vectors > 2) return multiply<T, width, 2, true>;
+  }
+  return vectors == 1 ? narrow_kernel_for<T, width, 1>(k) : narrow_kernel_for<T, width, 2>(k);
 }
 
 ProductKernel product_kernel(DType dtype, Index m, Index n, Index k) {

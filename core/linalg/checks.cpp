@@ -3,6 +3,15 @@
 #include "base/shapes.hpp"
 
 namespace ndx::dense {
+namespace {
+
+[[noreturn]] void fail_not_finite(const Request& request, std::string_view name,
+                                  Position position) {
+  fail<LinAlgError>(request.operation, position.of(name),
+                    " holds a NaN or an infinity; find it with isfinite, and replace it");
+}
+
+}  // namespace
 
 Request request_for(std::string_view operation, Backend backend,
                     std::initializer_list<const NDArray*> arrays) {
@@ -114,10 +123,12 @@ std::string Position::of(std::string_view name) const {
 
 void require_finite(const Request& request, std::string_view name, const Matrix& m, Part part,
                     Position position) {
-  if (!all_finite(m, part)) {
-    fail<LinAlgError>(request.operation, position.of(name),
-                      " holds a NaN or an infinity; find it with isfinite, and replace it");
-  }
+  if (!all_finite(m, part)) fail_not_finite(request, name, position);
+}
+
+void copy_requiring_finite(const Request& request, std::string_view name, const Matrix& from,
+                           const Matrix& to, Part part, Position position) {
+  if (!copy_finite(from, to, part)) fail_not_finite(request, name, position);
 }
 
 void require_regular(const Request& request, std::string_view name, const Matrix& m,

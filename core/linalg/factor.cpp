@@ -52,9 +52,8 @@ Workpiece::Workpiece(const Call& call, Index height, Index width)
 
 void Workpiece::load(const Request& request, std::string_view name, const Matrix& source, Part part,
                      Position position) const {
-  const Matrix target = block(0, 0, source.rows, source.columns);
-  copy(source, target);
-  require_finite(request, name, target, part, position);
+  copy_requiring_finite(request, name, source, block(0, 0, source.rows, source.columns), part,
+                        position);
 }
 
 LuFactors::LuFactors(const Request& request, Index m, Index n)

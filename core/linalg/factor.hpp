@@ -52,7 +52,7 @@ class Workpiece : public Scratch {
 public:
   /// Refuses sizes that are too large for `call`.
   Workpiece(const Call& call, Index height, Index width);
-  /// Refuses values in the part that are not finite.
+  /// Copies the part, and refuses values in it that are not finite.
   void load(const Request&, std::string_view name, const Matrix& source, Part = Part::whole,
             Position = {}) const;
 };

@@ -94,9 +94,12 @@ kernels::MatrixRun run_of(const Matrix& m, Index next = 0) {
   return {m.data, {m.row_stride, m.column_stride}, next};
 }
 
+/// Whether the kernels can write it.
+bool has_plain_rows(const Matrix& c) { return c.column_stride == 1 || c.columns == 1; }
+
 /// ndx's own kernel for this product, or null if it is the backend's.
 kernels::ProductKernel own_kernel(const Matrix& a, const Matrix& c) {
-  if (c.column_stride != 1 && c.columns > 1) return nullptr;
+  if (!has_plain_rows(c)) return nullptr;
   const auto kernel = kernels::small_product_kernel(c.dtype, c.rows, c.columns, a.columns);
   if (kernel != nullptr) backend();  // so that a bad setting does not wait for a large input
   return kernel;
@@ -122,6 +125,9 @@ void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch, co
 
 void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {
   if (!is_inexact(c.dtype)) return multiply_integers(operation, a, b, c);
+  if (!has_plain_rows(c) && has_plain_rows(c.transposed())) {
+    return multiply_one(operation, b.transposed(), a.transposed(), c.transposed());
+  }
   if (const auto kernel = own_kernel(a, c)) {
     return kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c)});
   }
@@ -171,9 +177,26 @@ bool needs_conversion(const NDArray& a, const NDArray& b) {
   return a.dtype() != b.dtype() || is_half(a.dtype());
 }
 
+/// Two matrices that fit together and need no conversion. A tiny product takes less time than
+/// working out a general shape does.
+bool are_plain_factors(const NDArray& a, const NDArray& b) {
+  return a.rank() == 2 && b.rank() == 2 && a.shape()[1] == b.shape()[0] && !needs_conversion(a, b);
+}
+
+NDArray multiply_plain(std::string_view operation, const NDArray& a, const NDArray& b) {
+  const Matrix left = matrix_of(a, 2), right = matrix_of(b, 2);
+  const bool is_like_a =
+      left.columns == right.columns && left.row_stride == left.columns && left.column_stride == 1;
+  NDArray result =
+      is_like_a ? allocate_twin(a) : allocate(operation, {left.rows, right.columns}, a.dtype());
+  if (result.size() > 0) multiply_one(operation, left, right, matrix_of(result, 2));
+  return result;
+}
+
 }  // namespace
 
 NDArray dense::multiply_stacks(std::string_view operation, const NDArray& a, const NDArray& b) {
+  if (are_plain_factors(a, b)) return multiply_plain(operation, a, b);
   const Shape shape = product_shape(operation, a, b);
   if (needs_conversion(a, b)) {
     const DType dtype = promote_types(a.dtype(), b.dtype());

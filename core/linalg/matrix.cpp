@@ -1,7 +1,5 @@
 #include "linalg/matrix.hpp"
 
-#include <cstdint>
-#include <cstdlib>
 #include <cstring>
 
 #include "ndx/arithmetic.hpp"
@@ -18,30 +16,11 @@ NDArray array_of(const Matrix& m) {
               {m.row_stride, m.column_stride});
 }
 
-bool runs_along_rows(const Matrix& m) {
-  return m.columns > 1 && (m.rows == 1 || std::abs(m.column_stride) < std::abs(m.row_stride));
-}
-
-Part transposed(Part part) {
-  constexpr Part parts[] = {Part::whole, Part::upper, Part::lower, Part::above, Part::below};
-  return parts[static_cast<int>(part)];
-}
-
-Part outside(Uplo uplo) { return part_of(flipped(uplo), Diagonal::unit); }
-
-Matrix column_within(const Matrix& m, Index column, Part part) {
-  Index first = 0;
-  Index last = m.rows;
-  if (part == Part::lower || part == Part::below) first = column + (part == Part::below ? 1 : 0);
-  if (part == Part::upper || part == Part::above) last = column + (part == Part::upper ? 1 : 0);
-  return m.block(first, column, std::max<Index>(std::min(last, m.rows) - first, 0), 1);
-}
-
 /// Hands the part to `visit` as vectors that are not empty, along the shorter stride.
 template <class Visit>
 void for_each_run(Matrix m, Part part, Visit visit) {
   if (m.empty()) return;
-  if (runs_along_rows(m)) {
+  if (m.runs_along_rows()) {
     m = m.transposed();
     part = transposed(part);
   }
@@ -50,8 +29,8 @@ void for_each_run(Matrix m, Part part, Visit visit) {
     m.columns = 1;
   }
   for (Index column = 0; column < m.columns; ++column) {
-    const Matrix run = column_within(m, column, part);
-    if (run.rows > 0) visit(run);
+    const RowSpan span = rows_within(part, column, m.rows);
+    if (span.first < span.end) visit(m.block(span.first, column, span.end - span.first, 1));
   }
 }
 
@@ -66,35 +45,6 @@ void copy_small(const Matrix& from, const Matrix& to) {
       std::memcpy(target.at<Item>(row, column), source.at<Item>(row, column), Bytes);
     }
   }
-}
-
-/// Adding one to the exponent carries into the sign only from infinity and NaN. Unlike a comparison
-/// of floats, this vectorises.
-template <class Bits>
-bool are_finite(const std::byte* data, Index count, Index stride) {
-  constexpr Bits one = Bits{1} << (sizeof(Bits) == 4 ? 23 : 52);
-  constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
-  Bits carries = 0;
-  const auto add = [&](Index position) {
-    Bits bits;
-    std::memcpy(&bits, data + position * Index{sizeof bits}, sizeof bits);
-    carries |= (bits & (sign - one)) + one;
-  };
-  if (stride == 1) {
-    for (Index i = 0; i < count; ++i) add(i);
-  } else {
-    for (Index i = 0; i < count; ++i) add(i * stride);
-  }
-  return (carries & sign) == 0;
-}
-
-bool is_finite_run(const Matrix& run) {
-  const Index bytes = itemsize(real_dtype(run.dtype));
-  const auto check = bytes == 4 ? are_finite<std::uint32_t> : are_finite<std::uint64_t>;
-  if (!is_complex(run.dtype)) return check(run.data, run.rows, run.row_stride);
-  if (run.row_stride == 1) return check(run.data, 2 * run.rows, 1);
-  return check(run.data, run.rows, 2 * run.row_stride) &&
-         check(run.data + bytes, run.rows, 2 * run.row_stride);
 }
 
 }  // namespace
@@ -116,23 +66,6 @@ void copy(const Matrix& from, const Matrix& to) {
     }
   }
   array_of(to).assign(array_of(from));
-}
-
-void copy_triangle(const Matrix& from, const Matrix& to, Uplo uplo) {
-  if (from.empty()) return;
-  if (from.row_stride == 1 && to.row_stride == 1) {
-    for (Index column = 0; column < from.columns; ++column) {
-      const Matrix run = column_within(from, column, part_of(uplo));
-      if (run.rows == 0) continue;
-      std::memcpy(column_within(to, column, part_of(uplo)).data, run.data,
-                  run.rows * itemsize(run.dtype));
-    }
-  } else if (from.column_stride == 1 && to.column_stride == 1) {
-    return copy_triangle(from.transposed(), to.transposed(), flipped(uplo));
-  } else {
-    copy(from, to);
-  }
-  set_zero(to, outside(uplo));
 }
 
 void set_zero(const Matrix& m, Part part) {
@@ -193,12 +126,6 @@ void scale(const Matrix& m, Coefficient factor) {
 void apply_beta(const Matrix& m, Coefficient beta) {
   if (beta == 0.0) return set_zero(m);
   if (beta != 1.0) scale(m, beta);
-}
-
-bool all_finite(const Matrix& m, Part part) {
-  bool finite = true;
-  for_each_run(m, part, [&](const Matrix& run) { finite = finite && is_finite_run(run); });
-  return finite;
 }
 
 Index find_zero_on_diagonal(const Matrix& m) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <complex>
 #include <cstddef>
+#include <cstdlib>
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
@@ -25,6 +26,10 @@ struct Matrix {
   bool is_conjugated = false;
 
   bool empty() const { return rows == 0 || columns == 0; }
+  /// Whether neighbours in a row are nearer in memory than those in a column.
+  bool runs_along_rows() const {
+    return columns > 1 && (rows == 1 || std::abs(column_stride) < std::abs(row_stride));
+  }
   std::byte* address(Index row, Index column) const {
     return data + (row * row_stride + column * column_stride) * itemsize(dtype);
   }
@@ -92,6 +97,22 @@ constexpr Part part_of(Uplo uplo, Diagonal diagonal = Diagonal::non_unit) {
   if (diagonal == Diagonal::unit) return uplo == Uplo::lower ? Part::below : Part::above;
   return uplo == Uplo::lower ? Part::lower : Part::upper;
 }
+/// The same elements, as a part of the transpose.
+constexpr Part transposed(Part part) {
+  constexpr Part parts[] = {Part::whole, Part::upper, Part::lower, Part::above, Part::below};
+  return parts[static_cast<int>(part)];
+}
+/// The rows of a column that lie in a part.
+struct RowSpan {
+  Index first, end;
+};
+constexpr RowSpan rows_within(Part part, Index column, Index rows) {
+  Index first = 0;
+  Index end = rows;
+  if (part == Part::lower || part == Part::below) first = column + (part == Part::below ? 1 : 0);
+  if (part == Part::upper || part == Part::above) end = column + (part == Part::upper ? 1 : 0);
+  return {std::min(first, rows), std::min(end, rows)};
+}
 /// The other triangle if `wanted`.
 constexpr Uplo flipped(Uplo uplo, bool wanted = true) {
   return (uplo == Uplo::lower) == wanted ? Uplo::upper : Uplo::lower;
@@ -101,6 +122,9 @@ constexpr Uplo flipped(Uplo uplo, bool wanted = true) {
 void copy(const Matrix& from, const Matrix& to);
 /// Copies one triangle, and zeroes the rest of `to`.
 void copy_triangle(const Matrix& from, const Matrix& to, Uplo);
+/// Copies the part and zeroes the rest of `to`. Returns whether the part is finite, which it finds
+/// out while the elements are in the cache.
+[[nodiscard]] bool copy_finite(const Matrix& from, const Matrix& to, Part);
 void set_zero(const Matrix&, Part = Part::whole);
 void set_unit_diagonal(const Matrix&);
 void set_identity(const Matrix&);

@@ -127,8 +127,7 @@ NDArray linalg::solve_triangular(const NDArray& a, const NDArray& b, Uplo uplo, 
     for (Index i = begin; i < end; ++i) {
       require_finite(p, "a", input[i], part_of(uplo, diagonal), p.position_in_a(i));
       if (diagonal == Diagonal::non_unit) require_regular(p, "a", input[i], p.position_in_a(i));
-      copy(sides[i], solutions[i]);
-      require_finite(p, "b", solutions[i]);
+      copy_requiring_finite(p, "b", sides[i], solutions[i]);
       apply_triangle(trsm, 1, input[i].applying(op), solutions[i],
                      flipped(uplo, op != Transpose::none), Side::left, diagonal);
     }
@@ -269,14 +268,19 @@ NDArray linalg::cholesky(const NDArray& a, Uplo uplo) {
   NDArray result = p.result({p.n, p.n});
   if (p.n == 0) return result;
   const Stack output = p.stack(result);
+  // LAPACK sees a result in C order as its transpose, which is the conjugate and has the transposed
+  // factor. But OpenBLAS takes a quarter longer on a large upper triangle, which repays a copy.
+  const bool works_aside = uplo == Uplo::lower && p.n > 64;
+  const abi::Uplo half = to_abi(flipped(uplo, !works_aside));
   p.for_each_range([&](Index begin, Index end) {
+    std::optional<Workpiece> aside;
+    if (works_aside) aside.emplace(potrf, p.n, p.n);
     for (Index i = begin; i < end; ++i) {
-      const Matrix factor = output[i];
-      copy_triangle(input[i], factor, uplo);
-      require_finite(p, "a", factor, part_of(uplo), p.position(i));
-      // LAPACK sees the transpose, which is the conjugate, and has the transposed factor.
-      const abi::Int minor = potrf(abi::Potrf<>{to_abi(flipped(uplo)), p.n, factor.data, p.n});
+      const Matrix factor = aside ? Matrix(*aside) : output[i];
+      copy_requiring_finite(p, "a", input[i], factor, part_of(uplo), p.position(i));
+      const abi::Int minor = potrf(abi::Potrf<>{half, p.n, factor.data, p.n});
       if (minor != 0) fail_indefinite(p, "a", minor, p.position(i));
+      if (aside) copy_triangle(factor, output[i], uplo);
     }
   });
   return result;

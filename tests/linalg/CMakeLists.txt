@@ -1,4 +1,5 @@
 ndx_add_test_suite(linalg)
+ndx_repeat_for_instruction_sets(linalg)
 
 # The tests link the plugin that ndx also loads, and so see every call that reaches a backend.
 add_library(ndx_spy SHARED spy/spy.cpp)

@@ -8,14 +8,16 @@ using namespace ndx;
 using namespace ndx::test;
 
 TEST_CASE("c order, f order, transposes and padded views reach gemm without a copy") {
+  constexpr Index k = 70;  // beyond ndx's own kernels
   const auto layouts = [](Index rows, Index columns) {
     return std::vector<NDArray>{
         ones({rows, columns}), ones({rows, columns}, DType::float64, Order::f),
-        ones({columns, rows}).transpose(), ones({9, 9})(range(1, rows + 1), range(2, columns + 2)),
-        ones({9, 9}).transpose()(range(1, rows + 1), range(2, columns + 2))};
+        ones({columns, rows}).transpose(),
+        ones({75, 75})(range(1, rows + 1), range(2, columns + 2)),
+        ones({75, 75}).transpose()(range(1, rows + 1), range(2, columns + 2))};
   };
-  for (const NDArray& a : layouts(3, 4)) {
-    for (const NDArray& b : layouts(4, 5)) {
+  for (const NDArray& a : layouts(3, k)) {
+    for (const NDArray& b : layouts(k, 5)) {
       for (const NDArray& c : layouts(3, 5)) {
         const Spy spy;
         matmul(a, b, c);
@@ -27,7 +29,7 @@ TEST_CASE("c order, f order, transposes and padded views reach gemm without a co
           CHECK(call.gemm.b == (swapped ? a : b).data<double>());
           CHECK(call.gemm.c == c.data<double>());
         }
-        CHECK(array_equal(c, full({3, 5}, 8)));
+        CHECK(array_equal(c, full({3, 5}, 2 * k)));
       }
     }
   }
@@ -158,6 +160,10 @@ TEST_CASE("sizes past the backend's limit are split") {
     const Spy spy;
     CHECK_NEAR(t, matmul(a, b), times(a, b), scale);
     CHECK_NEAR(t, matmul(a, x), times(a, x), scale);
+    const NDArray wide = t.input({2, 67});  // beyond ndx's own kernels
+    const double square_of_wide = std::pow(Exact(wide).norm(), 2);
+    CHECK_NEAR(t, matmul(wide, wide.transpose()), times(wide, Exact(wide).t()), square_of_wide);
+    CHECK_NEAR(t, matmul(wide, wide(0)), times(wide, wide(0)), square_of_wide);
     CHECK_NEAR(t, scalar(t.blas.dot(x, y)), times(old.t(), x), scale);
     CHECK_NEAR(t, scalar(t.blas.nrm2(x)), scalar(Exact(x).norm()), Exact(x).norm());
     CHECK_NEAR(t, scalar(t.blas.asum(x)), scalar(total), total);

@@ -239,23 +239,24 @@ TEST_CASE("einsum's ellipsis and views") {
 }
 
 TEST_CASE("einsum contracts through gemm, in a good order") {
-  const NDArray square = ones({30, 30});
-  const NDArray thin = ones({30, 2});
+  // Each product has a side beyond ndx's own kernels, or the spy would not see it.
+  const NDArray square = ones({70, 70});
+  const NDArray thin = ones({70, 2});
   {
     const Spy spy;
     einsum("ij,jk,kl->il", square, square, thin);
-    CHECK(gemm_multiplications(spy) == 2 * 30 * 30 * 2);
+    CHECK(gemm_multiplications(spy) == 2 * 70 * 70 * 2);
   }
   {
     const Spy spy;
     einsum("ab,cd,bc,de->ae", thin, thin, thin.transpose(), thin.transpose());
-    CHECK(gemm_multiplications(spy) == 2 * 30 * 2 + 30 * 2 * 2 + 30 * 2 * 30);
+    CHECK(gemm_multiplications(spy) == 2 * 70 * 2 + 70 * 2 * 2 + 70 * 2 * 70);
   }
   std::vector<NDArray> chain(9, square);
   chain.push_back(thin);
   const Spy spy;
-  CHECK(allclose(einsum("ab,bc,cd,de,ef,fg,gh,hi,ij,jk", chain), std::pow(30.0, 9), 1e-15));
-  CHECK(gemm_multiplications(spy) == 9 * 30 * 30 * 2);
+  CHECK(allclose(einsum("ab,bc,cd,de,ef,fg,gh,hi,ij,jk", chain), std::pow(70.0, 9), 1e-15));
+  CHECK(gemm_multiplications(spy) == 9 * 70 * 70 * 2);
 }
 
 TEST_CASE("products refuse what does not fit") {
