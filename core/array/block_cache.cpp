@@ -11,6 +11,7 @@
 
 #include "base/message.hpp"
 #include "ndx/memory.hpp"
+#include "runtime/settings.hpp"
 
 namespace ndx {
 namespace {
@@ -54,12 +55,14 @@ struct Cache {
     while (bytes > most_bytes) delete_block(remove(0));
   }
 
+  Index limit() const { return chosen_limit.value_or(runtime::configured_cache_limit()); }
+
   static constexpr Index most_blocks = 256;
   std::mutex mutex;
   Block blocks[most_blocks];
   Index count = 0;
   Index bytes = 0;
-  Index limit = Index{512} << 20;
+  std::optional<Index> chosen_limit;
 };
 
 constinit Cache cache;
@@ -84,9 +87,9 @@ Block block_cache::take(Index capacity) {
 void block_cache::give_back(const Block& block) noexcept {
   if (block.capacity >= smallest) {
     const std::scoped_lock lock(cache.mutex);
-    if (block.capacity <= cache.limit) {
+    if (block.capacity <= cache.limit()) {
       if (cache.count == Cache::most_blocks) delete_block(cache.remove(0));
-      cache.shrink_to(cache.limit - block.capacity);
+      cache.shrink_to(cache.limit() - block.capacity);
       ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
       cache.blocks[cache.count++] = block;
       cache.bytes += block.capacity;
@@ -103,13 +106,13 @@ void block_cache::clear() noexcept {
 
 MemoryStats memory_stats() {
   const std::scoped_lock lock(cache.mutex);
-  return {held_bytes, peak_held_bytes, cache.bytes, cache.limit, system_allocations};
+  return {held_bytes, peak_held_bytes, cache.bytes, cache.limit(), system_allocations};
 }
 
 void set_cache_limit(std::int64_t bytes) {
   if (bytes < 0) fail<ValueError>("set_cache_limit", bytes, " bytes is negative; use 0 or more");
   const std::scoped_lock lock(cache.mutex);
-  cache.limit = bytes;
+  cache.chosen_limit = bytes;
   cache.shrink_to(bytes);
 }
 

@@ -34,10 +34,12 @@ struct Command {
 
 // Each is defined in the file of its name.
 extern const Command backends_command;
+extern const Command bench_command;
 extern const Command conform_command;
 extern const Command convert_command;
 extern const Command diff_command;
 extern const Command explain_command;
 extern const Command show_command;
+extern const Command tune_command;
 
 }  // namespace ndx::cli

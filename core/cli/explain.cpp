@@ -2,8 +2,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/message.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "cli/tune_file.hpp"
 #include "runtime/call.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
@@ -13,12 +15,13 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-struct Route {
+/// Who serves the calls that no route in the configuration takes.
+struct Service {
   std::string backend;  ///< empty if nobody serves it
   std::string file;
   std::string reason;
 
-  bool operator==(const Route&) const = default;
+  bool operator==(const Service&) const = default;
 };
 
 std::vector<abi::RoutineInfo> routines_asked(const options::variables_map& given) {
@@ -34,7 +37,7 @@ std::vector<abi::RoutineInfo> routines_asked(const options::variables_map& given
                    runtime::suggestion(typed, names) + "; `ndx explain` lists them all");
 }
 
-Route find_route(Backend chosen, abi::Routine routine, abi::ScalarType type) {
+Service find_service(Backend chosen, abi::Routine routine, abi::ScalarType type) {
   const runtime::Driver* server = runtime::serving_driver(chosen, routine, type);
   if (server == &chosen.router().driver) {
     return {server->name(), server->routine_file(routine, type), "the selected backend offers it"};
@@ -51,12 +54,12 @@ Route find_route(Backend chosen, abi::Routine routine, abi::ScalarType type) {
 
 /// The routines that take one route. A name is followed by its types, unless it has them all.
 struct Group {
-  Route route;
+  Service route;
   Names routines;
 };
 
 void add_to_groups(const abi::RoutineInfo& routine,
-                   const std::vector<std::pair<Route, std::string>>& routes_by_type,
+                   const std::vector<std::pair<Service, std::string>>& routes_by_type,
                    std::vector<Group>& groups) {
   for (const auto& entry : routes_by_type) {
     const auto has_route = [&](const Group& group) { return group.route == entry.first; };
@@ -75,7 +78,7 @@ void add_to_groups(const abi::RoutineInfo& routine,
 }
 
 void print_group(const Group& group) {
-  const Route& route = group.route;
+  const Service& route = group.route;
   std::cout << '\n'
             << (route.backend.empty() ? "nobody" : route.backend) << " (" << route.reason << ")\n";
   if (!route.file.empty()) std::cout << "  from " << route.file << '\n';
@@ -86,6 +89,44 @@ void print_group(const Group& group) {
   }
   std::cout << line << '\n';
 }
+
+/// Empty if it is followed.
+std::string why_ignored(const runtime::Route& route, Backend chosen,
+                        const std::string& selected_by) {
+  if (chosen.router().routes == nullptr) return "a backend is named by " + selected_by;
+  if (route.threads && route.threads != num_threads()) {
+    return text("it is for a thread count of ", *route.threads, ", not ", num_threads());
+  }
+  const runtime::Driver& driver = load_backend(route.backend).router().driver;
+  for (int index = 0; index < abi::scalar_type_count; ++index) {
+    const auto type = static_cast<abi::ScalarType>(index);
+    if (route.type.value_or(type) == type && driver.offers(route.routine, type)) return "";
+  }
+  return "not offered by " + route.backend;
+}
+
+/// The routes in the configuration for those routines, as JSON and as lines of text.
+struct ConfiguredRoutes {
+  ConfiguredRoutes(const std::vector<abi::RoutineInfo>& routines, Backend chosen,
+                   const std::string& selected_by) {
+    for (const runtime::Route& route : runtime::settings().routes) {
+      const auto is_its = [&](const abi::RoutineInfo& each) { return each.id == route.routine; };
+      if (std::none_of(routines.begin(), routines.end(), is_its)) continue;
+      const std::string ignored = why_ignored(route, chosen, selected_by);
+      Json entry = tuning::route_to_json(route);
+      entry["place"] = route.place;
+      entry["ignored"] = ignored.empty() ? Json() : Json(ignored);
+      entries.push_back(entry);
+      lines += text("  ", abi::name_of(route.routine),
+                    route.type ? text('(', abi::name_of(*route.type), ')') : "", ", ",
+                    tuning::sizes_text(route), ": ", route.backend,
+                    ignored.empty() ? "" : " (ignored: " + ignored + ')', '\n');
+    }
+  }
+
+  Json entries = Json::array();
+  std::string lines;
+};
 
 void declare_explain(options::options_description& description,
                      options::positional_options_description& positions) {
@@ -110,11 +151,11 @@ int run_explain(const options::variables_map& given, bool json) {
   Json routes = Json::array();
   std::vector<Group> groups;
   for (const abi::RoutineInfo& routine : routines) {
-    std::vector<std::pair<Route, std::string>> routes_by_type;
+    std::vector<std::pair<Service, std::string>> routes_by_type;
     for (int index = 0; index < abi::scalar_type_count; ++index) {
       const auto type = static_cast<abi::ScalarType>(index);
       if (!routine.takes(type)) continue;
-      const Route route = find_route(chosen, routine.id, type);
+      const Service route = find_service(chosen, routine.id, type);
       const bool is_served = !route.backend.empty();
       routes.push_back({{"routine", routine.name},
                         {"dtype", abi::name_of(type)},
@@ -126,14 +167,19 @@ int run_explain(const options::variables_map& given, bool json) {
     add_to_groups(routine, routes_by_type, groups);
   }
 
+  const ConfiguredRoutes configured(routines, chosen, selected_by);
   if (json) {
     print({{"selected", chosen.name()},
            {"selected_by", selected_by},
            {"fallback", fallback},
+           {"configured_routes", configured.entries},
            {"routes", routes}});
   } else {
     std::cout << "Selected: " << chosen.name() << ", by " << selected_by
               << "\nFallback: " << (fallback.empty() ? "none" : runtime::joined(fallback)) << '\n';
+    if (!configured.lines.empty()) {
+      std::cout << "\nRoutes, of which the first that matches takes a call:\n" << configured.lines;
+    }
     for (const Group& group : groups) print_group(group);
   }
   return exit_success;

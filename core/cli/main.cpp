@@ -15,7 +15,8 @@ namespace {
 using Words = std::vector<std::string>;
 
 const Command* const commands[] = {&backends_command, &conform_command, &explain_command,
-                                   &show_command,     &convert_command, &diff_command};
+                                   &bench_command,    &tune_command,    &show_command,
+                                   &convert_command,  &diff_command};
 
 options::options_description common_options() {
   options::options_description description("Options", 100);

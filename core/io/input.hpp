@@ -14,7 +14,7 @@ namespace ndx::io {
 std::string excerpt(std::string_view);
 
 /// The operation and the file that an error is about.
-class Origin {
+class NDX_API Origin {
 public:
   explicit Origin(std::string label) : label_(std::move(label)) {}
   Origin(std::string_view operation, const std::string& path)

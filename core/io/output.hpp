@@ -13,7 +13,7 @@ namespace ndx::io {
 /// Without a commit the target stays as it was. A symbolic link is followed, and the old file's
 /// permissions are kept. A pipe, a device or /dev/stdout cannot be replaced, and is written
 /// directly.
-class Output : public Origin {
+class NDX_API Output : public Origin {
 public:
   Output(std::string_view operation, const std::string& path);
   Output(const Output&) = delete;

@@ -75,6 +75,14 @@ std::string refusal(const Driver& driver, const Call& call, const abi::Outcome& 
 abi::Int call(Backend backend, abi::Routine routine, DType dtype, const void* arguments) {
   const Router& router = backend.router();
   const Call call{routine, scalar_type(dtype), arguments};
+  if (router.routes != nullptr) {
+    const Driver* routed = router.routes->find(routine, call.type, arguments);
+    abi::Outcome outcome;
+    if (routed != nullptr && routed != &router.driver &&
+        serve(*routed, call, router.plugins, outcome)) {
+      return outcome.info;
+    }
+  }
   abi::Outcome outcome;
   if (serve(router.driver, call, router.plugins, outcome)) return outcome.info;
   return fall_back(router, call, outcome);
@@ -90,7 +98,10 @@ const Driver* serving_driver(Backend backend, abi::Routine routine, abi::ScalarT
 }
 
 abi::Int largest_size(Backend backend, abi::Routine routine, DType dtype) {
-  const abi::Int cap = size_cap.load(std::memory_order_relaxed);
+  abi::Int cap = size_cap.load(std::memory_order_relaxed);
+  if (const RouteTable* routes = backend.router().routes) {
+    cap = std::min(cap, routes->largest_size(routine, scalar_type(dtype)));
+  }
   const Driver* driver = serving_driver(backend, routine, scalar_type(dtype));
   return driver != nullptr ? std::min(cap, driver->largest_size()) : cap;
 }

@@ -16,7 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uintmax_t largest_file = 1 << 20;
 constexpr std::size_t deepest_nesting = 16;
 constexpr std::size_t longest_key = 256;
 
@@ -27,7 +26,7 @@ std::string read_text(const std::string& file) {
   if (error) {
     fail<BackendError>(file, "cannot be read: ", error.message(), "; name an existing JSON file");
   }
-  if (size > largest_file) {
+  if (size > Json::largest_file) {
     fail<BackendError>(file, "has ", size,
                        " bytes, over the limit of 1 MiB; is it the right file?");
   }

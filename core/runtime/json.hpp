@@ -11,6 +11,8 @@ namespace ndx::runtime {
 
 class Json {
 public:
+  static constexpr std::uintmax_t largest_file = 1 << 20;
+
   /// Allows comments and a byte-order mark. Refuses repeated keys, files over 1 MiB and nesting
   /// deeper than 16.
   static Json read(const std::string& file);

@@ -23,6 +23,8 @@ struct Registry {
   std::mutex mutex;
   std::map<std::string, Driver> drivers;  ///< by name, or by absolute path
   std::map<const Driver*, Router> routers;
+  RouteTable routes;
+  std::optional<Router> routed;
   std::atomic<const Drivers*> fallbacks = nullptr;
 };
 
@@ -97,6 +99,20 @@ const Driver& best_driver() {
                      places_searched(ModuleKind::backend), failures);
 }
 
+RouteTable load_routes() {
+  RouteTable table;
+  for (const Route& route : settings().routes) {
+    try {
+      table.add(route, named_driver({route.backend, route.place}));
+    } catch (const BackendError& error) {
+      throw BackendError(
+          text(error.what(),
+               "\nIf the route is out of date, remove it; `ndx tune --clear` removes them all"));
+    }
+  }
+  return table;
+}
+
 }  // namespace
 
 const Driver& open_driver(std::string_view name_or_path) {
@@ -122,7 +138,11 @@ const Router& open_router(const Request& request) {
 const Router& open_default_router() {
   if (settings().backend) return open_router(*settings().backend);
   const std::scoped_lock lock(registry().mutex);
-  return router_of(best_driver());
+  if (registry().routed) return *registry().routed;
+  const Router& plain = router_of(best_driver());
+  if (!follows_routes()) return plain;
+  registry().routes = load_routes();
+  return registry().routed.emplace(Router{plain.driver, plain.plugins, &registry().routes});
 }
 
 const Drivers& fallback_drivers() {

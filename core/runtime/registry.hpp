@@ -13,13 +13,14 @@ namespace ndx::runtime {
 class Router {
 public:
   const Driver& driver;
-  const Plugins* plugins;  ///< null if there are none
+  const Plugins* plugins;              ///< null if there are none
+  const RouteTable* routes = nullptr;  ///< null if there are none, and for a backend that was named
 };
 
 /// The backend asked for, with the plugins and the configured fallbacks loaded too.
 const Router& open_router(const Request&);
 
-/// The backend that the settings name or else the first, by priority, that loads.
+/// The backend that the settings name or else the first, by priority, that loads, with the routes.
 const Router& open_default_router();
 
 /// Who is asked, in order, for a routine that a backend lacks or declines: those in "fallback", or

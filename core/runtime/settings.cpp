@@ -19,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int format_version = 1;
+constexpr std::int64_t default_cache_limit = std::int64_t{512} << 20;
 constexpr std::size_t longest_name = 64;
 
 /// Empty if it is unset or blank, or if the program runs with raised privileges.
@@ -61,17 +62,44 @@ Definition read_definition(const Json& value) {
   return definition;
 }
 
+constexpr char cache_limit_remedy[] =
+    "a whole number of bytes, or of KiB, MiB or GiB, as in \"512 MiB\"";
+
+std::optional<std::int64_t> parse_bytes(std::string_view typed) {
+  typed = trimmed(typed);
+  std::int64_t count = -1;
+  const char* end = std::from_chars(typed.data(), typed.data() + typed.size(), count).ptr;
+  const std::string unit = canonical_name(typed.substr(end - typed.data()));
+  int shift = 0;
+  for (const char* known : {"", "kib", "mib", "gib"}) {
+    if (unit == known && count >= 0 && count <= INT64_MAX >> shift) return count << shift;
+    shift += 10;
+  }
+  return std::nullopt;
+}
+
 /// Lays a file over the settings of lower precedence.
 void apply_file(const std::string& file, Settings& settings) {
   const Json root = Json::read(file);
   check_format_version(root);
   root.allow_keys({"version", "backend", "fallback", "threads", "search_paths", "plugins",
-                   "backends", "$schema"});
+                   "backends", "routes", "cache_limit", "$schema"});
   settings.files.insert(settings.files.begin(), file);
 
   if (const Json* backend = root.find("backend")) settings.backend = read_request(*backend);
   if (const Json* threads = root.find("threads")) {
     settings.threads = threads->integer(1, most_threads);
+  }
+  if (const Json* limit = root.find("cache_limit")) {
+    settings.cache_limit = parse_bytes(limit->scalar_text());
+    if (!settings.cache_limit) {
+      limit->refuse(
+          text("found ", in_quotes(limit->scalar_text()), "; write ", cache_limit_remedy));
+    }
+  }
+  if (const Json* routes = root.find("routes")) {
+    settings.routes.clear();
+    for (const Json& route : routes->elements()) settings.routes.push_back(read_route(route));
   }
   if (const Json* fallback = root.find("fallback")) {
     settings.fallback.emplace();
@@ -103,10 +131,12 @@ void apply_file_if_present(const fs::path& file, Settings& settings) {
   if (fs::exists(fs::symlink_status(file, unreachable))) apply_file(file, settings);
 }
 
-/// The user's folder for configuration. The XDG rules have a relative one ignored.
-std::optional<fs::path> user_folder() {
-  if (const fs::path xdg = variable("XDG_CONFIG_HOME"); xdg.is_absolute()) return xdg;
-  if (const fs::path home = variable("HOME"); home.is_absolute()) return home / ".config";
+/// The user's configuration file. The XDG rules have a relative folder ignored.
+std::optional<fs::path> user_file() {
+  if (const fs::path xdg = variable("XDG_CONFIG_HOME"); xdg.is_absolute())
+    return xdg / "ndx/ndx.json";
+  if (const fs::path home = variable("HOME"); home.is_absolute())
+    return home / ".config/ndx/ndx.json";
   return std::nullopt;
 }
 
@@ -148,6 +178,13 @@ void apply_variables(Settings& settings) {
   if (const std::string count = variable("NDX_NUM_THREADS"); !count.empty()) {
     settings.threads = parse_threads(count);
   }
+  if (const std::string limit = variable("NDX_CACHE_LIMIT"); !limit.empty()) {
+    settings.cache_limit = parse_bytes(limit);
+    if (!settings.cache_limit) {
+      fail<BackendError>("NDX_CACHE_LIMIT", "found ", in_quotes(limit), "; set it to ",
+                         cache_limit_remedy);
+    }
+  }
   if (const std::string list = variable("NDX_PLUGINS"); !list.empty()) {
     settings.plugins = choose_plugins(list, settings.plugins);
   }
@@ -161,7 +198,7 @@ Settings read_settings() {
   Settings settings;
   settings.search_paths = {installed_folder()};
   apply_file_if_present(fs::path(installed_folder()) / "ndx.json", settings);
-  if (const auto folder = user_folder()) apply_file_if_present(*folder / "ndx/ndx.json", settings);
+  if (const auto file = user_file()) apply_file_if_present(*file, settings);
   apply_variables(settings);
   if (settings.threads) set_thread_limit(*settings.threads);
   return settings;
@@ -175,6 +212,27 @@ const Settings& settings() {
 }
 
 std::string selected_by() { return settings().backend ? settings().backend->source : "priority"; }
+
+bool follows_routes() { return !settings().backend && !settings().routes.empty(); }
+
+std::int64_t configured_cache_limit() noexcept {
+  try {
+    return settings().cache_limit.value_or(default_cache_limit);
+  } catch (const std::exception&) {
+    return default_cache_limit;
+  }
+}
+
+std::string own_settings_file() {
+  const std::string named = variable("NDX_CONFIG");
+  return !named.empty() ? absolute_path(named) : user_file().value_or("").string();
+}
+
+std::vector<Route> routes_in(const std::string& file) {
+  Settings alone;
+  apply_file(file, alone);
+  return alone.routes;
+}
 
 void check_format_version(const Json& root) {
   const Json* version = root.find("version");

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ndx/export.hpp"
+#include "runtime/routes.hpp"
 
 namespace ndx::runtime {
 
@@ -44,6 +45,8 @@ struct Settings {
   std::optional<Request> backend;
   std::optional<std::vector<Request>> fallback;
   std::optional<int> threads;
+  std::optional<std::int64_t> cache_limit;
+  std::vector<Route> routes;
   std::vector<std::string> search_paths;  ///< absolute, in order; the installed folder is last
   std::vector<PluginRequest> plugins;
   std::map<std::string, Definition> definitions;
@@ -55,6 +58,20 @@ NDX_API const Settings& settings();
 /// The setting that picks the backend when the program does not: a variable, a place in a file, or
 /// "priority".
 NDX_API std::string selected_by();
+
+/// Whether there are routes, and no setting names a backend in their place.
+NDX_API bool follows_routes();
+
+/// The bytes that the settings allow the cache of freed blocks. Malformed
+/// settings are left for the first array to report.
+std::int64_t configured_cache_limit() noexcept;
+
+/// The file that NDX_CONFIG names or else the user's, which need not exist. Empty if there is no
+/// folder for it.
+NDX_API std::string own_settings_file();
+
+/// The routes in one configuration file, all of which is checked. Throws BackendError.
+NDX_API std::vector<Route> routes_in(const std::string& file);
 
 // The parts that configuration files and manifests share.
 

@@ -20,7 +20,7 @@ TEST_CASE_FIXTURE(Sandbox, "help and version need no settings") {
   configure("broken");
   const Finished help = ndx({"--help"});
   CHECK(help.status == 0);
-  for (const char* command : {"backends", "conform", "explain"}) {
+  for (const char* command : {"backends", "bench", "conform", "explain", "tune"}) {
     CHECK_HOLDS(help.output, command);
     const Finished own = ndx({command, "-h"});
     CHECK(own.status == 0);

@@ -142,6 +142,28 @@ TEST_CASE_FIXTURE(Sandbox, "NDX_NUM_THREADS must be a count") {
   }
 }
 
+TEST_CASE_FIXTURE(Sandbox, "the program, the variable and the file set the cache limit") {
+  environment["NDX_CACHE_LIMIT"] = "";
+  CHECK(host({"cache-limit"}) == "536870912\n");
+  configure(R"({"cache_limit": 5000000000})");
+  CHECK(host({"cache-limit"}) == "5000000000\n");
+  configure(R"({"cache_limit": "3 GiB"})");
+  CHECK(host({"array", "cache-limit"}) == "1\n3221225472\n");
+  environment["NDX_CACHE_LIMIT"] = " 2kib";
+  CHECK(host({"cache-limit"}) == "2048\n");
+  CHECK(host({"set-cache-limit:7", "array", "cache-limit"}) == "1\n7\n");
+  environment["NDX_CACHE_LIMIT"] = "0";
+  CHECK(host({"cache-limit"}) == "0\n");
+  for (const std::string typed :
+       {"-1", "MiB", "1.5 GiB", "1 MB", "9999999999 GiB", "99999999999999999999"}) {
+    environment["NDX_CACHE_LIMIT"] = typed;
+    configure("{}");
+    check_refused({"cache-limit", "array"}, {"NDX_CACHE_LIMIT", typed, "KiB, MiB or GiB"});
+    configure(R"({"cache_limit": ")" + typed + "\"}");
+    check_refused({"array"}, {"\"cache_limit\"", typed, "KiB, MiB or GiB"});
+  }
+}
+
 TEST_CASE_FIXTURE(Sandbox, "arrays need good settings, but no backend") {
   environment["NDX_BACKEND"] = "absent";
   CHECK(host({"array", "array"}) == "1\n1\n");
@@ -164,8 +186,9 @@ TEST_CASE_FIXTURE(Sandbox, "the example configurations are valid") {
 
 TEST_CASE_FIXTURE(Sandbox, "the schema has each key that the reader takes") {
   const std::string schema = read_file(source_file("config/ndx.schema.json"));
-  for (const char* json :
-       {R"({"?": 1})", R"({"backends": {"x": {"?": 1}}})", R"({"plugins": [{"?": 1}]})"}) {
+  for (const char* json : {R"({"?": 1})", R"({"backends": {"x": {"?": 1}}})",
+                           R"({"plugins": [{"?": 1}]})", R"({"routes": [{"?": 1}]})",
+                           R"({"routes": [{"routine": "dot", "backend": "a", "n": {"?": 1}}]})"}) {
     configure(json);
     const std::string message = host({"name"});
     const std::size_t list = message.find("use one of: ");

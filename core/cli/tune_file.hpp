@@ -1,0 +1,26 @@
+// Puts routes into a configuration file.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/output.hpp"
+#include "ndx/function_ref.hpp"
+#include "runtime/routes.hpp"
+
+namespace ndx::cli::tuning {
+
+/// As it stands in a file.
+Json route_to_json(const runtime::Route&);
+/// Its sizes, as in "m <= 8, n 9 to 32".
+std::string sizes_text(const runtime::Route&);
+
+/// Throws if the file is there but is no valid configuration or is read-only.
+void check_editable(const std::string& file);
+
+/// Removes the file's routes that are stale, and adds the new ones behind the rest. All else in it
+/// stays, comments too. The file is replaced whole or not at all, and is created if need be.
+void write_routes(const std::string& file, FunctionRef<bool(const runtime::Route&)> is_stale,
+                  const std::vector<runtime::Route>& added);
+
+}  // namespace ndx::cli::tuning

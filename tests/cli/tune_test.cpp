@@ -1,0 +1,180 @@
+// `ndx tune`, `ndx bench`, and routes in `ndx explain`.
+#include <nlohmann/json.hpp>
+
+#include "fixtures/sandbox.hpp"
+
+namespace ndx::test {
+namespace {
+
+using nlohmann::json;
+namespace fs = std::filesystem;
+
+/// By priority ndx takes "slow", whose dot takes thousands of times as long as that of "fast".
+struct Race : Sandbox {
+  Race() {
+    add_backend("slow", sleepy, R"("priority": 100, "options": {"microseconds": 1000})");
+    add_backend("fast", sleepy);
+  }
+
+  Finished tune(const Words& more = {}, const std::string& backends = "fast") const {
+    Words words = {"tune", "dot", "--dtype=float64", "--max-size=300", "--backend=" + backends};
+    words.insert(words.end(), more.begin(), more.end());
+    return ndx(words);
+  }
+
+  const std::string sleepy = fixture_library("sleepy_backend");
+  const std::string users_file = file("user/ndx/ndx.json");
+  const std::string route =
+      R"({"routine": "dot", "dtype": "float64", "threads": 2, "n": {"max": 1024}, "backend": "fast"})";
+};
+
+TEST_CASE_FIXTURE(Race, "tune creates the user's file, and programs follow it") {
+  CHECK_HOLDS(tune({"--dry-run"}).output, "n <= 1024");
+  CHECK_FALSE(fs::exists(users_file));
+
+  const json report = json::parse(tune({"--json"}).output);
+  CHECK(report.at("against") == "slow");
+  CHECK(report.at("file") == users_file);
+  CHECK(report.at("notes").empty());
+  CHECK(report.at("routes").at(0).at("speedup").at("min") > 1);
+  CHECK(read_file(users_file) ==
+        "{\n  \"version\": 1,\n  \"routes\": [\n    " + route + "\n  ]\n}\n");
+  add_backend("fast", sleepy, R"("options": {"error": 100})");
+  CHECK(host({"name", "dot", "use:slow", "dot"}) == "slow\n111\n11\n");
+}
+
+TEST_CASE_FIXTURE(Race, "tune changes nothing in a file but the routes that it timed") {
+  const std::string stale =
+      R"({"backend": "slow", "threads": 2, "dtype": "float64", "routine": "dot"})";
+  const std::string own = R"({"routine": "dot", "dtype": "float64", "backend": "slow"})";
+  const std::string other =
+      R"({"routine": "dot", "dtype": "float64", "threads": 3, "backend": "slow"})";
+  const std::string added = "\n    " + route + "\n  ]";
+  const std::pair<std::string, std::string> cases[] = {
+      {"{}", "{\n  \"routes\": [" + added + "\n}"},
+      {"\xEF\xBB\xBF// \"routes\": [\r\n{\"threads\":2// two }\r\n}",
+       "\xEF\xBB\xBF// \"routes\": [\r\n{\"threads\":2,// two }\r\n  \"routes\": [\r\n    " +
+           route + "\r\n  ]\r\n}"},
+      {R"({"$schema": "\"routes\": [//\\", "r\u006futes" /*:*/ : [/* ] */], "version": 1} // end)",
+       R"({"$schema": "\"routes\": [//\\", "r\u006futes" /*:*/ : [/* ] */)" + added +
+           R"(, "version": 1} // end)"},
+      {R"({"backends": {"fast": {"priority": 1}, "routes": {"use": "fast"}}, "routes": [)" + stale +
+           "]}",
+       R"({"backends": {"fast": {"priority": 1}, "routes": {"use": "fast"}}, "routes": [)" + added +
+           '}'},
+      {"{\"routes\": [\n  " + stale + ",\n  // mine\n  " + own + ", // why\n  " + stale + " , " +
+           other + ",\n  " + stale + "\n]}",
+       "{\"routes\": [\n  // mine\n  " + own + ", // why\n  " + other + ',' + added + '}'},
+  };
+  for (const auto& texts : cases) {
+    const std::string config = configure(texts.first);
+    for (int run = 0; run < 2; ++run) {
+      CHECK(tune().status == 0);
+      CHECK(read_file(config) == texts.second);
+    }
+  }
+  CHECK_FALSE(fs::exists(users_file));
+}
+
+TEST_CASE_FIXTURE(Race, "tune replaces a file whole, through a link and with its permissions") {
+  const fs::path real = write("dotfiles/ndx.json", "{}");
+  fs::permissions(real, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(real, file("link.json"));
+  fs::create_hard_link(real, file("old.json"));
+  CHECK_HOLDS(tune({"--output", "link.json"}).output, "set NDX_CONFIG=");
+  CHECK_HOLDS(read_file(real), route);
+  CHECK(read_file(file("old.json")) == "{}");
+  CHECK(fs::is_symlink(file("link.json")));
+  CHECK(fs::status(real).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+  CHECK(std::distance(fs::directory_iterator(file("dotfiles")), {}) == 1);
+
+  const fs::path notes = write("notes.json", R"({"title": "not a configuration"})");
+  const Finished refused = tune({"--output", notes});
+  CHECK(refused.status == 1);
+  CHECK_HOLDS(refused.errors, "unknown key");
+  CHECK(read_file(notes) == R"({"title": "not a configuration"})");
+}
+
+TEST_CASE_FIXTURE(Race, "tune gives no route to a backend that is slower, wrong or failing") {
+  add_backend("slower", sleepy, R"("options": {"microseconds": 30000})");
+  add_backend("wrong", sleepy, R"("options": {"error": 1})");
+  add_mock("failing", R"({"fault": "fail"})");
+  const json report = json::parse(tune({"--json"}, "slower,wrong,failing").output);
+  CHECK(report.at("routes").empty());
+  CHECK_HOLDS(report.at("notes").at(0), "failing gets no route for dot float64");
+  CHECK_HOLDS(report.at("notes").at(1), "wrong gets no route for dot float64: its result differs");
+  environment["NDX_BACKEND"] = "fast";
+  CHECK_HOLDS(tune().output, "not followed while a backend is named, as it is by NDX_BACKEND");
+}
+
+TEST_CASE_FIXTURE(Race, "tune --clear mends a route to a backend that is gone") {
+  const std::string config =
+      configure(R"({"routes": [{"routine": "dot", "backend": "gone"}] /* ! */})");
+  check_refused({"dot"}, {"\"routes[0]\"", "\"gone\"", "ndx tune --clear"});
+  CHECK(ndx({"tune", "--clear"}).status == 0);
+  CHECK(read_file(config) == R"({"routes": [] /* ! */})");
+  CHECK(host({"dot"}) == "11\n");
+}
+
+TEST_CASE_FIXTURE(Race, "explain shows each route, and why one is ignored") {
+  const std::string config = configure("{\"routes\": [" + route + R"(,
+      {"routine": "dot", "threads": 5, "backend": "fast"},
+      {"routine": "gemm", "m": {"min": 2, "max": 8}, "k": {"min": 9}, "backend": "fast"}]})");
+  const std::string all = ndx({"explain"}).output;
+  CHECK_HOLDS(all, "  dot(float64), n <= 1024: fast\n");
+  CHECK_HOLDS(all, "  dot, any size: fast (ignored: it is for a thread count of 5, not 2)\n");
+  CHECK_HOLDS(all, "  gemm, m 2 to 8, k >= 9: fast (ignored: not offered by fast)\n");
+  CHECK_HOLDS(ndx({"explain", "--backend", "slow"}).output, "a backend is named by --backend");
+
+  const json routes = json::parse(ndx({"explain", "dot", "--json"}).output).at("configured_routes");
+  REQUIRE(routes.size() == 2);
+  json expected = json::parse(route);
+  expected.update({{"place", config + ", line 1, \"routes[0]\""}, {"ignored", nullptr}});
+  CHECK(routes[0] == expected);
+}
+
+TEST_CASE_FIXTURE(Race, "bench times each backend that has the routine, and the routes") {
+  add_mock("crashing", R"({"fault": "crash"})");
+  add_backend("empty", fixture_library("bad_entry"));
+  configure("{\"routes\": [" + route + "]}");
+  const json report = json::parse(ndx({"bench", "dot", "--sizes", "7", "--json"}).output);
+  CHECK_HOLDS(report.at("notes").at(0), "crashing is left out");
+  const json& result = report.at("results").at(0);
+  CHECK(result.at("sizes") == json{{"n", 7}});
+  CHECK(result.at("seconds").at("empty").is_null());
+  CHECK(result.at("seconds").at("slow") >= 1e-3);
+  CHECK(result.at("routed_seconds") < 1e-3);
+  CHECK(result.at("best") != "slow");
+  CHECK_HOLDS(ndx({"bench", "dot", "--sizes=7", "--backend=fast"}).output, "dot float64 n=7");
+  CHECK(ndx({"bench", "--backend=crashing"}).status == 1);
+}
+
+TEST_CASE_FIXTURE(Sandbox, "every workload is legal, and the stock backends agree on it" *
+                               doctest::skip(stock_backends().size() < 2)) {
+  const Finished finished = ndx({"tune", "--max-size=6", "--dry-run", "--json",
+                                 "--dtype=float32,float64,complex64,complex128"});
+  CHECK_MESSAGE(finished.status == 0, finished.errors);
+  CHECK(json::parse(finished.output).at("notes") == json::array());
+}
+
+TEST_CASE_FIXTURE(Sandbox, "tune and bench refuse wrong usage") {
+  const std::pair<Words, std::string> cases[] = {
+      {{"tune", "dgemm"}, "did you mean \"gemm\""},
+      {{"tune", "--dtype", "int8"}, "complex128"},
+      {{"tune", "heevd"}, "does not exist in float32, float64"},
+      {{"tune", "--backend", "nobody"}, "\"nobody\""},
+      {{"tune", "--max-size", "0"}, "from 1 to"},
+      {{"tune", "--clear", "gemm"}, "every route"},
+      {{"tune", "--output", ""}, "--output"},
+      {{"bench", "gemm", "--sizes", "2,3"}, "m,n,k"},
+      {{"bench", "dot", "--sizes", "2x"}, "\"2x\""},
+  };
+  for (const auto& each : cases) {
+    const Finished finished = ndx(each.first);
+    CHECK(finished.status == 2);
+    CHECK_HOLDS(finished.errors, each.second);
+  }
+}
+
+}  // namespace
+}  // namespace ndx::test
