@@ -2,8 +2,8 @@
 #include "ndx/arithmetic.hpp"
 
 #include <algorithm>
-#include <compare>
 #include <cstring>
+#include <type_traits>
 
 #include "base/message.hpp"
 #include "base/shapes.hpp"
@@ -19,45 +19,98 @@ using DenseOperation = NDArray (*)(const Operand&, const Operand&);
 enum class Keep { either, both };
 
 /// The values of these entries; the entry after the last is 0.
-NDArray values_or_zero(const Coo& array, const NDArray& entries) {
-  return take(concat({array.values(), zeros({1}, array.dtype())}), entries, 0);
+NDArray values_or_zero(const NDArray& values, const NDArray& entries) {
+  return take(concat({values, zeros({1}, values.dtype())}), entries, 0);
 }
 
-/// Merges the two lists of entries, and applies the operation to the values that meet.
-Coo combine(std::string_view name, DenseOperation operation, Keep keep, const Coo& a,
-            const Coo& b) {
-  if (a.shape() != b.shape()) {
-    fail<ShapeError>(name, "the sparse shapes ", a.shape(), " and ", b.shape(),
+/// Merges two lists of entries by their keys, and notes where each of the result comes from.
+class Merge {
+public:
+  /// A key is `width` indices.
+  Merge(Keep keep, const NDArray& a_values, const NDArray& b_values, Index width)
+      : keep_(keep),
+        a_values_(a_values),
+        b_values_(b_values),
+        from_a_(
+            new_indices({keep == Keep::either ? a_values.size() + b_values.size()
+                                              : std::min(a_values.size(), b_values.size()) + 1})),
+        from_b_(new_indices(from_a_.shape())),
+        keys_(new_indices({from_a_.size(), width})) {}
+
+  /// Appends the sorted runs from `i` up to `a_end` and from `j` up to `b_end`, and returns how
+  /// many entries there are now. `width` is the constructor's, as a constant where it is known.
+  Index append(auto width, const Index* a_keys, Index i, Index a_end, const Index* b_keys, Index j,
+               Index b_end) {
+    Index count = count_;
+    // Without a branch on the order, which is seldom predictable.
+    const auto step = [&](bool in_a, bool in_b) {
+      std::copy_n(in_a ? a_keys + i * width : b_keys + j * width, Index{width},
+                  elements(keys_) + count * width);
+      elements(from_a_)[count] = in_a ? i : a_values_.size();
+      elements(from_b_)[count] = in_b ? j : b_values_.size();
+      count += Index{keep_ == Keep::either} | Index{in_a == in_b};
+      i += Index{in_a};
+      j += Index{in_b};
+    };
+    while (i < a_end && j < b_end) {
+      Index ahead = 0;
+      for (Index k = 0; k < width && ahead == 0; ++k) {
+        ahead = a_keys[i * width + k] - b_keys[j * width + k];
+      }
+      step(ahead <= 0, ahead >= 0);
+    }
+    while (keep_ == Keep::either && i < a_end) step(true, false);
+    while (keep_ == Keep::either && j < b_end) step(false, true);
+    return count_ = count;
+  }
+
+  NDArray keys() const { return narrow(keys_, 0, 0, count_).copy(); }
+  /// The operation on the values that meet.
+  NDArray values(DenseOperation operation) const {
+    return operation(values_or_zero(a_values_, narrow(from_a_, 0, 0, count_)),
+                     values_or_zero(b_values_, narrow(from_b_, 0, 0, count_)));
+  }
+
+private:
+  Keep keep_;
+  const NDArray& a_values_;
+  const NDArray& b_values_;
+  NDArray from_a_;
+  NDArray from_b_;
+  NDArray keys_;
+  Index count_ = 0;
+};
+
+void require_equal_shapes(std::string_view name, const Shape& a, const Shape& b) {
+  if (a != b) {
+    fail<ShapeError>(name, "the sparse shapes ", a, " and ", b,
                      " differ; sparse arrays do not broadcast, so give equal shapes");
   }
-  const int rank = a.rank();
-  const Index most = keep == Keep::either ? a.nnz() + b.nnz() : std::min(a.nnz(), b.nnz());
-  const NDArray indices = new_indices({most, rank});
-  const NDArray from_a = new_indices({most});
-  const NDArray from_b = new_indices({most});
-  Index count = 0;
-  for (Index i = 0, j = 0; i < a.nnz() || j < b.nnz();) {
-    const Index* left = elements(a.indices()) + i * rank;
-    const Index* right = elements(b.indices()) + j * rank;
-    bool in_a = i < a.nnz();
-    bool in_b = j < b.nnz();
-    if (in_a && in_b) {
-      const auto order =
-          std::lexicographical_compare_three_way(left, left + rank, right, right + rank);
-      in_a = std::is_lteq(order);
-      in_b = std::is_gteq(order);
-    }
-    if (keep == Keep::either || (in_a && in_b)) {
-      std::copy_n(in_a ? left : right, rank, elements(indices) + count * rank);
-      elements(from_a)[count] = in_a ? i : a.nnz();
-      elements(from_b)[count++] = in_b ? j : b.nnz();
-    }
-    i += in_a ? 1 : 0;
-    j += in_b ? 1 : 0;
+}
+
+Coo combine(std::string_view name, DenseOperation operation, Keep keep, const Coo& a,
+            const Coo& b) {
+  require_equal_shapes(name, a.shape(), b.shape());
+  Merge merge(keep, a.values(), b.values(), a.rank());
+  merge.append(Index{a.rank()}, elements(a.indices()), 0, a.nnz(), elements(b.indices()), 0,
+               b.nnz());
+  return Assembler::coo(a.shape(), merge.keys(), merge.values(operation)).without_zeros();
+}
+
+Csr combine(std::string_view name, DenseOperation operation, Keep keep, const Csr& a,
+            const Csr& b) {
+  require_equal_shapes(name, a.shape(), b.shape());
+  Merge merge(keep, a.values(), b.values(), 1);
+  const NDArray pointers = zeros(a.pointers().shape(), DType::int64);
+  const Index* a_pointers = elements(a.pointers());
+  const Index* b_pointers = elements(b.pointers());
+  for (Index row = 0; row < a.shape()[0]; ++row) {
+    elements(pointers)[row + 1] = merge.append(
+        std::integral_constant<Index, 1>(), elements(a.columns()), a_pointers[row],
+        a_pointers[row + 1], elements(b.columns()), b_pointers[row], b_pointers[row + 1]);
   }
-  const NDArray values = operation(values_or_zero(a, narrow(from_a, 0, 0, count)),
-                                   values_or_zero(b, narrow(from_b, 0, 0, count)));
-  return Assembler::coo(a.shape(), narrow(indices, 0, 0, count).copy(), values).without_zeros();
+  return Assembler::csr(a.shape(), pointers, merge.keys().ravel(), merge.values(operation))
+      .without_zeros();
 }
 
 /// The elements of a dense array, broadcast, at the stored entries.
@@ -78,10 +131,18 @@ NDArray elements_at(std::string_view name, const Coo& array, const NDArray& dens
   return result;
 }
 
+/// As with_values, for new values that need no copy.
+Coo holding(const Coo& a, const NDArray& values) {
+  return Assembler::coo(a.shape(), a.indices(), values);
+}
+Csr holding(const Csr& a, const NDArray& values) {
+  return Assembler::csr(a.shape(), a.pointers(), a.columns(), values);
+}
+
 template <class Sparse>
 Sparse scale(std::string_view name, DenseOperation operation, const Sparse& a, const Operand& by) {
-  if (by.array() == nullptr) return a.with_values(operation(a.values(), by));
-  return a.with_values(operation(a.values(), elements_at(name, a, *by.array())));
+  if (by.array() == nullptr) return holding(a, operation(a.values(), by));
+  return holding(a, operation(a.values(), elements_at(name, a, *by.array())));
 }
 
 }  // namespace
@@ -98,6 +159,10 @@ NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
       shape.push_back(array.shape()[axis]);
       kept.push_back(axis);
     }
+  }
+  if (kept.empty()) {
+    const NDArray total = ndx::sum(array.values());
+    return options.keepdims ? with_layout(total, with_ones, with_ones) : total;
   }
   const DType dtype = ndx::sum(zeros({0}, array.dtype())).dtype();
   const NDArray indices = packed(take(array.indices(), ndx::array(kept), 1), DType::int64);
@@ -129,18 +194,22 @@ Coo operator-(const Coo& a, const Coo& b) {
 Coo operator*(const Coo& a, const Coo& b) {
   return combine("multiply", multiply, Keep::both, a, b);
 }
-Csr operator+(const Csr& a, const Csr& b) { return (a.to_coo() + b.to_coo()).to_csr(); }
-Csr operator-(const Csr& a, const Csr& b) { return (a.to_coo() - b.to_coo()).to_csr(); }
-Csr operator*(const Csr& a, const Csr& b) { return (a.to_coo() * b.to_coo()).to_csr(); }
+Csr operator+(const Csr& a, const Csr& b) { return combine("add", add, Keep::either, a, b); }
+Csr operator-(const Csr& a, const Csr& b) {
+  return combine("subtract", subtract, Keep::either, a, b);
+}
+Csr operator*(const Csr& a, const Csr& b) {
+  return combine("multiply", multiply, Keep::both, a, b);
+}
 
 Coo operator*(const Coo& a, const Operand& b) { return scale("multiply", multiply, a, b); }
 Coo operator*(const Operand& a, const Coo& b) { return b * a; }
 Coo operator/(const Coo& a, const Operand& b) { return scale("divide", divide, a, b); }
-Coo operator-(const Coo& a) { return a.with_values(negative(a.values())); }
+Coo operator-(const Coo& a) { return holding(a, negative(a.values())); }
 Csr operator*(const Csr& a, const Operand& b) { return scale("multiply", multiply, a, b); }
 Csr operator*(const Operand& a, const Csr& b) { return b * a; }
 Csr operator/(const Csr& a, const Operand& b) { return scale("divide", divide, a, b); }
-Csr operator-(const Csr& a) { return a.with_values(negative(a.values())); }
+Csr operator-(const Csr& a) { return holding(a, negative(a.values())); }
 
 NDArray operator+(const Coo& a, const NDArray& b) { return add(a.to_dense(), b); }
 NDArray operator+(const NDArray& a, const Coo& b) { return add(a, b.to_dense()); }

@@ -1,6 +1,7 @@
 // Csr: construction, conversion, and the operations that move entries.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "array/subscripts.hpp"
 #include "base/message.hpp"
@@ -11,58 +12,6 @@
 
 namespace ndx::sparse {
 namespace {
-
-Csr checked_csr(const NDArray& values, const NDArray& given_columns, const NDArray& given_begins,
-                const NDArray& given_ends, const Shape& shape) {
-  require_matrix("Csr", shape);
-  require_sizes("Csr", shape);
-  require_shape("Csr", "the values", values, {values.size()});
-  require_shape("Csr", "the columns", given_columns, {values.size()});
-  require_shape("Csr", "the begins", given_begins, {shape[0]});
-  require_shape("Csr", "the ends", given_ends, {shape[0]});
-  const NDArray columns = copy_indices("Csr", "the columns", given_columns);
-  const NDArray begins = copy_indices("Csr", "the pointers", given_begins);
-  const NDArray ends = copy_indices("Csr", "the pointers", given_ends);
-
-  Index count = 0;
-  for (Index row = 0; row < shape[0]; ++row) {
-    const Index begin = elements(begins)[row];
-    const Index end = elements(ends)[row];
-    if (begin < 0 || end < begin || end > values.size()) {
-      fail<IndexError>("Csr", "row ", row, " runs from position ", begin, " to ", end, " of ",
-                       values.size(), " values; pointers count from 0 and do not go backwards");
-    }
-    count = checked_add("Csr", count, end - begin);
-  }
-  const NDArray indices = new_indices({count, 2});
-  const NDArray positions = new_indices({count});
-  for (Index row = 0, entry = 0; row < shape[0]; ++row) {
-    for (Index at = elements(begins)[row]; at < elements(ends)[row]; ++at, ++entry) {
-      const Index column = elements(columns)[at];
-      if (column < 0 || column >= shape[1]) {
-        fail<IndexError>("Csr", "row ", row, " has column ", column, " in shape ", shape,
-                         "; columns count from 0 and stay below the size");
-      }
-      elements(indices)[2 * entry] = row;
-      elements(indices)[2 * entry + 1] = column;
-      elements(positions)[entry] = at;
-    }
-  }
-  return sorted_coo(shape, indices, take(values, positions, 0)).to_csr();
-}
-
-Csr checked_csr(const NDArray& values, const NDArray& columns, const NDArray& pointers,
-                const Shape& shape) {
-  require_matrix("Csr", shape);
-  require_sizes("Csr", shape);
-  require_shape("Csr", "the pointers", pointers, {checked_add("Csr", shape[0], 1)});
-  // Pointers that count from 1, as Fortran's do, are caught here.
-  if (const auto first = pointers(0).item<Index>(); first != 0) {
-    fail<IndexError>("Csr", "the first pointer is ", first,
-                     "; count from 0, or give begins and ends to leave a gap");
-  }
-  return checked_csr(values, columns, pointers(range(0, -1)), pointers(range(1, none)), shape);
-}
 
 /// The matrix with only the entries of the rows from `first` up to `last`.
 Coo rows_as_coo(const Csr& matrix, Index first, Index last) {
@@ -78,6 +27,68 @@ Coo rows_as_coo(const Csr& matrix, Index first, Index last) {
   }
   return Assembler::coo(matrix.shape(), indices,
                         narrow(matrix.values(), 0, pointers[first], count));
+}
+
+Csr checked_csr(const NDArray& values, const NDArray& given_columns, const NDArray& given_begins,
+                const NDArray& given_ends, const Shape& shape) {
+  require_matrix("Csr", shape);
+  require_sizes("Csr", shape);
+  require_shape("Csr", "the values", values, {values.size()});
+  require_shape("Csr", "the columns", given_columns, {values.size()});
+  require_shape("Csr", "the begins", given_begins, {shape[0]});
+  require_shape("Csr", "the ends", given_ends, {shape[0]});
+  const NDArray columns = copy_indices("Csr", "the columns", given_columns);
+  const NDArray begins = copy_indices("Csr", "the pointers", given_begins);
+  const NDArray ends = copy_indices("Csr", "the pointers", given_ends);
+
+  const NDArray pointers = zeros({shape[0] + 1}, DType::int64);
+  bool has_gaps = false;
+  bool is_sorted = true;
+  for (Index row = 0; row < shape[0]; ++row) {
+    const Index begin = elements(begins)[row];
+    const Index end = elements(ends)[row];
+    if (begin < 0 || end < begin || end > values.size()) {
+      fail<IndexError>("Csr", "row ", row, " runs from position ", begin, " to ", end, " of ",
+                       values.size(), " values; pointers count from 0 and do not go backwards");
+    }
+    for (Index at = begin, before = -1; at < end; ++at) {
+      const Index column = elements(columns)[at];
+      if (column < 0 || column >= shape[1]) {
+        fail<IndexError>("Csr", "row ", row, " has column ", column, " in shape ", shape,
+                         "; columns count from 0 and stay below the size");
+      }
+      is_sorted &= std::exchange(before, column) < column;
+    }
+    has_gaps |= begin != elements(pointers)[row];
+    elements(pointers)[row + 1] = checked_add("Csr", elements(pointers)[row], end - begin);
+  }
+
+  const Index count = elements(pointers)[shape[0]];
+  const NDArray positions = new_indices({has_gaps ? count : 0});
+  for (Index row = 0; has_gaps && row < shape[0]; ++row) {
+    std::iota(elements(positions) + elements(pointers)[row],
+              elements(positions) + elements(pointers)[row + 1], elements(begins)[row]);
+  }
+  const auto owned = [&](const NDArray& all_given) -> NDArray {
+    return has_gaps ? take(all_given, positions, 0) : narrow(all_given, 0, 0, count);
+  };
+  Csr as_given = Assembler::csr(shape, pointers, owned(columns), owned(values.copy()));
+  if (is_sorted) return as_given;
+  const Coo entries = as_given.to_coo();
+  return sorted_coo(shape, entries.indices(), entries.values()).to_csr();
+}
+
+Csr checked_csr(const NDArray& values, const NDArray& columns, const NDArray& pointers,
+                const Shape& shape) {
+  require_matrix("Csr", shape);
+  require_sizes("Csr", shape);
+  require_shape("Csr", "the pointers", pointers, {checked_add("Csr", shape[0], 1)});
+  // Pointers that count from 1, as Fortran's do, are caught here.
+  if (const auto first = pointers(0).item<Index>(); first != 0) {
+    fail<IndexError>("Csr", "the first pointer is ", first,
+                     "; count from 0, or give begins and ends to leave a gap");
+  }
+  return checked_csr(values, columns, pointers(range(0, -1)), pointers(range(1, none)), shape);
 }
 
 }  // namespace
