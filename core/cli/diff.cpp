@@ -4,6 +4,8 @@
 
 #include "cli/formats.hpp"
 #include "cli/values.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
 
 namespace ndx::cli {
@@ -48,7 +50,9 @@ Shape position_of(Index flat, const Shape& shape) {
 }
 
 /// The worst element is the one whose difference passes its tolerance by most, or comes nearest.
-Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances) {
+/// `coordinates` say where the elements are, if they are those that sparse matrices store.
+Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances,
+                      const std::optional<NDArray>& coordinates = {}) {
   constexpr Index block = 1 << 14;
   const NDArray flat_a = a.ravel();
   const NDArray flat_b = b.ravel();
@@ -76,11 +80,13 @@ Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances)
   }
 
   Json result = {{"same", differing == 0}, {"elements", a.size()}, {"differing", differing}};
-  result["message"] = differing > 0 ? text(differing, " of ", a.size(), " elements differ")
-                                    : text("all ", a.size(), " elements are ",
+  const std::string elements = text(a.size(), coordinates ? " stored elements" : " elements");
+  result["message"] = differing > 0 ? text(differing, " of ", elements, " differ")
+                                    : text("all ", elements, " are ",
                                            worst < 0 ? "equal" : "within the tolerances");
   if (worst < 0) return result;
-  const Shape position = position_of(worst, a.shape());
+  const Shape position =
+      coordinates ? Shape((*coordinates)(worst).to_vector<Index>()) : position_of(worst, a.shape());
   const Json found = {{"index", to_json(position)},
                       {"a", element_to_json(flat_a(worst))},
                       {"b", element_to_json(flat_b(worst))},
@@ -94,12 +100,29 @@ Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances)
 
 Json mismatch(const std::string& message) { return {{"same", false}, {"message", message}}; }
 
+/// The matrix, with a stored zero wherever only the other has an entry.
+sparse::Coo padded_to(const sparse::Coo& matrix, const sparse::Coo& other) {
+  return {concat({matrix.values(), zeros({other.nnz()}, matrix.dtype())}),
+          concat({matrix.indices(), other.indices()}), matrix.shape()};
+}
+
+Json compare_arrays(const FileArray& a, const FileArray& b, Tolerances tolerances) {
+  if (a.shape() != b.shape()) {
+    return mismatch(text("shapes ", a.shape(), " and ", b.shape(), " differ"));
+  }
+  if (!a.pattern || !b.pattern) return compare_elements(a.dense(), b.dense(), tolerances);
+  const sparse::Coo x = padded_to(*a.pattern, *b.pattern);
+  return compare_elements(x.values(), padded_to(*b.pattern, *a.pattern).values(), tolerances,
+                          x.indices());
+}
+
 struct File {
   std::string path;
   Format::Kind kind;
   FileArrays arrays;
 
   bool is_table() const { return kind == Format::Kind::table; }
+  bool holds_a_matrix() const { return is_table() || kind == Format::Kind::matrix; }
 };
 
 /// A table has no dtype, so it takes that of the array beside it, if its numbers fit.
@@ -120,27 +143,22 @@ Json compare_files(const File& a, const File& b, Tolerances tolerances) {
   if (!by_name && (a.arrays.size() != 1 || b.arrays.size() != 1)) {
     throw UsageError("the files do not hold one array each; choose one with --member");
   }
-  // A table holds a vector as one column.
-  const auto shaped = [&](const NDArray& values) {
-    const bool as_column = (a.is_table() || b.is_table()) && values.rank() < 2;
-    return as_column ? values.reshape({values.size(), 1}) : values;
+  // A file that holds only a matrix holds a vector as one column.
+  const auto shaped = [&](FileArray array) {
+    if ((a.holds_a_matrix() || b.holds_a_matrix()) && array.shape().size() < 2) {
+      array.values = array.values.reshape({array.values.size(), 1});
+    }
+    return array;
   };
-  std::map<std::string, std::pair<std::optional<NDArray>, std::optional<NDArray>>> pairs;
-  for (const FileArray& each : a.arrays)
-    pairs[by_name ? *each.name : ""].first = shaped(each.values);
-  for (const FileArray& each : b.arrays)
-    pairs[by_name ? *each.name : ""].second = shaped(each.values);
+  std::map<std::string, std::pair<std::optional<FileArray>, std::optional<FileArray>>> pairs;
+  for (const FileArray& each : a.arrays) pairs[by_name ? *each.name : ""].first = shaped(each);
+  for (const FileArray& each : b.arrays) pairs[by_name ? *each.name : ""].second = shaped(each);
 
   Json results = Json::array();
   for (const auto& [name, pair] : pairs) {
     const auto& [x, y] = pair;
-    if (!x || !y) {
-      results.push_back(mismatch("only in " + (x ? a.path : b.path)));
-    } else if (x->shape() != y->shape()) {
-      results.push_back(mismatch(text("shapes ", x->shape(), " and ", y->shape(), " differ")));
-    } else {
-      results.push_back(compare_elements(*x, *y, tolerances));
-    }
+    results.push_back(x && y ? compare_arrays(*x, *y, tolerances)
+                             : mismatch("only in " + (x ? a.path : b.path)));
     if (by_name) results.back()["name"] = name;
   }
   return results;

@@ -1,5 +1,6 @@
 #include "cli/formats.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/elements.hpp"
@@ -52,12 +53,15 @@ void save_table(const std::string& path, const FileArrays& arrays, const FileOpt
 }
 
 FileArrays load_matrix(const std::string& path, const FileOptions&) {
-  return {{sparse::load_mtx_dense(path)}};
+  const sparse::Coo matrix = sparse::load_mtx(path);
+  return {{.values = matrix.values(), .pattern = matrix}};
 }
 
 void save_matrix(const std::string& path, const FileArrays& arrays, const FileOptions&) {
   const NDArray& values = arrays[0].values;
-  if (count_nonzero(values).item<Index>() < values.size() / 2) {
+  if (arrays[0].pattern) {
+    sparse::save_mtx(path, arrays[0].pattern->with_values(values));
+  } else if (count_nonzero(values).item<Index>() < values.size() / 2) {
     sparse::save_mtx(path, sparse::Coo(values));
   } else {
     sparse::save_mtx(path, values);
@@ -67,7 +71,7 @@ void save_matrix(const std::string& path, const FileArrays& arrays, const FileOp
 constexpr Format formats[] = {
     {".npy", Format::Kind::array, load_array, save_array},
     {".npz", Format::Kind::archive, load_archive, save_archive},
-    {".mtx", Format::Kind::array, load_matrix, save_matrix},
+    {".mtx", Format::Kind::matrix, load_matrix, save_matrix},
     {".csv", Format::Kind::table, load_table, save_table<','>},
     {".tsv", Format::Kind::table, load_table, save_table<'\t'>},
     {".txt", Format::Kind::table, load_table, save_table<' '>},
@@ -193,12 +197,20 @@ FileArrays load_file(const std::string& path, const options::variables_map& give
   }
 }
 
-void save_file(const std::string& path, const FileArrays& arrays,
-               const options::variables_map& given) {
+void save_file(const std::string& path, FileArrays arrays, const options::variables_map& given) {
   const Format& format = format_to_write(path);
   if (format.kind != Format::Kind::archive && arrays.size() != 1) {
     throw UsageError(text("there are ", arrays.size(), " arrays, and a ", format.extension,
                           " file holds one; choose it with --member"));
+  }
+  for (FileArray& array : arrays) {
+    if (!array.pattern || format.kind == Format::Kind::matrix) continue;
+    constexpr Index most_elements = Index{1} << 28;
+    if (array.shape()[0] > most_elements / std::max<Index>(array.shape()[1], 1)) {
+      fail<IoError>("convert", "the sparse shape ", array.shape(), " has more than the ",
+                    most_elements, " elements that may be made dense; keep it in an .mtx file");
+    }
+    array = FileArray{array.dense()};
   }
   format.save(path, arrays, file_options(given));
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "ndx/ndarray.hpp"
+#include "ndx/sparse.hpp"
 
 namespace ndx::cli {
 
@@ -15,6 +15,11 @@ struct FileArray {
   NDArray values;
   std::optional<std::string> name = {};
   std::vector<std::string> column_names = {};
+  /// Where the entries are, if the array is sparse; `values` are then only the stored ones.
+  std::optional<sparse::Coo> pattern = {};
+
+  const Shape& shape() const { return pattern ? pattern->shape() : values.shape(); }
+  NDArray dense() const { return pattern ? pattern->with_values(values).to_dense() : values; }
 };
 using FileArrays = std::vector<FileArray>;
 
@@ -26,6 +31,7 @@ struct Format {
   enum class Kind {
     array,    ///< one array, with its shape and dtype
     archive,  ///< any number of them, by name
+    matrix,   ///< one matrix with its dtype, which is read as sparse
     table,    ///< a matrix as text, with no dtype of its own
   };
 
@@ -50,6 +56,6 @@ std::optional<DType> given_dtype(const options::variables_map&);
 /// Reads a file as the command line says. Without --dtype, a table gets `table_dtype`.
 FileArrays load_file(const std::string& path, const options::variables_map&,
                      DType table_dtype = DType::float64);
-void save_file(const std::string& path, const FileArrays&, const options::variables_map&);
+void save_file(const std::string& path, FileArrays, const options::variables_map&);
 
 }  // namespace ndx::cli

@@ -3,13 +3,25 @@
 
 #include "cli/formats.hpp"
 #include "cli/values.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/indexing.hpp"
+#include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
+#include "ndx/math.hpp"
 #include "ndx/print.hpp"
 #include "ndx/reductions.hpp"
 #include "runtime/names.hpp"
 
 namespace ndx::cli {
 namespace {
+
+const PrintOptions preview = {.threshold = 200, .linewidth = 100};
+
+/// It may be beyond any integer.
+double element_count_of(const sparse::Coo& matrix) {
+  return static_cast<double>(matrix.shape()[0]) * static_cast<double>(matrix.shape()[1]);
+}
 
 void add_statistics(const NDArray& values, Json& facts) {
   const auto nans = count_nonzero(isnan(values)).item<Index>();
@@ -23,14 +35,54 @@ void add_statistics(const NDArray& values, Json& facts) {
   facts["stddev"] = element_to_json(nanstddev(values));
 }
 
+/// The same over every element, the zeros that are not stored included.
+void add_statistics(const sparse::Coo& matrix, Json& facts) {
+  const NDArray& values = matrix.values();
+  const double elements = element_count_of(matrix);
+  const double unstored = elements - static_cast<double>(matrix.nnz());
+  if (unstored == 0) return add_statistics(values, facts);
+  add_statistics(concat({values, zeros({1}, values.dtype())}), facts);
+  const double counted = elements - facts["nans"].get<double>();
+  const NDArray wide = values.astype(promote_types(values.dtype(), DType::float64));
+  const NDArray known = take(wide, flatnonzero(!isnan(wide)));
+  const NDArray average = sum(known) / counted;
+  facts["mean"] = element_to_json(average);
+  const NDArray squares = sum(square(abs(known - average))) + square(abs(average)) * unstored;
+  facts["stddev"] = element_to_json(sqrt(squares / counted));
+}
+
+/// As the dense matrix would be shown, from only its corners if it is large.
+std::string preview_of(const sparse::Coo& matrix) {
+  if (element_count_of(matrix) <= static_cast<double>(preview.threshold)) {
+    return to_string(matrix.to_dense(), preview);
+  }
+  const Index edge = preview.edgeitems;
+  const Shape& shape = matrix.shape();
+  const NDArray corners =
+      empty({std::min(shape[0], 2 * edge + 1), std::min(shape[1], 2 * edge + 1)}, matrix.dtype());
+  for (const Range rows : {range(0, edge + 1), range(-edge, none)}) {
+    for (const Range columns : {range(0, edge + 1), range(-edge, none)}) {
+      corners(rows, columns) = matrix(rows, columns).to_dense();
+    }
+  }
+  PrintOptions summary = preview;
+  summary.threshold = 0;
+  return to_string(corners, summary);
+}
+
 Json describe(const FileArray& array) {
   Json facts = Json::object();
   if (array.name) facts["name"] = *array.name;
-  facts["shape"] = to_json(array.values.shape());
+  facts["shape"] = to_json(array.shape());
   facts["dtype"] = to_string(array.values.dtype());
   if (!array.column_names.empty()) facts["columns"] = array.column_names;
-  add_statistics(array.values, facts);
-  facts["preview"] = to_string(array.values, {.threshold = 200, .linewidth = 100});
+  if (array.pattern) {
+    facts["entries"] = array.pattern->nnz();
+    add_statistics(*array.pattern, facts);
+  } else {
+    add_statistics(array.values, facts);
+  }
+  facts["preview"] = array.pattern ? preview_of(*array.pattern) : to_string(array.values, preview);
   return facts;
 }
 
@@ -40,14 +92,14 @@ void print_for_people(const FileArray& array, const Json& facts) {
   };
   // Names go out quoted and escaped, since a file can put anything in them.
   if (array.name) line("name", to_text(*array.name));
-  line("shape", to_string(array.values.shape()));
+  line("shape", to_string(array.shape()));
   line("dtype", plain(facts["dtype"]));
   std::vector<std::string> names;
   for (const std::string& name : array.column_names) {
     if (names.size() <= 20) names.push_back(names.size() < 20 ? to_text(name) : "...");
   }
   if (!names.empty()) line("columns", runtime::joined(names));
-  for (const char* statistic : {"nans", "min", "max", "mean", "stddev"}) {
+  for (const char* statistic : {"entries", "nans", "min", "max", "mean", "stddev"}) {
     if (facts.contains(statistic)) line(statistic, plain(facts[statistic]));
   }
   std::cout << plain(facts["preview"]) << '\n';

@@ -16,6 +16,7 @@ namespace {
 
 constexpr Index largest_size = Index{1} << 48;
 constexpr Index most_dense_elements = Index{1} << 28;
+constexpr Index part_bytes = 8;  // in a real or integer value, or in half of a complex one
 
 struct Field {
   std::string_view name;
@@ -66,9 +67,8 @@ private:
   /// Moves to the next line that has more than a comment.
   bool next_line() {
     while (const auto line = lines_.next()) {
-      line_ = line->substr(0, line->find('%'));
-      split(line_);
-      if (!words_.empty()) return true;
+      line_ = io::without_blanks(line->substr(0, line->find('%')));
+      if (!line_.empty()) return true;
     }
     return false;
   }
@@ -103,6 +103,7 @@ private:
            "; give real, integer, complex or, with coordinates, pattern");
     }
     field_ = *field;
+    scan_value_ = io::number_scanner(real_dtype(field_.dtype));
     const auto* name = std::find_if(io::symmetry_names, std::end(io::symmetry_names),
                                     [&](std::string_view known) { return word_is(4, known); });
     if (name == std::end(io::symmetry_names)) {
@@ -127,8 +128,9 @@ private:
     if (symmetry_ != Symmetry::general) {
       count = (count + (symmetry_ == Symmetry::skew_symmetric ? -rows : rows)) / 2;
     }
-    if (is_coordinate_)
+    if (is_coordinate_) {
       count = static_cast<double>(integer(2, "the number of entries", 0, largest_size));
+    }
     const Index bytes_left = input_.size() - lines_.offset();
     const Index room = (bytes_left + 1) / (2 * words_per_entry());
     if (count > static_cast<double>(room)) {
@@ -140,15 +142,15 @@ private:
 
   Index words_per_entry() const { return (is_coordinate_ ? 2 : 0) + field_.numbers; }
 
-  void require_words(Index count, std::string_view meaning) const {
+  void require_words(Index count, std::string_view meaning) {
+    split(line_);
     if (std::ssize(words_) == count) return;
     fail(io::excerpt(line_), " should be ", count, count == 1 ? " number: " : " numbers: ", meaning,
          "; separate numbers with spaces, and check the banner");
   }
 
-  void number(std::size_t i, DType dtype, io::NumberScanner scan, void* element) const {
+  void number(std::size_t i, DType dtype, void* element) const {
     const std::string_view word = words_[i];
-    if (scan(word.data(), word.data() + word.size(), element) == word.data() + word.size()) return;
     const io::Parsed parsed = io::parse_number(word, dtype, element);
     if (parsed == io::Parsed::not_a_number) {
       fail(io::excerpt(word), " is not a number; write plain digits, with . as the decimal mark");
@@ -160,7 +162,10 @@ private:
 
   Index integer(std::size_t i, std::string_view meaning, Index least, Index most) const {
     Index value = 0;
-    number(i, DType::int64, scan_index_, &value);
+    if (io::parse_number(words_[i], DType::int64, &value) != io::Parsed::number) {
+      fail(meaning, " is ", io::excerpt(words_[i]), "; give a whole number from ", least, " to ",
+           most);
+    }
     if (value < least || value > most) {
       fail(meaning, " is ", value, "; give one from ", least, " to ", most);
     }
@@ -173,7 +178,7 @@ private:
                                      : *reinterpret_cast<const Index*>(part) == 0;
     };
     const bool has_real = !is_zero(value, real_dtype(field_.dtype));
-    const bool has_imaginary = field_.numbers == 2 && !is_zero(value + 8, DType::float64);
+    const bool has_imaginary = field_.numbers == 2 && !is_zero(value + part_bytes, DType::float64);
     if ((symmetry_ == Symmetry::skew_symmetric && (has_real || has_imaginary)) ||
         (symmetry_ == Symmetry::hermitian && has_imaginary)) {
       fail(io::excerpt(line_), " cannot be on the diagonal of a ",
@@ -181,36 +186,60 @@ private:
     }
   }
 
-  /// The values in the order of the file. `indices`, unless null, receives their coordinates.
-  NDArray read_values(Index* indices) {
+  /// The quick way for a line that is valid and plainly spelt. `place` counts from 1.
+  bool scan_entry(Index (&place)[2], std::byte* value) const {
+    const char* at = line_.data();
+    const char* end = at + line_.size();
+    const auto scan = [&](io::NumberScanner scanner, void* element) {
+      at = scanner(at, end, element);
+      if (at == nullptr || (at != end && !io::is_blank(*at))) return false;
+      while (at != end && io::is_blank(*at)) ++at;
+      return true;
+    };
+    for (int axis = 0; is_coordinate_ && axis < 2; ++axis) {
+      if (!scan(scan_index_, &place[axis]) || place[axis] < 1 || place[axis] > shape_[axis]) {
+        return false;
+      }
+    }
+    for (int i = 0; i < field_.numbers; ++i) {
+      if (!scan(scan_value_, value + i * part_bytes)) return false;
+    }
+    return at == end;
+  }
+
+  /// The same for any line, with an error that says what is wrong.
+  void parse_entry(Index (&place)[2], std::byte* value) {
     constexpr std::string_view meanings[2][3] = {
         {"", "a value", "the real and imaginary parts"},
         {"row and column", "row, column and value", "row, column, real and imaginary part"}};
-    const DType part = real_dtype(field_.dtype);
-    const io::NumberScanner scan = io::number_scanner(part);
+    require_words(words_per_entry(), meanings[is_coordinate_ ? 1 : 0][field_.numbers]);
+    if (is_coordinate_) {
+      place[0] = integer(0, "the row", 1, shape_[0]);
+      place[1] = integer(1, "the column", 1, shape_[1]);
+    }
+    for (int i = 0; i < field_.numbers; ++i) {
+      number(words_.size() - field_.numbers + i, real_dtype(field_.dtype), value + i * part_bytes);
+    }
+  }
+
+  /// The values in the order of the file. `indices`, unless null, receives their coordinates.
+  NDArray read_values(Index* indices) {
     NDArray values = field_.numbers == 0 ? ones({count_}) : empty({count_}, field_.dtype);
-    Index row = io::first_stored_row(symmetry_, 0) - 1;
-    Index column = 0;
+    Index place[2] = {io::first_stored_row(symmetry_, 0), 1};
     for (Index entry = 0; entry < count_; ++entry) {
       if (!next_line()) {
         input_.fail("it ends after ", entry, " of the ", count_,
                     " entries declared; it may be truncated");
       }
-      require_words(words_per_entry(), meanings[is_coordinate_ ? 1 : 0][field_.numbers]);
-      if (is_coordinate_) {
-        row = integer(0, "the row", 1, shape_[0]) - 1;
-        column = integer(1, "the column", 1, shape_[1]) - 1;
-      } else if (++row == shape_[0]) {
-        row = io::first_stored_row(symmetry_, ++column);
+      if (!is_coordinate_ && ++place[0] > shape_[0]) {
+        place[0] = io::first_stored_row(symmetry_, place[1]++) + 1;
       }
       std::byte* value = bytes_of(values) + entry * itemsize(field_.dtype);
-      for (int i = 0; i < field_.numbers; ++i) {
-        number(words_.size() - field_.numbers + i, part, scan, value + i * itemsize(part));
-      }
-      if (row == column) check_diagonal(value);
+      if (!scan_entry(place, value)) parse_entry(place, value);
+      if (place[0] == place[1]) check_diagonal(value);
       if (indices != nullptr) {
-        *indices++ = row;
-        *indices++ = column;
+        *indices++ = place[0] - 1;
+        *indices++ = place[1] - 1;
       }
     }
     if (next_line()) {
@@ -247,6 +276,7 @@ private:
   const io::Input& input_;
   io::LineReader lines_;
   io::NumberScanner scan_index_ = io::number_scanner(DType::int64);
+  io::NumberScanner scan_value_ = nullptr;
   std::string_view line_;
   std::vector<std::string_view> words_;
   bool is_coordinate_ = false;

@@ -67,7 +67,8 @@ public:
     for (std::string_view rest = options.comment; !rest.empty();) {
       const std::size_t end = rest.find_first_of(std::string_view("\n\r\0", 3));
       text_ += text("% ", rest.substr(0, end), '\n');
-      rest.remove_prefix(end == rest.npos ? rest.size() : end + 1);
+      if (end == rest.npos) break;
+      rest.remove_prefix(end + (rest.substr(end).starts_with("\r\n") ? 2 : 1));
     }
   }
 

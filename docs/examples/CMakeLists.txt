@@ -18,6 +18,13 @@ add_test(NAME example_classify_digits COMMAND ${CMAKE_COMMAND}
   -P ${CMAKE_CURRENT_SOURCE_DIR}/check_digits.cmake)
 set_tests_properties(example_classify_digits PROPERTIES SKIP_REGULAR_EXPRESSION "skipped:")
 
+add_test(NAME example_conjugate_gradients COMMAND example_conjugate_gradients)
+add_test(NAME example_conjugate_gradients_bcsstk13
+  COMMAND example_conjugate_gradients ${NDX_TEST_DATA}/bcsstk13.mtx)
+set_tests_properties(example_conjugate_gradients_bcsstk13 PROPERTIES
+  PASS_REGULAR_EXPRESSION "83883 entries\nrelative residual [0-9.]+e-(09|1[0-9]) "
+  SKIP_REGULAR_EXPRESSION "cannot open it")
+
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
   file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)

@@ -1,7 +1,7 @@
 # Every build checks that the targets compile; only clang can link them.
 add_library(ndx_fuzz_targets OBJECT)
 ndx_configure_target(ndx_fuzz_targets)
-target_sources(ndx_fuzz_targets PRIVATE csv.cpp npy.cpp npz.cpp)
+target_sources(ndx_fuzz_targets PRIVATE csv.cpp mtx.cpp npy.cpp npz.cpp)
 target_compile_options(ndx_fuzz_targets PRIVATE -O0)
 target_link_libraries(ndx_fuzz_targets PRIVATE ndx::ndx)
 
@@ -13,7 +13,8 @@ find_program(NDX_FUZZ_COMPILER clang++ REQUIRED)
 
 # Builds NAME.cpp into bin/fuzz_NAME, with its own instrumented copy of the listed files of core/.
 # The rest comes from the library as it is, whichever compiler built that. The target run_fuzz_NAME
-# starts from seeds/table.csv converted to each of SEEDS, and takes the words in NAME.dict.
+# starts from seeds/*.NAME and from seeds/table.csv converted to each of SEEDS, and takes the words
+# in NAME.dict.
 function(ndx_add_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "SOURCES;SEEDS")
   set(compile ${NDX_FUZZ_COMPILER} -std=c++20 -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS
@@ -35,12 +36,12 @@ function(ndx_add_fuzzer name)
 
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fuzz_${name})
   add_custom_command(OUTPUT ${program} DEPENDS ${objects} ndx VERBATIM COMMAND_EXPAND_LISTS
-    COMMAND ${compile} ${objects} "$<FILTER:$<TARGET_OBJECTS:ndx>,INCLUDE,/base/[a-z_]+[.]cpp[.]o>"
+    COMMAND ${compile} ${objects} "$<FILTER:$<TARGET_OBJECTS:ndx>,INCLUDE,unity_base_>"
             $<TARGET_FILE:ndx> -Wl,-rpath,$<TARGET_FILE_DIR:ndx> ${OpenMP_CXX_LIBRARIES}
             ${LIBZIP_LDFLAGS} -o ${program})
 
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
-  file(MAKE_DIRECTORY ${corpus})
+  file(COPY seeds/ DESTINATION ${corpus} FILES_MATCHING PATTERN *.${name})
   set(make_seeds "")
   foreach(seed IN LISTS fuzzer_SEEDS)
     separate_arguments(words UNIX_COMMAND ${seed})
@@ -56,5 +57,7 @@ endfunction()
 set(npy_sources io/input.cpp io/output.cpp io/npy_header.cpp io/npy.cpp)
 ndx_add_fuzzer(csv SEEDS a.csv a.tsv a.txt
   SOURCES io/input.cpp io/lines.cpp io/numbers.cpp io/csv_syntax.cpp io/csv_head.cpp io/csv_read.cpp)
+ndx_add_fuzzer(mtx SEEDS a.mtx "b.mtx --dtype complex128"
+  SOURCES io/input.cpp io/lines.cpp io/numbers.cpp io/mtx_read.cpp)
 ndx_add_fuzzer(npy SEEDS a.npy "b.npy --dtype complex64" SOURCES ${npy_sources})
 ndx_add_fuzzer(npz SEEDS a.npz "b.npz --compress" SOURCES ${npy_sources} io/zip.cpp io/npz.cpp)

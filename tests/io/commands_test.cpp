@@ -69,7 +69,7 @@ TEST_CASE("convert keeps values and names, or refuses") {
   CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.npy", "--dtype", "int32"}).errors,
               "9007199254740993 does not fit int32");
   CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.npy", "--dtype", "float16"}).errors, "does not fit");
-  CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.xlsx"}).errors, ".npy, .npz, .csv");
+  CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.xlsx"}).errors, ".npy, .npz, .mtx, .csv");
   save_npz(desk.path() / "two.npz", {{"x", eye(1)}, {"y", eye(2)}});
   CHECK_HOLDS(desk.ndx({"convert", "two.npz", "b.npy"}).errors, "--member");
   CHECK(!std::filesystem::exists(desk.path() / "b.npy"));
@@ -122,4 +122,50 @@ TEST_CASE("diff compares across formats") {
   CHECK(archives.output == "\"x\": all 4 elements are equal\n\"y\": only in a.npz\n");
   CHECK(desk.ndx({"diff", "a.npz", "b.npz", "--member", "x"}).status == 0);
   CHECK(desk.ndx({"diff", "a.npz", "a.npy"}).status == 2);
+}
+
+TEST_CASE("the commands treat a Matrix Market file as its dense matrix") {
+  const Desk desk;
+  const NDArray dense = zeros({30, 20});
+  dense(0, 1) = 4;
+  dense(15, 9) = test::nan;
+  dense(-1, -2) = 2.5;
+  desk.save("a.npy", dense);
+  CHECK(desk.ndx({"convert", "a.npy", "a.mtx"}).status == 0);
+  CHECK_HOLDS(read_file(desk.path() / "a.mtx"), "30 20 3\n1 2 4\n16 10 nan\n30 19 2.5\n");
+  const Json expected = Json::parse(desk.ndx({"show", "a.npy", "--json"}).output).at("arrays")[0];
+  const Json shown = Json::parse(desk.ndx({"show", "a.mtx", "--json"}).output).at("arrays")[0];
+  CHECK(shown.at("entries") == 3);
+  for (const char* key : {"shape", "nans", "min", "max", "preview"}) {
+    CHECK(shown.at(key) == expected.at(key));
+  }
+  CHECK(shown.at("mean").get<double>() == doctest::Approx(6.5 / 599));
+  CHECK(shown.at("stddev").get<double>() == doctest::Approx(expected.at("stddev").get<double>()));
+
+  CHECK(desk.ndx({"diff", "a.mtx", "a.npy"}).output == "all 600 elements are equal\n");
+  CHECK(desk.ndx({"convert", "a.mtx", "b.npy", "--dtype", "float32"}).status == 0);
+  CHECK(same(load_npy(desk.path() / "b.npy"), dense.astype(DType::float32)));
+  desk.save("v.npy", array({1, 2, 3}));
+  CHECK(desk.ndx({"convert", "v.npy", "v.mtx"}).status == 0);
+  CHECK(desk.ndx({"diff", "v.npy", "v.mtx"}).status == 0);
+}
+
+TEST_CASE("the commands keep a large sparse matrix sparse") {
+  const Desk desk;
+  const std::string head =
+      "%%MatrixMarket matrix coordinate real general\n5000000000 4000000000 2\n";
+  desk.write("a.mtx", head + "1 1 -3\n70000 9 8\n");
+  desk.write("b.mtx", head + "1 1 -4\n4999999999 2 0.5\n");
+  const std::string shown = desk.ndx({"show", "a.mtx"}).output;
+  for (const char* part : {"(5000000000, 4000000000)", "entries  2", "mean     2.5e-19",
+                           "[[-3.  0.  0. ...  0.  0.  0.]"}) {
+    CHECK_HOLDS(shown, part);
+  }
+  CHECK(desk.ndx({"diff", "a.mtx", "b.mtx"}).output ==
+        "3 of 3 stored elements differ; the worst is at (69999, 8): 8.0 against 0.0, "
+        "a difference of 8.0\n");
+  CHECK(desk.ndx({"convert", "a.mtx", "c.mtx", "--dtype", "int8"}).status == 0);
+  CHECK_HOLDS(read_file(desk.path() / "c.mtx"),
+              "integer general\n5000000000 4000000000 2\n1 1 -3\n");
+  CHECK_HOLDS(desk.ndx({"convert", "a.mtx", "a.npy"}).errors, "may be made dense");
 }

@@ -195,7 +195,7 @@ TEST_CASE("threads change neither the values nor the first error") {
       for (Index i = 0; i < 3 * rows; ++i) padding += ",," + end;
       const std::string bad_line = std::to_string(2 + rows * (note[0] == '"' ? 3 : 1));
       for (const int count : {1, 5}) {
-        const Threads threads(count);
+        const ScopedThreads threads(count);
         CHECK(same(values(text + padding, {.columns = {0, 2}}), expected));
         CHECK_ERROR(IoError, values(text + "1,,x" + end + text, {.columns = {0, 2}}),
                     "line " + bad_line + ", column 3");
@@ -208,7 +208,7 @@ TEST_CASE("a row may be longer than any buffer") {
   const TemporaryFolder folder;
   const NDArray wide = arange(300000.0).reshape({2, -1});
   save_csv(folder.path() / "wide.csv", wide);
-  const Threads threads(7);
+  const ScopedThreads threads(7);
   CHECK(same(load_csv(folder.path() / "wide.csv"), wide));
 }
 
@@ -218,7 +218,7 @@ TEST_CASE("any bits of any dtype survive a round trip") {
   const auto path = folder.path() / "t.csv";
   std::vector<std::uint64_t> bits(6000);
   for (auto& word : bits) word = random();
-  for (const DType dtype : every_dtype()) {
+  for (const DType dtype : every_dtype) {
     INFO(to_string(dtype));
     const NDArray table = dtype == DType::boolean
                               ? array(bits, {-1, 3}) > INT64_MAX
@@ -287,11 +287,14 @@ TEST_CASE("the locale does not leak into files") {
   std::setlocale(LC_ALL, "de_DE.UTF-8");  // The C library's too, where it is installed.
   save_csv(folder.path() / "t.csv", table);
   save_npy(folder.path() / "t.npy", table);
+  sparse::save_mtx(folder.path() / "t.mtx", table);
+  CHECK(same(sparse::load_mtx_dense(folder.path() / "t.mtx"), table));
   CHECK(same(load_csv(folder.path() / "t.csv"), table));
   CHECK(same(load_npy(folder.path() / "t.npy"), table));
   check_table("0.5e-400,+1.5D1", {{0, 15}});
   std::locale::global(before);
   CHECK(read_file(folder.path() / "t.csv").starts_with("1234.5,1234.5,1234.5\n"));
+  CHECK(read_file(folder.path() / "t.mtx").find("\n1200 3\n1234.5\n") != std::string::npos);
   CHECK(read_file(folder.path() / "t.npy").find("(1200, 3)") != std::string::npos);
 }
 

@@ -8,6 +8,8 @@
 #include "ndx/ndx.hpp"
 #include "support/errors.hpp"
 #include "support/files.hpp"
+#include "support/plain.hpp"
+#include "support/scoped_threads.hpp"
 
 namespace ndx::test {
 
@@ -17,12 +19,6 @@ inline constexpr double inf = std::numeric_limits<double>::infinity();
 /// Whether shape, dtype and values are the same, NaN being NaN.
 inline bool same(const NDArray& a, const NDArray& b) {
   return a.dtype() == b.dtype() && array_equal(a, b, true);
-}
-
-inline std::vector<DType> every_dtype() {
-  std::vector<DType> dtypes;
-  for (int i = 0; i <= static_cast<int>(DType::complex128); ++i) dtypes.push_back(DType{i});
-  return dtypes;
 }
 
 inline std::span<const std::byte> bytes_in(const std::string& text) {
@@ -42,17 +38,5 @@ inline std::string npy_file(std::string dictionary, const std::string& elements,
 inline std::string dictionary(const std::string& descr, const std::string& shape) {
   return "{'descr': " + descr + ", 'fortran_order': False, 'shape': " + shape + ", }";
 }
-
-/// Limits ndx to this many threads until the end of the scope.
-class Threads {
-public:
-  explicit Threads(int count) { set_num_threads(count); }
-  Threads(const Threads&) = delete;
-  Threads& operator=(const Threads&) = delete;
-  ~Threads() { set_num_threads(before_); }
-
-private:
-  int before_ = num_threads();
-};
 
 }  // namespace ndx::test

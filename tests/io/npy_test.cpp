@@ -88,7 +88,7 @@ TEST_CASE("a damaged header is an IoError") {
 }
 
 TEST_CASE("every layout and dtype survives a round trip") {
-  for (const DType dtype : every_dtype()) {
+  for (const DType dtype : every_dtype) {
     if (dtype == DType::bfloat16) continue;
     for (const Shape& shape : {Shape{}, Shape{0, 2}, Shape{3, 4, 2}}) {
       for (const auto& layout : testing::layouts(shape, seed(), dtype)) {
@@ -101,7 +101,7 @@ TEST_CASE("every layout and dtype survives a round trip") {
 
 TEST_CASE("large views are saved piece by piece") {
   const TemporaryFolder folder;
-  const Threads threads(3);
+  const ScopedThreads threads(3);
   const NDArray cube = arange(2 * 3 * 700 * 500).reshape({2, 3, 700, 500});
   for (const NDArray& view :
        {cube, cube.transpose(), cube.permute({1, 0, 3, 2}), cube.ravel()(range(none, none, -3))}) {

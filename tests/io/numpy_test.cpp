@@ -12,7 +12,7 @@ constexpr bool has_numpy = sizeof IO_NUMPY_PYTHON > 1;
 std::map<std::string, NDArray> samples() {
   const NDArray values = arange(24).reshape({2, 3, 4}) * 5.25;
   std::map<std::string, NDArray> arrays;
-  for (const DType dtype : every_dtype()) {
+  for (const DType dtype : every_dtype) {
     if (dtype == DType::bfloat16) continue;
     const NDArray wide = is_complex(dtype) ? values * std::complex<double>(1, -2) : values;
     arrays.emplace(to_string(dtype), wide.astype(dtype));

@@ -74,6 +74,8 @@ const std::function<void(const fs::path&, const NDArray&)> savers[] = {
     [](const fs::path& path, const NDArray& a) {
       save_npz(path, {{"a", a}}, {.compressed = true});
     },
+    [](const fs::path& path, const NDArray& a) { sparse::save_mtx(path, a); },
+    [](const fs::path& path, const NDArray& a) { sparse::save_mtx(path, sparse::Coo(a)); },
     [](const fs::path& path, const NDArray& a) { create_npy(path, a.shape()); }};
 
 /// Changes the size that an archive's only member claims to unpack to.
@@ -191,6 +193,17 @@ TEST_CASE("false claims are refused under a memory cap" * doctest::skip(has_addr
   for (int i = 0; i < 100000; ++i) table += "1,";
   for (int i = 0; i < 100000; ++i) table += "1\n";
   CHECK(with_32_mb_to_spare("line 2, column 2", [&] { parse_csv(table); }) == refused);
+
+  for (const char* claim : {"coordinate real general\n9 9 1000000000\n1 1 1\n",
+                            "array real symmetric\n100000 100000\n1\n"}) {
+    const std::string mtx = std::string("%%MatrixMarket matrix ") + claim;
+    CHECK(with_32_mb_to_spare("more entries than", [&] { sparse::parse_mtx(mtx); }) == refused);
+  }
+  const auto vast = folder.write(
+      "a.mtx",
+      "%%MatrixMarket matrix coordinate pattern symmetric\n999999999 999999999 2\n2 1\n1 1");
+  CHECK(with_32_mb_to_spare("", [&] { sparse::load_mtx(vast); }) == returned);
+  CHECK(with_32_mb_to_spare("made dense", [&] { sparse::load_mtx_dense(vast); }) == refused);
 
   for (const bool compressed : {false, true}) {
     save_npz(folder.path() / "a.npz", {{"a", eye(3)}}, {.compressed = compressed});
