@@ -1,6 +1,6 @@
 """Times load_npy against np.load, and load_csv against np.loadtxt.
 
-Usage: files.py PATH/TO/bench_files
+usage: scripts/bench files
 
 Every load has a new process, so that neither side reuses memory, and finds its file in the page
 cache. The two sides take turns, and the best time of each is reported.
@@ -86,6 +86,8 @@ if __name__ == "__main__":
     if len(sys.argv) == 3 and sys.argv[1] == "--numpy":
         load_with_numpy(sys.argv[2])
     elif len(sys.argv) == 2:
-        main(sys.argv[1])
+        main(str(Path(sys.argv[1]) / "bench_files"))
+    elif sys.argv[2:] == ["--help"]:
+        print(__doc__)
     else:
         sys.exit(__doc__)
