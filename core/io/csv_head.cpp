@@ -177,6 +177,9 @@ bool has_header(const Input& input, std::span<const Row> rows, const CsvHead& he
 }  // namespace
 
 CsvHead read_head(const Input& input, const CsvOptions& options) {
+  if (options.skip_rows == 0 && options.comments != '%' && input.start(14) == "%%MatrixMarket") {
+    input.fail("it is a Matrix Market file; use sparse::load_mtx, or end its name with .mtx");
+  }
   CsvHead head;
   head.options = options;
   LineReader lines(input, start_of_text(input), input.size());

@@ -1,15 +1,16 @@
-// Element-wise operations, sums and diagonals.
+// Element-wise operations.
 #include "ndx/arithmetic.hpp"
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <type_traits>
+#include <utility>
 
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "kernels/kinds.hpp"
 #include "ndx/creation.hpp"
-#include "ndx/indexing.hpp"
-#include "ndx/joining.hpp"
 #include "sparse/entries.hpp"
 
 namespace ndx::sparse {
@@ -18,68 +19,73 @@ namespace {
 using DenseOperation = NDArray (*)(const Operand&, const Operand&);
 enum class Keep { either, both };
 
-/// The values of these entries; the entry after the last is 0.
-NDArray values_or_zero(const NDArray& values, const NDArray& entries) {
-  return take(concat({values, zeros({1}, values.dtype())}), entries, 0);
+/// Entries in runs, each sorted by its keys: the rows of a Csr, or the whole of a Coo.
+struct Runs {
+  NDArray pointers;
+  NDArray keys;
+  NDArray values;
+};
+
+/// Calls `visit(i, j, in_a, in_b)` for each key of a run that is kept, in order. A key is `width`
+/// indices, which is a constant where it is known.
+template <class Width, class Visit>
+void merge_run(Keep keep, const Runs& a, const Runs& b, Width width, Index run, Visit visit) {
+  const Index* a_keys = elements(a.keys);
+  const Index* b_keys = elements(b.keys);
+  const Index a_end = elements(a.pointers)[run + 1];
+  const Index b_end = elements(b.pointers)[run + 1];
+  Index i = elements(a.pointers)[run];
+  Index j = elements(b.pointers)[run];
+  while (i < a_end && j < b_end) {
+    Index ahead = 0;
+    for (Index k = 0; k < width && ahead == 0; ++k) {
+      ahead = a_keys[i * width + k] - b_keys[j * width + k];
+    }
+    if (keep == Keep::either || ahead == 0) visit(i, j, ahead <= 0, ahead >= 0);
+    i += Index{ahead <= 0};
+    j += Index{ahead >= 0};
+  }
+  for (; keep == Keep::either && i < a_end; ++i) visit(i, j, true, false);
+  for (; keep == Keep::either && j < b_end; ++j) visit(i, j, false, true);
 }
 
-/// Merges two lists of entries by their keys, and notes where each of the result comes from.
-class Merge {
-public:
-  /// A key is `width` indices.
-  Merge(Keep keep, const NDArray& a_values, const NDArray& b_values, Index width)
-      : keep_(keep),
-        a_values_(a_values),
-        b_values_(b_values),
-        from_a_(
-            new_indices({keep == Keep::either ? a_values.size() + b_values.size()
-                                              : std::min(a_values.size(), b_values.size()) + 1})),
-        from_b_(new_indices(from_a_.shape())),
-        keys_(new_indices({from_a_.size(), width})) {}
-
-  /// Appends the sorted runs from `i` up to `a_end` and from `j` up to `b_end`, and returns how
-  /// many entries there are now. `width` is the constructor's, as a constant where it is known.
-  Index append(auto width, const Index* a_keys, Index i, Index a_end, const Index* b_keys, Index j,
-               Index b_end) {
-    Index count = count_;
-    // Without a branch on the order, which is seldom predictable.
-    const auto step = [&](bool in_a, bool in_b) {
-      std::copy_n(in_a ? a_keys + i * width : b_keys + j * width, Index{width},
-                  elements(keys_) + count * width);
-      elements(from_a_)[count] = in_a ? i : a_values_.size();
-      elements(from_b_)[count] = in_b ? j : b_values_.size();
-      count += Index{keep_ == Keep::either} | Index{in_a == in_b};
-      i += Index{in_a};
-      j += Index{in_b};
-    };
-    while (i < a_end && j < b_end) {
-      Index ahead = 0;
-      for (Index k = 0; k < width && ahead == 0; ++k) {
-        ahead = a_keys[i * width + k] - b_keys[j * width + k];
-      }
-      step(ahead <= 0, ahead >= 0);
+/// Merges the runs pair by pair, and applies the operation to the values that meet.
+template <class Width>
+Runs merged(DenseOperation operation, Keep keep, const Runs& a, const Runs& b, Width width) {
+  const NDArray pointers = zeros(a.pointers.shape(), DType::int64);
+  Index* starts = elements(pointers);
+  const NDArray& heavier = a.values.size() < b.values.size() ? b.pointers : a.pointers;
+  for_rows(heavier, 64, [&](Index first, Index last) {
+    for (Index run = first; run < last; ++run) {
+      Index count = 0;
+      merge_run(keep, a, b, width, run, [&](Index, Index, bool, bool) { ++count; });
+      starts[run + 1] = count;
     }
-    while (keep_ == Keep::either && i < a_end) step(true, false);
-    while (keep_ == Keep::either && j < b_end) step(false, true);
-    return count_ = count;
-  }
+  });
+  std::partial_sum(starts, starts + pointers.size(), starts);
 
-  NDArray keys() const { return narrow(keys_, 0, 0, count_).copy(); }
-  /// The operation on the values that meet.
-  NDArray values(DenseOperation operation) const {
-    return operation(values_or_zero(a_values_, narrow(from_a_, 0, 0, count_)),
-                     values_or_zero(b_values_, narrow(from_b_, 0, 0, count_)));
-  }
-
-private:
-  Keep keep_;
-  const NDArray& a_values_;
-  const NDArray& b_values_;
-  NDArray from_a_;
-  NDArray from_b_;
-  NDArray keys_;
-  Index count_ = 0;
-};
+  const Index count = starts[pointers.size() - 1];
+  const DType dtype = promote_types(a.values.dtype(), b.values.dtype());
+  const NDArray a_values = packed(a.values, dtype);
+  const NDArray b_values = packed(b.values, dtype);
+  const NDArray keys = new_indices({count, width});
+  NDArray left = allocate("sparse", {count}, dtype);
+  const NDArray right = allocate_twin(left);
+  kernels::visit_width(itemsize(dtype), [&]<class T>(T zero) {
+    for_rows(pointers, 64, [&](Index first, Index last) {
+      Index at = starts[first];
+      const auto place = [&](Index i, Index j, bool in_a, bool in_b) {
+        const Index* key = in_a ? elements(a.keys) + i * width : elements(b.keys) + j * width;
+        for (Index k = 0; k < width; ++k) elements(keys)[at * width + k] = key[k];
+        std::memcpy(elements<T>(left) + at, in_a ? elements<T>(a_values) + i : &zero, sizeof(T));
+        std::memcpy(elements<T>(right) + at, in_b ? elements<T>(b_values) + j : &zero, sizeof(T));
+        ++at;
+      };
+      for (Index run = first; run < last; ++run) merge_run(keep, a, b, width, run, place);
+    });
+  });
+  return {pointers, keys, operation(std::move(left), right)};
+}
 
 void require_equal_shapes(std::string_view name, const Shape& a, const Shape& b) {
   if (a != b) {
@@ -91,25 +97,19 @@ void require_equal_shapes(std::string_view name, const Shape& a, const Shape& b)
 Coo combine(std::string_view name, DenseOperation operation, Keep keep, const Coo& a,
             const Coo& b) {
   require_equal_shapes(name, a.shape(), b.shape());
-  Merge merge(keep, a.values(), b.values(), a.rank());
-  merge.append(Index{a.rank()}, elements(a.indices()), 0, a.nnz(), elements(b.indices()), 0,
-               b.nnz());
-  return Assembler::coo(a.shape(), merge.keys(), merge.values(operation)).without_zeros();
+  const auto whole = [](const Coo& x) {
+    return Runs{array<Index>({0, x.nnz()}), x.indices(), x.values()};
+  };
+  const Runs result = merged(operation, keep, whole(a), whole(b), Index{a.rank()});
+  return Assembler::coo(a.shape(), result.keys, result.values).without_zeros();
 }
 
 Csr combine(std::string_view name, DenseOperation operation, Keep keep, const Csr& a,
             const Csr& b) {
   require_equal_shapes(name, a.shape(), b.shape());
-  Merge merge(keep, a.values(), b.values(), 1);
-  const NDArray pointers = zeros(a.pointers().shape(), DType::int64);
-  const Index* a_pointers = elements(a.pointers());
-  const Index* b_pointers = elements(b.pointers());
-  for (Index row = 0; row < a.shape()[0]; ++row) {
-    elements(pointers)[row + 1] = merge.append(
-        std::integral_constant<Index, 1>(), elements(a.columns()), a_pointers[row],
-        a_pointers[row + 1], elements(b.columns()), b_pointers[row], b_pointers[row + 1]);
-  }
-  return Assembler::csr(a.shape(), pointers, merge.keys().ravel(), merge.values(operation))
+  const auto rows = [](const Csr& x) { return Runs{x.pointers(), x.columns(), x.values()}; };
+  const Runs result = merged(operation, keep, rows(a), rows(b), std::integral_constant<Index, 1>());
+  return Assembler::csr(a.shape(), result.pointers, result.keys.ravel(), result.values)
       .without_zeros();
 }
 
@@ -146,46 +146,6 @@ Sparse scale(std::string_view name, DenseOperation operation, const Sparse& a, c
 }
 
 }  // namespace
-
-NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
-  const AxisSet summed("sum", axes, array.rank());
-  Shape shape;
-  Shape with_ones = array.shape();
-  std::vector<Index> kept;
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    if (summed.contains(axis)) {
-      with_ones[axis] = 1;
-    } else {
-      shape.push_back(array.shape()[axis]);
-      kept.push_back(axis);
-    }
-  }
-  if (kept.empty()) {
-    const NDArray total = ndx::sum(array.values());
-    return options.keepdims ? with_layout(total, with_ones, with_ones) : total;
-  }
-  const DType dtype = ndx::sum(zeros({0}, array.dtype())).dtype();
-  const NDArray indices = packed(take(array.indices(), ndx::array(kept), 1), DType::int64);
-  NDArray sums = sorted_coo(shape, indices, packed(array.values(), dtype)).to_dense();
-  return options.keepdims ? with_layout(sums, with_ones, dense_strides(with_ones, Order::c)) : sums;
-}
-
-NDArray diagonal(const Coo& matrix, Index offset) {
-  require_matrix("diagonal", matrix.shape());
-  const Index rows = matrix.shape()[0];
-  const Index columns = matrix.shape()[1];
-  const Index length =
-      offset < 0 ? std::min(rows + offset, columns) : std::min(rows, columns - offset);
-  NDArray result = zeros({std::max<Index>(length, 0)}, matrix.dtype());
-  const Index bytes = itemsize(matrix.dtype());
-  const Index* index = elements(matrix.indices());
-  for (Index entry = 0; entry < matrix.nnz(); ++entry, index += 2) {
-    if (index[1] - index[0] != offset) continue;
-    std::memcpy(bytes_of(result) + std::min(index[0], index[1]) * bytes,
-                bytes_of(matrix.values()) + entry * bytes, bytes);
-  }
-  return result;
-}
 
 Coo operator+(const Coo& a, const Coo& b) { return combine("add", add, Keep::either, a, b); }
 Coo operator-(const Coo& a, const Coo& b) {

@@ -1,11 +1,13 @@
 // Csr: construction, conversion, and the operations that move entries.
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
 #include "array/subscripts.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
 #include "sparse/entries.hpp"
@@ -18,12 +20,20 @@ Coo rows_as_coo(const Csr& matrix, Index first, Index last) {
   const Index* pointers = elements(matrix.pointers());
   const Index count = pointers[last] - pointers[first];
   const NDArray indices = new_indices({count, 2});
-  Index* index = elements(indices);
-  for (Index row = first; row < last; ++row) {
-    for (Index at = pointers[row]; at < pointers[row + 1]; ++at) {
-      *index++ = row;
-      *index++ = elements(matrix.columns())[at];
+  const auto fill = [&](Index begin, Index end) {
+    const Index* columns = elements(matrix.columns());
+    Index* index = elements(indices) + 2 * (pointers[begin] - pointers[first]);
+    for (Index row = begin; row < end; ++row) {
+      for (Index at = pointers[row], stop = pointers[row + 1]; at < stop; ++at) {
+        *index++ = row;
+        *index++ = columns[at];
+      }
     }
+  };
+  if (last - first == matrix.shape()[0]) {
+    for_rows(matrix.pointers(), 24, fill);
+  } else {
+    fill(first, last);
   }
   return Assembler::coo(matrix.shape(), indices,
                         narrow(matrix.values(), 0, pointers[first], count));
@@ -143,16 +153,17 @@ Csr Csr::transpose() const {
   std::partial_sum(next, next + shape_[1] + 1, next);
 
   const NDArray rows = new_indices({nnz()});
-  const NDArray order = new_indices({nnz()});
-  for (Index row = 0; row < shape_[0]; ++row) {
-    for (Index at = elements(pointers_)[row]; at < elements(pointers_)[row + 1]; ++at) {
-      const Index place = next[columns[at]]++;
-      elements(rows)[place] = row;
-      elements(order)[place] = at;
+  const NDArray values = allocate("transpose", {nnz()}, dtype());
+  kernels::visit_width(itemsize(dtype()), [&]<class T>(T) {
+    for (Index row = 0, at = 0; row < shape_[0]; ++row) {
+      for (const Index end = elements(pointers_)[row + 1]; at < end; ++at) {
+        const Index place = next[columns[at]]++;
+        elements(rows)[place] = row;
+        std::memcpy(elements<T>(values) + place, elements<T>(values_) + at, sizeof(T));
+      }
     }
-  }
-  return Assembler::csr({shape_[1], shape_[0]}, pointers(range(0, -1)), rows,
-                        take(values_, order, 0));
+  });
+  return Assembler::csr({shape_[1], shape_[0]}, pointers(range(0, -1)), rows, values);
 }
 
 Csr Csr::with_values(const NDArray& values) const {

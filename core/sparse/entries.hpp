@@ -8,6 +8,7 @@
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
+#include "ndx/function_ref.hpp"
 #include "ndx/sparse.hpp"
 
 namespace ndx::sparse {
@@ -44,6 +45,11 @@ void require_shape(std::string_view operation, std::string_view name, const NDAr
 /// A ShapeError if a size is negative. The product of the sizes may be beyond any integer.
 void require_sizes(std::string_view operation, const Shape&);
 void require_matrix(std::string_view operation, const Shape&);
+
+/// The first row of part `part`, if rows are cut into `parts` about equal in rows plus entries.
+Index first_row_of_part(const NDArray& pointers, Index part, Index parts);
+/// Calls `body(first, last)` on such parts, one for each thread that the work repays.
+void for_rows(const NDArray& pointers, Index bytes_per_entry, FunctionRef<void(Index, Index)> body);
 
 /// The dtype in which sums and products are computed. Integers wrap alike at any width, and a
 /// boolean is true if its count is not 0, so int64 serves them all.

@@ -1,29 +1,17 @@
-// Matrix products. One thread computes each element of a result, always in the same order.
+// Products with a dense operand. The order of a sum never depends on the threads.
 #include <algorithm>
-#include <numeric>
-#include <utility>
 #include <vector>
 
-#include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
-#include "kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/views.hpp"
 #include "ops/operands.hpp"
 #include "sparse/entries.hpp"
+#include "sparse/products.hpp"
 
 namespace ndx::sparse {
 namespace {
-
-template <class T>
-[[gnu::always_inline]] inline T times(T a, T b) {
-  if constexpr (ComplexElement<T>) {
-    return kernels::complex_product(a, b);
-  } else {
-    return a * b;
-  }
-}
 
 /// A Csr as plain pointers.
 template <class T>
@@ -37,19 +25,6 @@ struct Rows {
   const Index* columns;
   const T* values;
 };
-
-/// Calls `body(first, last)` on ranges of rows that are about equal in rows plus entries.
-void for_rows(const Csr& matrix, Index bytes_per_entry, FunctionRef<void(Index, Index)> body) {
-  const Index* pointers = elements(matrix.pointers());
-  const Index rows = matrix.shape()[0];
-  const auto row_at = [&](Index work) {
-    const auto is_before = [&](const Index& start) { return start + (&start - pointers) < work; };
-    return std::partition_point(pointers, pointers + rows, is_before) - pointers;
-  };
-  const Index work = rows + matrix.nnz();
-  parallel_for(work, threads_for(work * bytes_per_entry),
-               [&](Index begin, Index end) { body(row_at(begin), row_at(end)); });
-}
 
 template <class T>
 void rows_times_vector(Rows<T> a, Index first, Index last, const T* x, T* y) {
@@ -89,7 +64,7 @@ template <Index block, class T>
 void gather_product(const Csr& a, const NDArray& values, const NDArray& x, const NDArray& y,
                     Index width) {
   visit_computing_dtype(y.dtype(), [&]<class T>(T) {
-    for_rows(a, 16 + width * Index{sizeof(T)}, [&](Index first, Index last) {
+    for_rows(a.pointers(), 16 + width * Index{sizeof(T)}, [&](Index first, Index last) {
       const Rows<T> rows(a, values);
       if (width == 1) return rows_times_vector(rows, first, last, elements<T>(x), elements<T>(y));
       for (Index row = first; row < last; ++row) {
@@ -117,33 +92,83 @@ void for_entries_between(const Csr& matrix, Rows<T> a, Index low, Index high, Vi
   }
 }
 
-/// y = transpose(a) x, likewise. Each thread owns some rows of y, which are columns of a.
+/// The columns that some rows reach.
+struct Reach {
+  Index low = 0;
+  Index high = 0;
+};
+
+/// Sums x[row] times each row into `sums`, which is cleared only as far as the rows reach.
+template <class T>
+Reach vector_times_rows(const T* x, Rows<T> a, Index first, Index last, T* sums) {
+  if (a.pointers[first] == a.pointers[last]) return {};
+  Index low = a.columns[a.pointers[first]];
+  Index high = low;
+  for (Index row = first; row < last; ++row) {
+    Index at = a.pointers[row];
+    const Index end = a.pointers[row + 1];
+    if (at == end) continue;
+    while (low > a.columns[at]) sums[--low] = T{};
+    while (high <= a.columns[end - 1]) sums[high++] = T{};
+    for (const T factor = x[row]; at < end; ++at)
+      sums[a.columns[at]] += times(a.values[at], factor);
+  }
+  return {low, high};
+}
+
+/// y = transpose(a) x for a vector, as the sum of what `parts` runs of rows give.
+template <class T>
+void product_in_parts(const Csr& a, Rows<T> rows, const T* x, T* y, Index parts, int threads) {
+  const Index columns = a.shape()[1];
+  const NDArray room = allocate("matmul", {parts - 1, columns}, dtype_of<T>);
+  const auto sums_of = [&](Index part) {
+    return part == 0 ? y : elements<T>(room) + (part - 1) * columns;
+  };
+  std::vector<Reach> reaches(parts);
+  parallel_for(parts, threads, [&](Index part, Index end) {
+    for (; part < end; ++part) {
+      reaches[part] =
+          vector_times_rows(x, rows, first_row_of_part(a.pointers(), part, parts),
+                            first_row_of_part(a.pointers(), part + 1, parts), sums_of(part));
+    }
+  });
+  parallel_for(columns, threads, [&](Index low, Index high) {
+    std::fill(y + low, y + std::clamp(reaches[0].low, low, high), T{});
+    std::fill(y + std::clamp(reaches[0].high, low, high), y + high, T{});
+    for (Index part = 1; part < parts; ++part) {
+      const T* sums = sums_of(part);
+      const Index end = std::min(high, reaches[part].high);
+      for (Index j = std::max(low, reaches[part].low); j < end; ++j) y[j] += sums[j];
+    }
+  });
+}
+
+/// y = transpose(a) x, for x and y in C order with `width` columns.
 void scatter_product(const Csr& a, const NDArray& values, const NDArray& x, const NDArray& y,
                      Index width) {
-  const Index cost = (a.nnz() + a.shape()[1]) * (8 + width * itemsize(y.dtype()));
+  const Index columns = a.shape()[1];
+  const int threads = threads_for((a.nnz() + columns) * (8 + width * itemsize(y.dtype())));
   visit_computing_dtype(y.dtype(), [&]<class T>(T) {
-    parallel_for(a.shape()[1], threads_for(cost), [&](Index low, Index high) {
-      const T* from = elements<T>(x);
-      T* to = elements<T>(y);
+    const Rows<T> rows(a, values);
+    const T* from = elements<T>(x);
+    T* to = elements<T>(y);
+    if (width == 1) {
+      // The matrix alone sets the parts, so that the threads do not change the order of sums.
+      const bool is_one = a.nnz() < std::max<Index>(columns, 1 << 14);
+      const Index parts = is_one ? 1 : std::clamp<Index>(a.nnz() / columns / 8 * 2, 2, 16);
+      return product_in_parts(a, rows, from, to, parts, threads);
+    }
+    // Each thread owns some rows of y, which are columns of a.
+    parallel_for(columns, threads, [&](Index low, Index high) {
       std::fill(to + low * width, to + high * width, T{});
-      const auto add_one = [=](Index row, Index column, T value) {
-        to[column] += times(value, from[row]);
-      };
-      const auto add_many = [=](Index row, Index column, T value) {
+      for_entries_between(a, rows, low, high, [=](Index row, Index column, T value) {
 #pragma omp simd
         for (Index j = 0; j < width; ++j) {
           to[column * width + j] += times(value, from[row * width + j]);
         }
-      };
-      if (width == 1) return for_entries_between(a, Rows<T>(a, values), low, high, add_one);
-      for_entries_between(a, Rows<T>(a, values), low, high, add_many);
+      });
     });
   });
-}
-
-[[noreturn]] void fail_to_match(const Shape& left, const Shape& right) {
-  fail<ShapeError>("matmul", "shapes ", left, " and ", right,
-                   " do not match; give as many columns on the left as rows on the right");
 }
 
 /// Applies a product to one axis of x, which gets `length` elements.
@@ -165,75 +190,6 @@ void store(const NDArray& result, const NDArray& out) {
   out.assign(result);
 }
 
-/// Gustavson's product: first the length of each row, and then its entries.
-Csr sparse_product(const Csr& a, const Csr& b, DType computed) {
-  const Index* a_pointers = elements(a.pointers());
-  const Index* a_columns = elements(a.columns());
-  const Index* b_pointers = elements(b.pointers());
-  const Index* b_columns = elements(b.columns());
-  const auto for_terms = [&](Index row, auto visit) {
-    for (Index i = a_pointers[row]; i < a_pointers[row + 1]; ++i) {
-      const Index end = b_pointers[a_columns[i] + 1];
-      for (Index j = b_pointers[a_columns[i]]; j < end; ++j) visit(i, j, b_columns[j]);
-    }
-  };
-  const Index cost = 32 * (1 + b.nnz() / std::max<Index>(b.shape()[0], 1));
-
-  const NDArray pointers = zeros({a.shape()[0] + 1}, DType::int64);
-  Index* starts = elements(pointers);
-  for_rows(a, cost, [&](Index first, Index last) {
-    std::vector<Index> last_row(b.shape()[1], -1);
-    for (Index row = first; row < last; ++row) {
-      Index count = 0;
-      for_terms(row, [&](Index, Index, Index column) {
-        count += std::exchange(last_row[column], row) != row ? 1 : 0;
-      });
-      starts[row + 1] = count;
-    }
-  });
-  std::partial_sum(starts, starts + pointers.size(), starts);
-
-  const NDArray columns = new_indices({starts[a.shape()[0]]});
-  const NDArray values = allocate("matmul", columns.shape(), computed);
-  const NDArray a_values = packed(a.values(), computed);
-  const NDArray b_values = packed(b.values(), computed);
-  visit_computing_dtype(computed, [&]<class T>(T) {
-    for_rows(a, cost, [&](Index first, Index last) {
-      std::vector<Index> last_row(b.shape()[1], -1);
-      std::vector<T> sums(b.shape()[1]);
-      for (Index row = first; row < last; ++row) {
-        Index* next = elements(columns) + starts[row];
-        for_terms(row, [&](Index i, Index j, Index column) {
-          if (std::exchange(last_row[column], row) != row) *next++ = column;
-          sums[column] += times(elements<T>(a_values)[i], elements<T>(b_values)[j]);
-        });
-        std::sort(elements(columns) + starts[row], next);
-        for (Index at = starts[row]; at < starts[row + 1]; ++at) {
-          elements<T>(values)[at] = std::exchange(sums[elements(columns)[at]], T{});
-        }
-      }
-    });
-  });
-  return Assembler::csr({a.shape()[0], b.shape()[1]}, pointers, columns, values);
-}
-
-/// The same with only the columns that b uses, since the product needs room for a whole row.
-Csr product_of_used_columns(const Csr& a, const Csr& b, DType computed) {
-  std::vector<Index> used = b.columns().to_vector<Index>();
-  std::sort(used.data(), used.data() + used.size());
-  used.erase(std::unique(used.begin(), used.end()), used.end());
-  const NDArray renumbered = b.columns().copy();
-  for (Index& column : std::span(elements(renumbered), b.nnz())) {
-    column = std::lower_bound(used.begin(), used.end(), column) - used.begin();
-  }
-  const Csr product = sparse_product(
-      a, Assembler::csr({b.shape()[0], std::ssize(used)}, b.pointers(), renumbered, b.values()),
-      computed);
-  for (Index& column : std::span(elements(product.columns()), product.nnz())) column = used[column];
-  return Assembler::csr({a.shape()[0], b.shape()[1]}, product.pointers(), product.columns(),
-                        product.values());
-}
-
 }  // namespace
 
 NDArray matmul(const Csr& a, const NDArray& x) {
@@ -250,13 +206,5 @@ NDArray matmul(const NDArray& x, const Csr& a) {
 void matmul(const Csr& a, const NDArray& x, const NDArray& out) { store(matmul(a, x), out); }
 
 void matmul(const NDArray& x, const Csr& a, const NDArray& out) { store(matmul(x, a), out); }
-
-Csr matmul(const Csr& a, const Csr& b) {
-  if (a.shape()[1] != b.shape()[0]) fail_to_match(a.shape(), b.shape());
-  const DType dtype = promote_types(a.dtype(), b.dtype());
-  const auto multiply = b.shape()[1] / 4 > b.nnz() ? product_of_used_columns : sparse_product;
-  const Csr product = multiply(a, b, computing_dtype(dtype));
-  return (product.dtype() == dtype ? product : product.astype(dtype)).without_zeros();
-}
 
 }  // namespace ndx::sparse

@@ -164,6 +164,7 @@ TEST_CASE("no row is dropped or taken for data in silence") {
 }
 
 TEST_CASE("what is no table is refused by name") {
+  CHECK_ERROR(IoError, parse_csv("%%MatrixMarket matrix array real general\n1 1\n1\n"), "load_mtx");
   const TemporaryFolder folder;
   CHECK_ERROR(IoError, load_csv(folder.path() / "absent.csv"), "load_csv", "absent.csv", "No such");
   CHECK_ERROR(IoError, load_csv(folder.path()), "folder");

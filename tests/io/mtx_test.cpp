@@ -63,6 +63,8 @@ TEST_CASE("Matrix Market: a fault is an IoError with its line") {
   CHECK_ERROR(IoError, sparse::parse_mtx("\x1F\x8B\x08"), "gunzip");
   CHECK_ERROR(IoError, sparse::load_mtx("absent.mtx"), "load_mtx", "absent.mtx");
   CHECK_ERROR(IoError, mtx("coordinate real\n"), "five words");
+  CHECK_ERROR(IoError, sparse::parse_mtx("%%MatrixMarket\xC2\xA0matrix array real general\n0 0\n"),
+              "line 1", "\\xc2\\xa0");
   CHECK_ERROR(IoError, mtx("sparse real general\n"), "\"sparse\"");
   CHECK_ERROR(IoError, mtx("array pattern general\n"), "\"pattern\"");
   CHECK_ERROR(IoError, mtx("array real upper\n"), "\"upper\"");
@@ -91,6 +93,28 @@ TEST_CASE("Matrix Market: a fault is an IoError with its line") {
   CHECK_ERROR(IoError, mtx("array complex hermitian\n1 1\n1 2\n"), "diagonal");
   CHECK_ERROR(IoError, mtx("array integer skew-symmetric\n2 2\n-9223372036854775808\n"),
               "negative of every value");
+}
+
+TEST_CASE("Matrix Market: threads change neither the values nor the first error") {
+  const ScopedThreads threads(3);
+  std::string entries;
+  std::string values;
+  for (int i = 1; i <= 60000; ++i) {
+    const std::string rest = std::to_string(i) + (i % 1000 == 0 ? "\r\n% more\r\n" : "\r\n");
+    entries += std::to_string(i) + " 1 " + rest;
+    values += "   " + rest;
+  }
+  const auto listed = [](const char* count, const std::string& lines) {
+    return mtx(std::string("coordinate integer general\n60000 1 ") + count + '\n' + lines);
+  };
+  const NDArray expected = arange(1, 60001);
+  CHECK(same(listed("60000", entries), expected.reshape({-1, 1})));
+  CHECK(same(mtx("array integer general\n300 200\n" + values),
+             expected.reshape({300, 200}, Order::f)));
+  CHECK_ERROR(IoError, listed("60001", entries), "after 60000 of the 60001");
+  CHECK_ERROR(IoError, listed("30000", entries), "line 30033:", "\"30001 1 30001\" follows");
+  CHECK_ERROR(IoError, listed("60001", entries + "1 1 x"), "line 60063:");
+  CHECK_ERROR(IoError, listed("60002", "1 1 y\n" + entries + "1 1 x"), "line 3:");
 }
 
 TEST_CASE("Matrix Market: what is written is the format's own text") {

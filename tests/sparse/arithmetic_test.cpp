@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "samples.hpp"
+#include "support/scoped_threads.hpp"
 
 using namespace ndx;
 using namespace ndx::test;
@@ -73,6 +74,17 @@ TEST_CASE("a long sum is as accurate on either axis") {
   // One after another, the terms would be off by 1.4.
   CHECK(std::abs(sum(tall, 0).at<float>(1) - exact) < 0.01);
   CHECK(std::abs(sum(tall.transpose(), 1).at<float>(1) - exact) < 0.01);
+  const Csr cancelling(array({{1e16, double{INFINITY}}, {1.0, 1.0}, {-1e16, 0.0}}));
+  CHECK(holds(sum(cancelling, 0), {2}, {1, INFINITY}));
+}
+
+TEST_CASE("threads share a large sum of matrices") {
+  SEEDED_GENERATOR(generator);
+  const ScopedThreads threads(3);
+  const NDArray a = mostly_zeros(generator, {300, 200});
+  const NDArray b = mostly_zeros(generator, {300, 200});
+  CHECK(is_exactly(Csr(a) - Csr(b), a - b));
+  CHECK(is_exactly(Coo(a) * Coo(b), a * b));
 }
 
 TEST_CASE("diagonals") {

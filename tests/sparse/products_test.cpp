@@ -101,6 +101,23 @@ TEST_CASE("a sparse product needs no memory for columns that are not used") {
   CHECK(holds(product.values(), {2}, {13, 4}));
 }
 
+TEST_CASE("a vector times rows that each reach only some columns") {
+  const Index side = 20000;
+  // Ones on a diagonal or the other, between columns that stay empty.
+  for (const Index step : {1, -1}) {
+    const NDArray columns = arange(5, side + 5)(range(none, none, step));
+    const NDArray pointers = concat({arange(side + 1), full({side * 2}, side, DType::int64)});
+    const Csr a(ones({side}), columns, pointers, {side * 3, side + 10});
+    const Csr twice = a + Csr(ones({side}), columns - 1, pointers, a.shape());
+    const NDArray x = arange(side * 3, DType::float64);
+    const NDArray expected = zeros({side + 10});
+    expected(range(5, -5)) = x(range(0, side))(range(none, none, step));
+    CHECK(array_equal(matmul(x, a), expected));
+    expected(range(4, -6)) += expected(range(5, -5)).copy();
+    CHECK(array_equal(matmul(x, twice), expected));
+  }
+}
+
 TEST_CASE("large products are right, and the same with any number of threads") {
   INFO("replay: NDX_TEST_SEED=", seed());
   const Csr a = scattered(3000, 60000);
