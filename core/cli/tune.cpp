@@ -4,6 +4,7 @@
 #include <functional>
 #include <iomanip>
 #include <limits>
+#include <numeric>
 
 #include "base/message.hpp"
 #include "cli/bench_choices.hpp"
@@ -22,16 +23,28 @@ public:
   Tuner(Subject subject, const std::vector<Backend>& backends, Notes& notes)
       : subject_(subject), backends_(backends), notes_(notes), out_from_(backends.size()) {}
 
-  std::vector<TunedRoute> tune(Index largest_probe) {
-    std::vector<TunedRoute> routes;
+  /// Races every class of shape up to that size.
+  void explore(Index largest_probe) {
     for (const ShapeClass& shapes : shape_classes(subject_.routine)) {
       if (*std::max_element(shapes.probe.begin(), shapes.probe.end()) > largest_probe) continue;
-      const std::optional<Win> win = find_winner(shapes.probe);
-      if (!win) continue;
-      const std::string name = backends_[win->contender].name();
+      std::vector<std::size_t> challengers(backends_.size() - 1);
+      std::iota(challengers.begin(), challengers.end(), 1);
+      if (const auto win = find_winner(shapes.probe, challengers)) wins_.emplace_back(shapes, *win);
+    }
+  }
+
+  /// The wins that are repeated now. Another program that takes a core for a while can make a
+  /// threaded backend lose every round of a race, so let some time pass after explore().
+  std::vector<TunedRoute> confirm() {
+    std::vector<TunedRoute> routes;
+    for (const auto& [shapes, first] : wins_) {
+      const std::optional<Win> second = find_winner(shapes.probe, {first.contender});
+      if (!second) continue;
+      const std::string name = backends_[first.contender].name();
+      const double speedup = std::min(first.speedup, second->speedup);
       routes.push_back({{subject_.routine, subject_.type, num_threads(), shapes.ranges, name, ""},
-                        win->speedup,
-                        win->speedup});
+                        speedup,
+                        speedup});
     }
     std::erase_if(routes, [&](const TunedRoute& tuned) {
       return std::count(faulty_.begin(), faulty_.end(), tuned.route.backend) != 0;
@@ -41,17 +54,18 @@ public:
   }
 
 private:
-  std::optional<Win> find_winner(const CallSizes& sizes) {
-    std::vector<std::size_t> challengers;
-    for (std::size_t i = 1; i < backends_.size(); ++i) {
-      if (can_run(backends_[i], subject_, sizes) && !is_out(i, sizes)) challengers.push_back(i);
-    }
+  std::optional<Win> find_winner(const CallSizes& sizes, std::vector<std::size_t> challengers) {
+    std::erase_if(challengers, [&](std::size_t i) {
+      return !can_run(backends_[i], subject_, sizes) || is_out(i, sizes);
+    });
     if (challengers.empty() || !is_served(backends_[0], subject_, sizes)) return std::nullopt;
 
     const Workload work(subject_, sizes);
     std::vector<Index> calls(backends_.size());
     std::vector<double> best(backends_.size(), never);
     const std::optional<Win> win = race(challengers, [&](std::size_t i) {
+      // A timing this long has little noise.
+      if (best[i] < never && best[i] > std::max(1.5 * best[0], 0.01)) return never;
       try {
         const double seconds = is_out(i, sizes) ? never : work.seconds(backends_[i], calls[i]);
         best[i] = std::min(best[i], seconds);
@@ -69,7 +83,7 @@ private:
     if (!win || work.agree(backends_[0], backends_[win->contender])) return win;
     disqualify(win->contender, text("its result differs from that of ", backends_[0].name(),
                                     "; check both with `ndx conform`"));
-    return find_winner(sizes);
+    return find_winner(sizes, challengers);
   }
 
   bool is_out(std::size_t i, const CallSizes& sizes) const {
@@ -90,6 +104,7 @@ private:
   /// For each backend, the sizes from which on it is not timed.
   std::vector<std::vector<CallSizes>> out_from_;
   std::vector<std::string> faulty_;
+  std::vector<std::pair<ShapeClass, Win>> wins_;
 };
 
 void print_tuned(Subject subject, const std::vector<TunedRoute>& routes) {
@@ -98,7 +113,8 @@ void print_tuned(Subject subject, const std::vector<TunedRoute>& routes) {
     std::cout << "  " << std::left << std::setw(42) << sizes_text(tuned.route) << ' '
               << tuned.route.backend << ", " << std::fixed << std::setprecision(2)
               << tuned.least_speedup;
-    if (tuned.greatest_speedup > tuned.least_speedup) std::cout << " to " << tuned.greatest_speedup;
+    if (tuned.greatest_speedup > tuned.least_speedup + 0.01)
+      std::cout << " to " << tuned.greatest_speedup;
     std::cout << " times as fast\n";
   }
   std::cout.flush();
@@ -173,15 +189,20 @@ int run_tune(const options::variables_map& given, bool json) {
   const std::vector<Backend> backends = chosen_backends(given, true, notes);
   const BackendScope memory(backends.front());
   if (backends.size() == 1) notes.emplace_back("There is no other backend to time");
-  if (!json) {
-    std::cout << "Against " << backends[0].name() << ", threads: " << num_threads() << "\n\n";
+  if (!json)
+    std::cout << "Timing against " << backends[0].name() << ", threads: " << num_threads() << ' ';
+  std::vector<Tuner> tuners;
+  for (const Subject subject : subjects) {
+    if (!json) std::cout << '.' << std::flush;
+    tuners.emplace_back(subject, backends, notes).explore(largest_probe);
   }
+  if (!json) std::cout << "\n\n";
 
   std::vector<runtime::Route> routes;
   Json found = Json::array();
-  for (const Subject subject : subjects) {
-    const std::vector<TunedRoute> tuned = Tuner(subject, backends, notes).tune(largest_probe);
-    if (!json) print_tuned(subject, tuned);
+  for (std::size_t i = 0; i < subjects.size(); ++i) {
+    const std::vector<TunedRoute> tuned = tuners[i].confirm();
+    if (!json) print_tuned(subjects[i], tuned);
     for (const TunedRoute& each : tuned) {
       found.push_back(route_to_json(routes.emplace_back(each.route)));
       found.back()["speedup"] = {{"min", each.least_speedup}, {"max", each.greatest_speedup}};

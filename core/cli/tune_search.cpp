@@ -15,15 +15,19 @@ struct SizeStep {
   abi::Int max, probe;
 };
 
-std::vector<SizeStep> size_steps(abi::Group group) {
+/// As fine and as large as a short run can afford.
+std::vector<SizeStep> size_steps(abi::Routine routine) {
+  const abi::Group group = abi::info_of(routine).group;
   if (group == abi::Group::level1) {
     return {{64, 24}, {1024, 300}, {16'384, 5000}, {262'144, 70'000}, {INT64_MAX, 1'000'000}};
   }
-  // As large as a short run can afford.
-  const abi::Int last = group == abi::Group::level2   ? 2000
-                        : group == abi::Group::level3 ? 1000
-                                                      : 640;
-  return {{8, 6}, {32, 20}, {128, 72}, {512, 280}, {INT64_MAX, last}};
+  const bool is_lapack = group == abi::Group::lapack;
+  if (routine == abi::Routine::gemm || (is_lapack && runtime::has_size(routine, 0))) {
+    return {{8, 6}, {32, 20}, {128, 72}, {512, 280}, {INT64_MAX, is_lapack ? 640 : 1000}};
+  }
+  const abi::Int last = group == abi::Group::level2 ? 2000 : is_lapack ? 640 : 720;
+  return {{8, 6},    {16, 12},   {32, 23},   {64, 45},
+          {128, 90}, {256, 180}, {512, 360}, {INT64_MAX, last}};
 }
 
 /// Extends `first` over `second`, if that follows it along one size and is alike in the others.
@@ -48,7 +52,7 @@ std::vector<ShapeClass> shape_classes(abi::Routine routine) {
     if (!runtime::has_size(routine, axis)) continue;
     std::vector<ShapeClass> finer;
     for (ShapeClass each : classes) {
-      for (const SizeStep step : size_steps(abi::info_of(routine).group)) {
+      for (const SizeStep step : size_steps(routine)) {
         each.ranges[axis] = {each.probe[axis] == 0 ? 0 : each.ranges[axis].max + 1, step.max};
         each.probe[axis] = step.probe;
         finer.push_back(each);

@@ -98,11 +98,20 @@ kernels::MatrixRun run_of(const Matrix& m, Index next = 0) {
 bool has_plain_rows(const Matrix& c) { return c.column_stride == 1 || c.columns == 1; }
 
 /// ndx's own kernel for this product, or null if it is the backend's.
-kernels::ProductKernel own_kernel(const Matrix& a, const Matrix& c) {
+[[gnu::always_inline]] inline kernels::ProductKernel own_kernel(const Matrix& a, const Matrix& c) {
   if (!has_plain_rows(c)) return nullptr;
   const auto kernel = kernels::small_product_kernel(c.dtype, c.rows, c.columns, a.columns);
   if (kernel != nullptr) backend();  // so that a bad setting does not wait for a large input
   return kernel;
+}
+
+/// Returns whether ndx's own kernels took it.
+[[gnu::always_inline]] inline bool multiply_small(const Matrix& a, const Matrix& b,
+                                                  const Matrix& c) {
+  const auto kernel = own_kernel(a, c);
+  if (kernel == nullptr) return false;
+  kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c)});
+  return true;
 }
 
 void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch, const Stack& a,
@@ -128,9 +137,7 @@ void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, 
   if (!has_plain_rows(c) && has_plain_rows(c.transposed())) {
     return multiply_one(operation, b.transposed(), a.transposed(), c.transposed());
   }
-  if (const auto kernel = own_kernel(a, c)) {
-    return kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c)});
-  }
+  if (multiply_small(a, b, c)) return;
   multiply_floats(Call({operation, backend(), c.dtype}, routine_for(c)), a, b, c);
 }
 
@@ -189,7 +196,10 @@ NDArray multiply_plain(std::string_view operation, const NDArray& a, const NDArr
       left.columns == right.columns && left.row_stride == left.columns && left.column_stride == 1;
   NDArray result =
       is_like_a ? allocate_twin(a) : allocate(operation, {left.rows, right.columns}, a.dtype());
-  if (result.size() > 0) multiply_one(operation, left, right, matrix_of(result, 2));
+  const Matrix product{bytes_of(result), a.dtype(), left.rows, right.columns, right.columns, 1};
+  if (!multiply_small(left, right, product) && !product.empty()) {
+    multiply_one(operation, matrix_of(a), matrix_of(b), matrix_of(result));
+  }
   return result;
 }
 

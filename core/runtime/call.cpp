@@ -75,16 +75,15 @@ std::string refusal(const Driver& driver, const Call& call, const abi::Outcome& 
 abi::Int call(Backend backend, abi::Routine routine, DType dtype, const void* arguments) {
   const Router& router = backend.router();
   const Call call{routine, scalar_type(dtype), arguments};
-  if (router.routes != nullptr) {
-    const Driver* routed = router.routes->find(routine, call.type, arguments);
-    abi::Outcome outcome;
-    if (routed != nullptr && routed != &router.driver &&
-        serve(*routed, call, router.plugins, outcome)) {
-      return outcome.info;
-    }
-  }
+  const Driver* routed =
+      router.routes != nullptr ? router.routes->find(routine, call.type, arguments) : nullptr;
+  const Driver& first = routed != nullptr ? *routed : router.driver;
   abi::Outcome outcome;
-  if (serve(router.driver, call, router.plugins, outcome)) return outcome.info;
+  if (serve(first, call, router.plugins, outcome)) return outcome.info;
+  if (&first != &router.driver) {
+    outcome = {};
+    if (serve(router.driver, call, router.plugins, outcome)) return outcome.info;
+  }
   return fall_back(router, call, outcome);
 }
 

@@ -1,10 +1,9 @@
 #include "runtime/routes.hpp"
 
-#include <algorithm>
 #include <climits>
+#include <cstddef>
 
 #include "base/message.hpp"
-#include "base/threads.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/json.hpp"
 #include "runtime/names.hpp"
@@ -13,28 +12,17 @@
 namespace ndx::runtime {
 namespace {
 
-struct SizeReader {
-  std::array<bool, 3> has;
-  CallSizes (*read)(const void* arguments);
-};
-
 template <class Arguments>
-constexpr SizeReader size_reader() {
-  constexpr bool has_m = requires(Arguments p) { p.m; };
-  constexpr bool has_n = requires(Arguments p) { p.n; };
-  constexpr bool has_k = requires(Arguments p) { p.k; };
-  return {{has_m, has_n, has_k}, [](const void* arguments) {
-            [[maybe_unused]] const auto& p = *static_cast<const Arguments*>(arguments);
-            CallSizes sizes{};
-            if constexpr (has_m) sizes[0] = p.m;
-            if constexpr (has_n) sizes[1] = p.n;
-            if constexpr (has_k) sizes[2] = p.k;
-            return sizes;
-          }};
+constexpr std::array<int, 3> size_offsets_in() {
+  std::array<int, 3> offsets = {-1, -1, -1};
+  if constexpr (requires(Arguments p) { p.m; }) offsets[0] = offsetof(Arguments, m);
+  if constexpr (requires(Arguments p) { p.n; }) offsets[1] = offsetof(Arguments, n);
+  if constexpr (requires(Arguments p) { p.k; }) offsets[2] = offsetof(Arguments, k);
+  return offsets;
 }
 
-constexpr SizeReader size_readers[] = {
-#define NDX_X(id, name, Struct, ...) size_reader<abi::Struct<>>(),
+constexpr std::array<int, 3> size_offsets[] = {
+#define NDX_X(id, name, Struct, ...) size_offsets_in<abi::Struct<>>(),
     NDX_ROUTINES(NDX_X)
 #undef NDX_X
 };
@@ -74,7 +62,7 @@ SizeRange read_size_range(const Json& value) {
 }  // namespace
 
 bool has_size(abi::Routine routine, std::size_t which) {
-  return size_readers[static_cast<int>(routine)].has[which];
+  return size_offsets[static_cast<int>(routine)][which] >= 0;
 }
 
 Route read_route(const Json& value) {
@@ -106,26 +94,12 @@ void RouteTable::add(const Route& route, const Driver& driver) {
     if (route.type.value_or(type) != type || !driver.offers(route.routine, type)) continue;
     List& list = lists_[static_cast<int>(route.routine)][index];
     list.entries.push_back({route.sizes, route.threads.value_or(0), &driver});
+    list.offsets = size_offsets[static_cast<int>(route.routine)];
+    list.least_long_side =
+        std::min(list.least_long_side,
+                 std::max({route.sizes[0].min, route.sizes[1].min, route.sizes[2].min}));
     list.largest_size = std::min(list.largest_size, driver.largest_size());
   }
-}
-
-const Driver* RouteTable::find(abi::Routine routine, abi::ScalarType type,
-                               const void* arguments) const {
-  const std::vector<Entry>& candidates =
-      lists_[static_cast<int>(routine)][static_cast<int>(type)].entries;
-  if (candidates.empty()) return nullptr;
-  const CallSizes sizes = size_readers[static_cast<int>(routine)].read(arguments);
-  for (const Entry& entry : candidates) {
-    const auto holds = [&](std::size_t i) {
-      return sizes[i] >= entry.sizes[i].min && sizes[i] <= entry.sizes[i].max;
-    };
-    if (holds(0) && holds(1) && holds(2) &&
-        (entry.threads == 0 || entry.threads == thread_limit())) {
-      return entry.driver;
-    }
-  }
-  return nullptr;
 }
 
 }  // namespace ndx::runtime

@@ -2,11 +2,13 @@
 // the format.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/threads.hpp"
 #include "ndx/abi/routines.hpp"
 #include "ndx/export.hpp"
 
@@ -26,6 +28,7 @@ struct SizeRange {
   abi::Int min = 0;
   abi::Int max = INT64_MAX;
 
+  bool holds(abi::Int size) const { return size >= min && size <= max; }
   bool operator==(const SizeRange&) const = default;
 };
 using SizeRanges = std::array<SizeRange, 3>;
@@ -48,8 +51,26 @@ public:
   /// Adds the route behind the others, for the types in which the driver offers its routine.
   void add(const Route&, const Driver&);
 
-  /// The driver of the first route that matches a call, or null.
-  const Driver* find(abi::Routine, abi::ScalarType, const void* arguments) const;
+  /// The driver of the first route that matches a call, or null. It is inline and reads the sizes
+  /// in place, as the quickest calls take a few tens of nanoseconds.
+  const Driver* find(abi::Routine routine, abi::ScalarType type, const void* arguments) const {
+    const List& list = lists_[static_cast<int>(routine)][static_cast<int>(type)];
+    if (list.entries.empty()) return nullptr;
+    const auto size = [&](std::size_t which) -> abi::Int {
+      if (list.offsets[which] < 0) return 0;
+      return *reinterpret_cast<const abi::Int*>(static_cast<const char*>(arguments) +
+                                                list.offsets[which]);
+    };
+    const abi::Int m = size(0), n = size(1), k = size(2);
+    if (std::max({m, n, k}) < list.least_long_side) return nullptr;
+    for (const Entry& entry : list.entries) {
+      if (entry.sizes[0].holds(m) && entry.sizes[1].holds(n) && entry.sizes[2].holds(k) &&
+          (entry.threads == 0 || entry.threads == thread_limit())) {
+        return entry.driver;
+      }
+    }
+    return nullptr;
+  }
   /// What every driver takes to which a route may lead.
   abi::Int largest_size(abi::Routine routine, abi::ScalarType type) const {
     return lists_[static_cast<int>(routine)][static_cast<int>(type)].largest_size;
@@ -63,6 +84,8 @@ private:
   };
   struct List {
     std::vector<Entry> entries;
+    std::array<int, 3> offsets;  ///< of the sizes in the arguments; -1 for one that is not there
+    abi::Int least_long_side = INT64_MAX;  ///< a call whose sizes are all below it matches none
     abi::Int largest_size = INT64_MAX;
   };
 

@@ -20,10 +20,7 @@ std::size_t winner_of(const std::vector<std::vector<double>>& times) {
 }
 
 bool covers(const runtime::SizeRanges& ranges, const runtime::CallSizes& sizes) {
-  return std::equal(ranges.begin(), ranges.end(), sizes.begin(),
-                    [](runtime::SizeRange range, abi::Int size) {
-                      return size >= range.min && size <= range.max;
-                    });
+  return ranges[0].holds(sizes[0]) && ranges[1].holds(sizes[1]) && ranges[2].holds(sizes[2]);
 }
 
 TEST_CASE("only a win that is clear of the noise counts") {
