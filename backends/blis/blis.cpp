@@ -1,10 +1,9 @@
 // The OpenMP build of BLIS, with netlib's LAPACK linked over it.
-#include <omp.h>
-
 #include <algorithm>
 #include <cstdint>
 
 #include "fortran/blis_threads.hpp"
+#include "fortran/linked_openmp.hpp"
 #include "fortran/vendor.hpp"
 
 // From blis.h, which is 1.5 MB long and defines names such as `restrict`.
@@ -35,6 +34,7 @@ public:
     threads_.set(std::min<Int>(count, omp_get_thread_limit()));
   }
   void prepare_thread() const override { threads_.apply(); }
+  const OpenMp* openmp() const override { return &linked_openmp; }
 
 private:
   BlisThreads threads_{bli_thread_set_num_threads};

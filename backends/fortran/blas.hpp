@@ -30,15 +30,15 @@ public:
   NDX_ROUTINE(syr2, Syr2) NDX_ROUTINE(her2, Syr2) NDX_ROUTINE(spr2, Spr2) NDX_ROUTINE(hpr2, Spr2)
   NDX_ROUTINE(gemm, Gemm) NDX_ROUTINE(gemm_batched, GemmBatched) NDX_ROUTINE(symm, Symm)
   NDX_ROUTINE(hemm, Symm) NDX_ROUTINE(syrk, Syrk) NDX_ROUTINE(herk, Syrk) NDX_ROUTINE(syr2k, Syr2k)
-  NDX_ROUTINE(her2k, Syr2k) NDX_ROUTINE(trmm, Trmm) NDX_ROUTINE(trsm, Trmm)
+  NDX_ROUTINE(her2k, Syr2k) NDX_ROUTINE(trmm, Trmm) NDX_ROUTINE(trsm, Trmm);
 #undef NDX_ROUTINE
-      // clang-format on
 
-      private :
-      // Where Fortran wants a real scalar beside complex arrays (rscal, herk, her2k), it is given
-      // the address of a complex one, which is that of its real part.
-      template <class T>
-      static T as(abi::Number number) {
+private:
+  // clang-format on
+  // Where Fortran wants a real scalar beside complex arrays (rscal, herk, her2k), it is given the
+  // address of a complex one, which is that of its real part.
+  template <class T>
+  static T as(abi::Number number) {
     return number.as<T>();
   }
   template <class T>

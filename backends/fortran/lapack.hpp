@@ -20,12 +20,13 @@ public:
   NDX_ROUTINE(ormqr, Ormqr) NDX_ROUTINE(unmqr, Ormqr) NDX_ROUTINE(gels, Gels)
   NDX_ROUTINE(gelsd, Gelsd) NDX_ROUTINE(gesdd, Gesdd) NDX_ROUTINE(gesvd, Gesvd)
   NDX_ROUTINE(syevd, Syevd) NDX_ROUTINE(heevd, Syevd) NDX_ROUTINE(geev, Geev)
-  NDX_ROUTINE(sygvd, Sygvd) NDX_ROUTINE(hegvd, Sygvd)
+  NDX_ROUTINE(sygvd, Sygvd) NDX_ROUTINE(hegvd, Sygvd);
 #undef NDX_ROUTINE
-      // clang-format on
 
-      private : template <class T>
-                Int run(Routine id, const abi::Getrf<T>& p) const {
+private:
+  // clang-format on
+  template <class T>
+  Int run(Routine id, const abi::Getrf<T>& p) const {
     const Int info = library_.run<T>(id, p.m, p.n, p.a, p.lda, p.pivots);
     import_indices(library_, p.pivots, std::min(p.m, p.n));
     return info;

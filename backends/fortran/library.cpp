@@ -7,6 +7,7 @@ namespace ndx::fortran {
 Library::Library(Vendor& vendor)
     : vendor_(vendor),
       conventions_(vendor.conventions()),
+      openmp_(vendor.openmp()),
       openblas_threads_(vendor.openblas_threads()) {
   static constexpr struct {
     Routine routine;

@@ -78,6 +78,7 @@ public:
   template <class T, class... Arguments>
   void call(Routine routine, const Arguments&... arguments) const {
     vendor_.prepare_thread();
+    const ExactTeams teams(openmp_);
     const OpenBlasThreads::Scope threads(openblas_threads_);
     fortran::invoke(symbol(routine, abi::scalar_type_of<T>), arguments...);
     if (complaint.is_made) throw_complaint();
@@ -87,6 +88,7 @@ public:
   template <class T, class Result, class... Arguments>
   Result evaluate(Routine routine, const Arguments&... arguments) const {
     vendor_.prepare_thread();
+    const ExactTeams teams(openmp_);
     const OpenBlasThreads::Scope threads(openblas_threads_);
     const Symbol function = symbol(routine, abi::scalar_type_of<T>);
     if constexpr (abi::is_complex<Result>) {
@@ -113,6 +115,7 @@ private:
 
   const Vendor& vendor_;
   Conventions conventions_;
+  const OpenMp* openmp_;
   OpenBlasThreads* openblas_threads_;
   Symbol symbols_[abi::routine_count][abi::scalar_type_count] = {};
 };

@@ -6,6 +6,9 @@
 
 namespace ndx::fortran {
 
+OpenBlasThreads::OpenBlasThreads(const OpenMp& openmp, void (*apply)(int), int most)
+    : openmp_(openmp), apply_(apply), most_(std::min(most, openmp.get_thread_limit())) {}
+
 int OpenBlasThreads::limit_in(const char* configuration) {
   const char* key = "MAX_THREADS=";
   const char* found = std::strstr(configuration, key);
@@ -15,14 +18,14 @@ int OpenBlasThreads::limit_in(const char* configuration) {
 
 int OpenBlasThreads::admit() {
   const int wanted = wanted_;
-  if (wanted == 1) return 1;
+  if (wanted == 1 || openmp_.in_parallel() != 0 || openmp_.get_max_active_levels() == 0) return 1;
   if (running_++ >= 0 && applied_ == wanted) return wanted;
   --running_;
 
   constexpr int applying = -(1 << 30);
   int idle = 0;
   if (!running_.compare_exchange_strong(idle, applying)) return 1;
-  functions_.openblas_set_num_threads(wanted);
+  apply_(wanted);
   applied_ = wanted;
   running_ += 1 - applying;
   return wanted;
@@ -30,15 +33,15 @@ int OpenBlasThreads::admit() {
 
 OpenBlasThreads::Scope::Scope(OpenBlasThreads* threads) : threads_(threads) {
   if (threads_ == nullptr) return;
-  hosts_count_ = threads_->functions_.omp_get_max_threads();
+  hosts_count_ = threads_->openmp_.get_max_threads();
   count_ = threads_->admit();
-  if (count_ != hosts_count_) threads_->functions_.omp_set_num_threads(count_);
+  if (count_ != hosts_count_) threads_->openmp_.set_num_threads(count_);
 }
 
 OpenBlasThreads::Scope::~Scope() {
   if (threads_ == nullptr) return;
   if (count_ > 1) --threads_->running_;
-  if (count_ != hosts_count_) threads_->functions_.omp_set_num_threads(hosts_count_);
+  if (count_ != hosts_count_) threads_->openmp_.set_num_threads(hosts_count_);
 }
 
 }  // namespace ndx::fortran

@@ -8,18 +8,17 @@
 
 #include <atomic>
 
+#include "fortran/openmp.hpp"
+
 namespace ndx::fortran {
 
 class OpenBlasThreads {
 public:
-  struct Functions {
-    int (*omp_get_max_threads)();
-    void (*omp_set_num_threads)(int);
-    void (*openblas_set_num_threads)(int);
-  };
-
-  /// There must be one for each copy of OpenBLAS. `most` is the limit that it was built with.
-  OpenBlasThreads(Functions functions, int most) : functions_(functions), most_(most) {}
+  /// There must be one for each copy of OpenBLAS. `most` is its own limit.
+  ///
+  /// `apply` should be goto_set_num_threads. After openblas_set_num_threads, 0.3.34 plans for that
+  /// count even where OpenMP gives it one thread, and then waits for ever for the others.
+  OpenBlasThreads(const OpenMp&, void (*apply)(int), int most);
 
   /// The limit in the text of openblas_get_config.
   static int limit_in(const char* configuration);
@@ -45,7 +44,8 @@ private:
   /// The threads for one call. If they are more than 1, the call counts as running.
   int admit();
 
-  Functions functions_;
+  OpenMp openmp_;
+  void (*apply_)(int);
   int most_;
   std::atomic<int> wanted_ = 1;
   std::atomic<int> applied_ = 0;

@@ -14,6 +14,7 @@ using abi::Int;
 using Symbol = void (*)();
 
 class OpenBlasThreads;
+struct OpenMp;
 
 /// How the library's functions are called.
 struct Conventions {
@@ -35,6 +36,8 @@ public:
   virtual Conventions conventions() const { return {}; }
   /// The file that holds a function; null for the backend's own.
   virtual const char* file_of(Symbol) const { return nullptr; }
+  /// Null unless its threads may be OpenMP's.
+  virtual const OpenMp* openmp() const { return nullptr; }
   /// Not null if each call must pass through it.
   virtual OpenBlasThreads* openblas_threads() { return nullptr; }
 };

@@ -39,9 +39,10 @@ public:
                                R"(-bit integers, but "integer_bits" is )" + *request.integer_bits +
                                "; correct the option or the path");
     }
+    controls_ = recognise(blas_, decoration_);
+    controls_.prepare_thread();  // or BLIS would start a team of its own choice for the check
     check_known_answers(*this);
 
-    controls_ = recognise(blas_, decoration_);
     controls_.version += (controls_.version.empty() ? "(" : " (") + bits + "-bit integers)";
 #define NDX_X(routine, type, function) #function,
     for (const char* name : {NDX_FORTRAN_SYMBOLS(NDX_X)}) {
@@ -68,6 +69,7 @@ public:
     const auto file = files_.find(symbol);
     return file != files_.end() ? file->second.c_str() : nullptr;
   }
+  const OpenMp* openmp() const override { return controls_.openmp ? &*controls_.openmp : nullptr; }
   OpenBlasThreads* openblas_threads() override { return controls_.openblas_threads; }
 
 private:

@@ -1,5 +1,8 @@
 #include "generic/known_vendors.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <climits>
 #include <map>
 #include <mutex>
 
@@ -9,9 +12,9 @@
 namespace ndx::fortran {
 namespace {
 
-template <class Function>
-Function* as(Symbol symbol) {
-  return reinterpret_cast<Function*>(symbol);
+template <class T>
+T* as(Symbol symbol) {
+  return reinterpret_cast<T*>(symbol);
 }
 
 /// The word that follows `marker`.
@@ -22,13 +25,41 @@ std::string word_after(const std::string& text, const std::string& marker) {
   return text.substr(start, text.find(' ', start) - start);
 }
 
+/// The OpenMP that the library's own calls reach, if there is one in the process.
+std::optional<OpenMp> openmp_of(const SharedLibrary& library) {
+  bool is_whole = true;
+  const auto bound = [&](const std::string& name) {
+    const Symbol symbol = library.binding("omp_" + name);
+    is_whole = is_whole && symbol != nullptr;
+    return symbol;
+  };
+  const OpenMp openmp{
+      as<int()>(bound("get_max_threads")),  as<void(int)>(bound("set_num_threads")),
+      as<int()>(bound("get_dynamic")),      as<void(int)>(bound("set_dynamic")),
+      as<int()>(bound("get_thread_limit")), as<int()>(bound("get_max_active_levels")),
+      as<int()>(bound("in_parallel"))};
+  return is_whole ? std::optional(openmp) : std::nullopt;
+}
+
 /// One for each copy of OpenBLAS, however many backends are made from it.
-OpenBlasThreads* share_threads(OpenBlasThreads::Functions functions, int most) {
+OpenBlasThreads* share_threads(const OpenMp& openmp, void (*apply)(int), int most) {
   static std::mutex mutex;
   static auto* const by_library = new std::map<void (*)(int), OpenBlasThreads>;
   const std::scoped_lock lock(mutex);
-  return &by_library->try_emplace(functions.openblas_set_num_threads, functions, most)
-              .first->second;
+  return &by_library->try_emplace(apply, openmp, apply, most).first->second;
+}
+
+/// An OpenBLAS with threads of its own prints a warning for each threaded call from an OpenMP team,
+/// such as the one that shares a batch. Its count is the process's, so each call sets what it
+/// needs.
+void control_own_pool(const OpenMp& openmp, int (*get)(), void (*set)(int), int most,
+                      VendorControls& controls) {
+  const auto wanted = std::make_shared<std::atomic<int>>(get());
+  controls.set_threads = [wanted, most](int count) { *wanted = std::min(count, most); };
+  controls.prepare_thread = [wanted, get, set, in_parallel = openmp.in_parallel] {
+    const int count = in_parallel() != 0 ? 1 : wanted->load();
+    if (get() != count) set(count);
+  };
 }
 
 bool recognise_openblas(const SharedLibrary& library, const Decoration& decoration,
@@ -44,16 +75,22 @@ bool recognise_openblas(const SharedLibrary& library, const Decoration& decorati
   if (!configuration || !core || !threading || !get || !set) return false;
   controls = {"OpenBLAS", word_after(configuration(), "OpenBLAS "), core(), set, get};
 
-  const auto omp_get = as<int()>(library.binding("omp_get_max_threads"));
-  const auto omp_set = as<void(int)>(library.binding("omp_set_num_threads"));
-  constexpr int uses_openmp = 2;
-  if (threading() == uses_openmp && omp_get && omp_set) {
-    OpenBlasThreads* threads =
-        share_threads({omp_get, omp_set, set}, OpenBlasThreads::limit_in(configuration()));
-    controls.set_threads = [threads](int count) { threads->set(count); };
-    controls.threads = [threads] { return threads->count(); };
-    controls.openblas_threads = threads;
-  }
+  const std::optional<OpenMp> openmp = openmp_of(library);
+  if (!openmp) return true;
+  constexpr int uses_own_pool = 1, uses_openmp = 2;
+  int most = OpenBlasThreads::limit_in(configuration());
+  if (threading() == uses_own_pool) control_own_pool(*openmp, get, set, most, controls);
+  if (threading() != uses_openmp) return true;
+
+  // Later releases never take more threads than OpenMP offered when they were loaded.
+  const auto* at_load = as<const int>(library.find("blas_omp_number_max"));
+  if (at_load != nullptr && *at_load > 0) most = std::min(most, *at_load);
+  const auto apply = as<void(int)>(library.find(in_c("goto_set_num_threads")));
+  OpenBlasThreads* threads = share_threads(*openmp, apply != nullptr ? apply : set, most);
+  controls.set_threads = [threads](int count) { threads->set(count); };
+  controls.threads = [threads] { return threads->count(); };
+  controls.openmp = openmp;
+  controls.openblas_threads = threads;
   return true;
 }
 
@@ -80,7 +117,9 @@ bool recognise_blis(const SharedLibrary& library, VendorControls& controls) {
   start();
   controls = {"BLIS", version(), kernel_name(kernel_id()), {}, get};
   const auto threads = std::make_shared<BlisThreads>(set);
-  controls.set_threads = [threads](int count) { threads->set(count); };
+  controls.openmp = openmp_of(library);
+  const int most = controls.openmp ? controls.openmp->get_thread_limit() : INT_MAX;
+  controls.set_threads = [threads, most](int count) { threads->set(std::min(count, most)); };
   controls.prepare_thread = [threads] { threads->apply(); };
   return true;
 }
@@ -89,8 +128,8 @@ bool recognise_blis(const SharedLibrary& library, VendorControls& controls) {
 
 VendorControls recognise(const SharedLibrary& library, const Decoration& decoration) {
   VendorControls controls;
-  if (!recognise_mkl(library, controls) && !recognise_blis(library, controls)) {
-    recognise_openblas(library, decoration, controls);
+  if (!recognise_mkl(library, controls) && !recognise_openblas(library, decoration, controls)) {
+    recognise_blis(library, controls);
   }
   return controls;
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 
+#include "fortran/openmp.hpp"
 #include "generic/probe.hpp"
 
 namespace ndx::fortran {
@@ -15,6 +17,7 @@ struct VendorControls {
   std::function<void(int)> set_threads = [](int) {};
   std::function<Int()> threads = [] { return 0; };
   std::function<void()> prepare_thread = [] {};
+  std::optional<OpenMp> openmp = {};
   OpenBlasThreads* openblas_threads = nullptr;
 };
 

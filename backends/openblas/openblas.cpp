@@ -1,13 +1,12 @@
 // The OpenMP build of OpenBLAS, with its own LAPACK.
-#include <omp.h>
-
+#include "fortran/linked_openmp.hpp"
 #include "fortran/openblas_threads.hpp"
 #include "fortran/vendor.hpp"
 
 extern "C" {
 const char* openblas_get_config();
 const char* openblas_get_corename();
-void openblas_set_num_threads(int);
+void goto_set_num_threads(int);
 }
 
 namespace ndx::fortran {
@@ -15,7 +14,7 @@ namespace {
 
 /// Shared by the instances, as the library is.
 OpenBlasThreads& threads() {
-  static OpenBlasThreads once({omp_get_max_threads, omp_set_num_threads, openblas_set_num_threads},
+  static OpenBlasThreads once(linked_openmp, goto_set_num_threads,
                               OpenBlasThreads::limit_in(openblas_get_config()));
   return once;
 }
@@ -36,6 +35,7 @@ public:
     description.threads = threads().count();
   }
   void set_threads(Int count) override { threads().set(static_cast<int>(count)); }
+  const OpenMp* openmp() const override { return &linked_openmp; }
   OpenBlasThreads* openblas_threads() override { return &threads(); }
 
 private:

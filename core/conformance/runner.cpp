@@ -132,6 +132,10 @@ Report run_backend(const std::string& name_or_path, const Run& run,
     runner.run_case(position, report.suites.back());
   }
   report.seconds = seconds_since(start);
+  if (const Tally all = report.tally(); all[Outcome::unsupported] == all.total()) {
+    report.error =
+        "nothing was tested, as it takes none of these cases; `ndx explain` shows what it offers";
+  }
   return report;
 }
 

@@ -48,7 +48,7 @@ struct SuiteReport {
 
 struct Report {
   Identity backend;
-  /// Why the run did not start, or stopped before its end.
+  /// Why the run did not start, stopped before its end, or proves nothing.
   std::string error;
   std::vector<SuiteReport> suites;
   double seconds = 0;

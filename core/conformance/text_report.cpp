@@ -106,12 +106,8 @@ void write_conclusion(std::ostream& out, const Report& report) {
   }
   out << '\n';
   if (!report.error.empty()) out << report.backend.name << ": " << report.error << '\n';
-  out << report.backend.name << ": "
-      << (!report.passed()            ? "FAILED"
-          : tally[Outcome::pass] == 0 ? "nothing was tested"
-                                      : "passed")
-      << " (" << runtime::joined(parts) << ") in " << std::setprecision(1) << report.seconds
-      << " s\n";
+  out << report.backend.name << ": " << (report.passed() ? "passed" : "FAILED") << " ("
+      << runtime::joined(parts) << ") in " << std::setprecision(1) << report.seconds << " s\n";
 }
 
 }  // namespace

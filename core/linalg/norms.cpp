@@ -189,6 +189,13 @@ NDArray last_two_norm(std::string_view operation, const NDArray& a, NormOrder or
   return r.finish(matrix_norm_of(r, order), options);
 }
 
+/// A finite matrix may have a norm that is not, beside which every singular value would count as 0.
+void require_comparable(const Problem& p, const NDArray& s) {
+  if (s.size() == 0 || max(s).item<double>() < infinity) return;
+  fail<LinAlgError>(p.operation, "a singular value of a is too large for ", s.dtype(),
+                    "; scale the matrix down");
+}
+
 /// Which of the singular values, in any order along the last axis, count as non-zero.
 NDArray significant(const Problem& p, const NDArray& s, const linalg::RankOptions& options) {
   const double rtol = options.rtol.value_or(options.tol ? 0 : default_rtol(matrix_of(p.a)));
@@ -197,6 +204,7 @@ NDArray significant(const Problem& p, const NDArray& s, const linalg::RankOption
     fail<ValueError>(p.operation, "rtol is ", rtol, " and tol is ", tol,
                      "; both must be 0 or more");
   }
+  require_comparable(p, s);
   return p.k == 0 ? s > 0 : s > maximum(max(s, -1, keep) * rtol, tol);
 }
 
@@ -251,6 +259,7 @@ NDArray linalg::cond(const NDArray& a, NormOrder order) {
   NDArray result;
   if (is_ratio || is_spectral(order)) {
     const NDArray s = dense::svd(p, abi::SvdJob::none).s;
+    require_comparable(p, s);
     const NDArray largest = s(ellipsis, 0);
     const NDArray smallest = s(ellipsis, -1);
     result = !is_ratio          ? sum(s, -1) * sum(1 / s, -1)

@@ -53,6 +53,7 @@ TEST_CASE_FIXTURE(Generic, "generic controls the threads of vendors that it know
     use(system_library(library));
     CHECK(host({"set-threads:1", "threads", "team:3"}) == "1 1\nteam 1 own 3\n");
     CHECK(host({"set-threads:4", "threads", "team:1"}) == "4 4\nteam 4 own 1\n");
+    check_teams_under_openmp_limits();
   }
 }
 
@@ -94,6 +95,17 @@ TEST_CASE_FIXTURE(Generic, "a BLIS with a count for each thread gets ndx's on al
   use(fixture_library("mock_blas"), R"("symbol_prefix": "blis_")");
   CHECK(host({"set-threads:3", "dot", "dot-elsewhere", "set-threads:5", "dot", "dot-elsewhere"}) ==
         "3\n3\n5\n5\n");
+}
+
+TEST_CASE_FIXTURE(Generic, "a later OpenBLAS never plans for more threads than its team has") {
+  use(fixture_library("mock_blas"), R"("symbol_prefix": "late_")");
+  CHECK(host({"set-threads:3", "dot", "dot-in-team", "set-threads:1", "dot", "set-threads:9",
+              "dot"}) == "3\n1\n1\n5\n");
+}
+
+TEST_CASE_FIXTURE(Generic, "an OpenBLAS with its own pool gets one thread within an OpenMP team") {
+  use(fixture_library("mock_blas"), R"("symbol_prefix": "pool_")");
+  CHECK(host({"set-threads:3", "dot", "dot-in-team", "threads", "dot"}) == "3\n1\n3 3\n3\n");
 }
 
 TEST_CASE_FIXTURE(Generic, "generic refuses what it cannot use") {

@@ -56,6 +56,7 @@ TEST_CASE_FIXTURE(Sandbox, "ndx's thread count holds on any thread, and leaves O
     CHECK(host({"set-threads:1", "team:3"}) == "team 1 own 3\n");
     CHECK(host({"set-threads:2", "team:1"}) == "team 2 own 1\n");
     CHECK(host({"set-threads:2", "gemm:300", "set-threads:4", "team:5"}) == "300\nteam 4 own 5\n");
+    check_teams_under_openmp_limits();
   }
 }
 

@@ -149,6 +149,12 @@ RUNNER_TEST("what a backend lacks, declines or cannot count is unsupported, and 
   }
 }
 
+RUNNER_TEST("a run that tests nothing does not pass") {
+  const Json result = report("no_lapack", {"--routine", "getrf"}, 1);
+  CHECK(result["passed"] == false);
+  CHECK_HOLDS(result["error"], "nothing was tested");
+}
+
 RUNNER_TEST("where the ABI allows either result, each is a note") {
   const Words filter = {"--routine", "gemv", "--dtype", "float64", "--kind", "empty", "--thorough"};
   CHECK(report("none", filter, 0)["routines"][0]["notes"] == Json{"an empty x leaves y alone"});
