@@ -11,7 +11,15 @@ namespace ndx {
 
 inline int rank_of(const Shape& shape) { return static_cast<int>(shape.size()); }
 
-constexpr Index divide_up(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
+/// `count / divisor`. Many processors divide 32-bit numbers several times faster.
+constexpr Index quotient(Index count, Index divisor) {
+  if (((count | divisor) >> 32) != 0) return count / divisor;
+  return static_cast<std::uint32_t>(count) / static_cast<std::uint32_t>(divisor);
+}
+
+constexpr Index divide_up(Index count, Index divisor) {
+  return quotient(count + divisor - 1, divisor);
+}
 
 /// The product of a shape that is known to be valid.
 inline Index element_count(const Shape& shape) {

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "base/shapes.hpp"
+
 namespace ndx {
 
 LoopNest::LoopNest(int operands) : operands_(operands) {
@@ -80,8 +82,9 @@ Index LoopNest::count_from(int first) const {
 void LoopNest::locate(int first, Index position, Offsets& offsets) const {
   for (int k = 0; k < operands_; ++k) offsets[k] = start_[k];
   for (int axis = first; position > 0; ++axis) {
-    const Index index = position % axes_[axis].size;
-    position /= axes_[axis].size;
+    const Index outer = quotient(position, axes_[axis].size);
+    const Index index = position - outer * axes_[axis].size;
+    position = outer;
     for (int k = 0; k < operands_; ++k) offsets[k] += index * axes_[axis].strides[k];
   }
 }

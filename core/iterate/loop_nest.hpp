@@ -6,8 +6,7 @@
 namespace ndx {
 
 inline constexpr int max_inputs = 16;
-/// Besides the inputs, an output and the centres of a variance.
-inline constexpr int max_operands = max_inputs + 2;
+inline constexpr int max_operands = max_inputs + 1;
 
 /// One value for each operand, in bytes.
 using Offsets = Index[max_operands];

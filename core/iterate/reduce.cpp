@@ -1,6 +1,7 @@
 #include "iterate/reduce.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 
 #include "array/access.hpp"
@@ -28,26 +29,27 @@ constexpr Index longest_line = 4096;
 constexpr Index wanted_pieces = 64;
 /// ...but a segment must bring each result enough elements to repay merging it.
 constexpr Index shortest_segment = 256;
+/// An input of this size does not stay in the second-level cache.
+constexpr Index distant_bytes = Index{2} << 20;
 
 /// A block is a run of results along the innermost kept axis. A step is a run of elements along the
 /// innermost reduced axis. A block and a step span a tile. The operands are the input arrays, then
-/// the output, then the centres.
+/// the output.
 class TiledReduction {
 public:
   TiledReduction(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
-                 const NDArray& out, const ReducerOptions& options)
+                 const NDArray& out, double divisor)
       : reducer_(reducer),
         input_(input),
-        options_(options),
+        divisor_(divisor),
         out_(std::max(static_cast<int>(input.inputs.size()), 1)),
-        kept_(out_ + 2),
+        kept_(out_ + 1),
         reduced_(out_) {
     for (int k = 0; k < out_; ++k) {
       arrays_[k] = input.function != nullptr ? input.inputs[k].array : input.leader;
       if (arrays_[k] == input.leader) leader_ = k;
     }
     arrays_[out_] = &out;
-    arrays_[out_ + 1] = options.centres;
     build_nests(reduced);
 
     const Index results = kept_[0].size;
@@ -62,16 +64,16 @@ public:
 
     const TileShape line{1, block_, true};
     routes_[out_] = Route(out.dtype(), reducer.result, 0, kept_[0].strides[out_], line, false);
-    routes_[out_ + 1] =
-        Route(DType::float64, DType::float64, 0, kept_[0].strides[out_ + 1], line, true);
     blocks_per_line_ = divide_up(results, block_);
     steps_per_line_ = divide_up(elements, step_);
     blocks_ = blocks_per_line_ * kept_.count_from(1);
     steps_ = steps_per_line_ * reduced_.count_from(1);
     size_ = element_count(input.shape);
-    const Index most_segments = std::min(
-        {steps_, reduced_.count_from(0) / shortest_segment, size_ / blocks_ / direct_tile});
-    segments_ = std::max<Index>(1, std::min(most_segments, wanted_pieces / blocks_));
+    is_distant_ = input.function == nullptr && element_route_.is_direct() &&
+                  size_ > distant_bytes >> input_shift_;
+    const Index most_segments = std::min({steps_, reduced_.count_from(0) / shortest_segment,
+                                          quotient(size_ / direct_tile, blocks_)});
+    segments_ = std::max<Index>(1, std::min(most_segments, quotient(wanted_pieces, blocks_)));
   }
 
   void run() const {
@@ -80,12 +82,19 @@ public:
     if (segments_ > 1) return run_in_segments(threads);
     parallel_for(blocks_, threads, [&](Index first, Index end) {
       Worker worker(*this);
-      for (Index block = first; block < end; ++block)
+      for (Index nth = first; nth < end; ++nth) {
+        const ResultBlock block = locate_block(nth);
         worker.finish(block, worker.accumulate(block, 0, steps_, worker.own_states()));
+      }
     });
   }
 
 private:
+  struct ResultBlock {
+    Index results;
+    Offsets corner;
+  };
+
   /// One thread's buffers.
   class Worker {
   public:
@@ -93,7 +102,6 @@ private:
         : plan_(plan),
           scratch_(plan.scratch_bytes()),
           elements_(plan.element_route_, scratch_),
-          centres_(plan.routes_[plan.out_ + 1], scratch_),
           writer_(plan.routes_[plan.out_], scratch_, 0),
           states_(scratch_.take(plan.state_bytes())),
           computed_(scratch_.take(plan.computed_bytes())) {
@@ -103,38 +111,33 @@ private:
 
     std::byte* own_states() const { return states_; }
 
-    States accumulate(Index block, Index first_step, Index end_step, std::byte* memory) {
-      States states = plan_.states_at(memory, block);
-      Offsets corner;
-      plan_.locate_block(block, corner);
-      if (const NDArray* centres = plan_.options_.centres) {
-        const Tile line =
-            centres_.read(bytes_of(*centres) + corner[plan_.out_ + 1], 1, states.count);
-        states.centres = reinterpret_cast<const double*>(line.data);
-      }
+    States accumulate(const ResultBlock& block, Index first_step, Index end_step,
+                      std::byte* memory) {
+      States states{memory, plan_.array_bytes(), block.results, 0};
       plan_.reducer_.start(states);
       const LoopAxis& axis = plan_.reduced_[0];
       for (Index step = first_step; step < end_step; ++step) {
-        const Index line = step / plan_.steps_per_line_;
-        const Index first = step % plan_.steps_per_line_ * plan_.step_;
+        const Index line = quotient(step, plan_.steps_per_line_);
+        const Index first = (step - line * plan_.steps_per_line_) * plan_.step_;
         const Index length = std::min(plan_.step_, axis.size - first);
         Offsets offsets;
         plan_.reduced_.locate(1, line, offsets);
-        for (int k = 0; k < plan_.out_; ++k) offsets[k] += corner[k] + first * axis.strides[k];
+        for (int k = 0; k < plan_.out_; ++k)
+          offsets[k] += block.corner[k] + first * axis.strides[k];
         const Tile tile = plan_.is_across_ ? read(offsets, length, states.count)
                                            : read(offsets, states.count, length);
-        const kernels::Lines lines{tile.data, tile.pitch / itemsize(plan_.reducer_.input), length,
-                                   line * axis.size + first};
+        const kernels::Lines lines{tile.data, tile.pitch >> plan_.input_shift_, length,
+                                   line * axis.size + first, plan_.is_distant_};
         (plan_.is_across_ ? plan_.reducer_.across : plan_.reducer_.along)(lines, states);
+        states.taken += length;
       }
       return states;
     }
 
-    void finish(Index block, const States& states) const {
-      Offsets corner;
-      plan_.locate_block(block, corner);
-      writer_.store(plan_.reducer_.finish(states, plan_.options_.divisor),
-                    bytes_of(*plan_.arrays_[plan_.out_]) + corner[plan_.out_], 1, states.count);
+    void finish(const ResultBlock& block, const States& states) const {
+      writer_.store(plan_.reducer_.finish(states, plan_.divisor_),
+                    bytes_of(*plan_.arrays_[plan_.out_]) + block.corner[plan_.out_], 1,
+                    states.count);
     }
 
   private:
@@ -162,7 +165,6 @@ private:
     const TiledReduction& plan_;
     Scratch scratch_;
     TileReader elements_;
-    TileReader centres_;
     LineWriter writer_;
     std::byte* states_;
     std::byte* computed_;  // a tile of the function's results
@@ -171,25 +173,27 @@ private:
 
   void run_in_segments(int threads) const {
     Scratch scratch(blocks_ * segments_ * state_bytes());
-    std::byte* partials = scratch.take(blocks_ * segments_ * state_bytes());
+    std::byte* memory = scratch.take(blocks_ * segments_ * state_bytes());
+    States partials[wanted_pieces];
     parallel_for(blocks_ * segments_, threads, [&](Index first, Index end) {
       Worker worker(*this);
       for (Index piece = first; piece < end; ++piece) {
-        const Index segment = piece % segments_;
-        worker.accumulate(piece / segments_, steps_ * segment / segments_,
-                          steps_ * (segment + 1) / segments_, partials + piece * state_bytes());
+        const Index block = quotient(piece, segments_);
+        const Index segment = piece - block * segments_;
+        partials[piece] = worker.accumulate(
+            locate_block(block), quotient(steps_ * segment, segments_),
+            quotient(steps_ * (segment + 1), segments_), memory + piece * state_bytes());
       }
     });
     const Worker worker(*this);
     for (Index block = 0; block < blocks_; ++block) {
-      const auto of_segment = [&](Index segment) {
-        return states_at(partials + (block * segments_ + segment) * state_bytes(), block);
-      };
-      const States total = of_segment(0);
+      States total = partials[block * segments_];
       for (Index segment = 1; segment < segments_; ++segment) {
-        reducer_.merge(of_segment(segment), total);
+        const States& later = partials[block * segments_ + segment];
+        reducer_.merge(later, total);
+        total.taken += later.taken;
       }
-      worker.finish(block, total);
+      worker.finish(locate_block(block), total);
     }
   }
 
@@ -198,7 +202,7 @@ private:
     for (int axis = rank; axis-- > 0;) {
       const bool is_reduced = reduced.contains(axis);
       Index* strides = (is_reduced ? reduced_ : kept_).add_outer_axis(input_.shape[axis]);
-      for (int k = 0; k < (is_reduced ? out_ : out_ + 2) && arrays_[k] != nullptr; ++k) {
+      for (int k = 0; k < (is_reduced ? out_ : out_ + 1); ++k) {
         strides[k] = byte_stride(*arrays_[k], axis, rank);
       }
     }
@@ -218,10 +222,10 @@ private:
     if (is_across_ || results_are_denser) {
       // Sums take eight lines at a time, so steps come in eights.
       block_ = std::min(results, elements < 2 * short_line ? 512 : tile_size / 8);
-      step_ = std::min({elements, tile_size / block_ / 8 * 8, longest_line});
+      step_ = std::min({elements, quotient(tile_size, block_) / 8 * 8, longest_line});
     } else {
       step_ = std::min(elements, longest_line);
-      block_ = std::min({results, tile_size / step_, Index{512}});
+      block_ = std::min({results, quotient(tile_size, step_), Index{512}});
     }
     const LoopAxis& down = is_across_ ? reduced_[0] : kept_[0];
     const LoopAxis& across = is_across_ ? kept_[0] : reduced_[0];
@@ -240,10 +244,8 @@ private:
     }
   }
 
-  Index state_bytes() const {
-    return Scratch::room_for(block_ * States::first_bytes) +
-           Scratch::room_for(block_ * States::second_bytes);
-  }
+  Index array_bytes() const { return Scratch::room_for(block_ * 8); }
+  Index state_bytes() const { return reducer_.arrays * array_bytes(); }
 
   Index computed_bytes() const {
     return input_.function != nullptr
@@ -253,31 +255,32 @@ private:
 
   Index scratch_bytes() const {
     Index bytes = element_route_.scratch_bytes() + state_bytes() + computed_bytes();
-    for (int k = input_.function != nullptr ? 0 : out_; k < out_ + 2; ++k)
+    for (int k = input_.function != nullptr ? 0 : out_; k <= out_; ++k)
       bytes += routes_[k].scratch_bytes();
     return bytes;
   }
 
-  States states_at(std::byte* memory, Index block) const {
-    const Index count = std::min(block_, kept_[0].size - block % blocks_per_line_ * block_);
-    return {memory, memory + Scratch::room_for(block_ * States::first_bytes), nullptr, count};
-  }
-
-  void locate_block(Index block, Offsets& offsets) const {
-    kept_.locate(1, block / blocks_per_line_, offsets);
-    for (int k = 0; k < out_ + 2; ++k)
-      offsets[k] += block % blocks_per_line_ * block_ * kept_[0].strides[k];
+  ResultBlock locate_block(Index nth) const {
+    const Index line = quotient(nth, blocks_per_line_);
+    const Index first = (nth - line * blocks_per_line_) * block_;
+    ResultBlock block;
+    block.results = std::min(block_, kept_[0].size - first);
+    kept_.locate(1, line, block.corner);
+    for (int k = 0; k <= out_; ++k) block.corner[k] += first * kept_[0].strides[k];
+    return block;
   }
 
   const Reducer& reducer_;
   const Elements& input_;
-  const ReducerOptions& options_;
+  double divisor_;
+  int input_shift_ = std::countr_zero(static_cast<unsigned>(itemsize(reducer_.input)));
   int out_;
   int leader_ = 0;
   const NDArray* arrays_[max_operands];
   LoopNest kept_;
   LoopNest reduced_;
   bool is_across_;
+  bool is_distant_;
   TileShape tile_;
   Route routes_[max_operands];
   Route element_route_;  // to the reducer, from the array or from the function's results
@@ -314,17 +317,16 @@ Elements Elements::part(int which) const {
 }
 
 void reduce_elements(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
-                     const NDArray& out, const ReducerOptions& options) {
+                     const NDArray& out, double divisor) {
   if (out.size() == 0) return;
   if (element_count(input.shape) > 0)
-    return TiledReduction(reducer, input, reduced, out, options).run();
+    return TiledReduction(reducer, input, reduced, out, divisor).run();
 
   // Every result is that of no elements.
-  alignas(16) std::byte first[States::first_bytes];
-  alignas(16) std::byte second[States::second_bytes];
-  const States states{first, second, nullptr, 1};
+  alignas(16) std::byte memory[States::most_arrays * 8];
+  const States states{memory, 8, 1, 0};
   reducer.start(states);
-  copy_elements(wrap(reducer.finish(states, options.divisor), reducer.result, {}, {}), out);
+  copy_elements(wrap(reducer.finish(states, divisor), reducer.result, {}, {}), out);
 }
 
 }  // namespace ndx

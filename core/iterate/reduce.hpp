@@ -29,15 +29,10 @@ struct Elements {
   std::span<const Input> inputs;
 };
 
-struct ReducerOptions {
-  double divisor = 1;
-  const NDArray* centres = nullptr;  // float64, of the output's shape
-};
-
 /// Reduces `input` over the `reduced` axes into `out`, which has those axes with size 1 and does
 /// not overlap it. How the work is cut up depends on the layout alone, never on the number of
-/// threads.
+/// threads. Sums of floats are divided by `divisor`.
 void reduce_elements(const kernels::Reducer&, const Elements& input, const AxisSet& reduced,
-                     const NDArray& out, const ReducerOptions& = {});
+                     const NDArray& out, double divisor);
 
 }  // namespace ndx

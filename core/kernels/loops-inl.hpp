@@ -26,6 +26,17 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
 
+/// Asks for the memory that a loop which now reads `count` elements at `x` will want a page later,
+/// where the processor's own prefetcher does not look.
+template <Index count, class T>
+HWY_INLINE void prefetch_ahead(const T* x) {
+  for (std::size_t offset = 0; offset < count * sizeof(T); offset += 64) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array
+    __builtin_prefetch(
+        reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(x) + 4096 + offset));
+  }
+}
+
 /// The base of an operation that gives the same bits for signed and unsigned integers.
 struct SignBlind {};
 

@@ -1,4 +1,4 @@
-// Kernels that reduce.
+// Kernels that fold elements into a running value, or find the place of an extreme.
 #include "kernels/reducers.hpp"
 
 #include <algorithm>
@@ -17,163 +17,53 @@ HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 
-template <class T>
-const Stored<T>* line_of(const Lines& lines, Index line) {
-  return static_cast<const Stored<T>*>(lines.data) + line * lines.pitch;
-}
-
-/// Sums of floats or of their squared distances from a centre. Eight terms are added as a tree;
-/// those go into a double, with its rounding error carried beside it if the terms are doubles too.
-template <Float T, bool centred>
-struct FloatSum {
-  using Input = T;
-  using Result = double;
-  using Term = std::conditional_t<centred, double, T>;
-  static constexpr bool compensated = sizeof(T) == sizeof(double);
-  static constexpr Index lanes = 16;
-
-  static HWY_INLINE Term term(T x, double centre) {
-    if constexpr (centred) return (x - centre) * (x - centre);
-    return x;
-  }
-
-  template <Index count>
-  static HWY_INLINE Term tree(const T* x, Index step, double centre) {
-    if constexpr (count == 1) {
-      return term(*x, centre);
-    } else {
-      return tree<count / 2>(x, step, centre) + tree<count / 2>(x + count / 2 * step, step, centre);
-    }
-  }
-
-  static HWY_INLINE void add(double* sums, double* errors, Index i, double x) {
-    const double sum = sums[i] + x;
-    if constexpr (compensated) {
-      const double taken = sum - sums[i];
-      errors[i] += (sums[i] - (sum - taken)) + (x - taken);
-    }
-    sums[i] = sum;
-  }
-
-  static void start(const States& states) {
-    std::fill_n(states.first<double>(), states.count, 0.0);
-    if constexpr (compensated) std::fill_n(states.second<double>(), states.count, 0.0);
-  }
-
-  static double line_sum(const T* x, Index count, double centre) {
-    double total = 0;
-    Index i = 0;
-    if (count >= lanes) {
-      double sums[lanes] = {};
-      for (; i + 8 * lanes <= count; i += 8 * lanes) {
-        NDX_KEEP_AS_LOOP
-        for (Index k = 0; k < lanes; ++k) sums[k] += tree<8>(x + i + k, lanes, centre);
-      }
-      for (; i + lanes <= count; i += lanes) {
-        NDX_KEEP_AS_LOOP
-        for (Index k = 0; k < lanes; ++k) sums[k] += term(x[i + k], centre);
-      }
-      total = FloatSum<double, false>::tree<lanes>(sums, 1, 0);
-    }
-    for (; i < count; ++i) total += term(x[i], centre);
-    return total;
-  }
-
-  static void along(const Lines& lines, const States& states) {
-    for (Index i = 0; i < states.count; ++i) {
-      const double sum =
-          line_sum(line_of<T>(lines, i), lines.length, centred ? states.centres[i] : 0);
-      add(states.first<double>(), states.second<double>(), i, sum);
-    }
-  }
-
-  template <Index rows>
-  static void add_rows(const T* x, Index pitch, const States& states) {
-    auto* sums = states.first<double>();
-    auto* errors = states.second<double>();
-    const double* centres = states.centres;
-    const Index count = states.count;
-    NDX_INDEPENDENT_ITERATIONS
-    for (Index i = 0; i < count; ++i)
-      add(sums, errors, i, tree<rows>(x + i, pitch, centred ? centres[i] : 0));
-  }
-
-  static void across(const Lines& lines, const States& states) {
-    Index row = 0;
-    for (; row + 8 <= lines.length; row += 8)
-      add_rows<8>(line_of<T>(lines, row), lines.pitch, states);
-    for (; row + 2 <= lines.length; row += 2)
-      add_rows<2>(line_of<T>(lines, row), lines.pitch, states);
-    if (row < lines.length) add_rows<1>(line_of<T>(lines, row), lines.pitch, states);
-  }
-
-  static void merge(const States& later, const States& states) {
-    for (Index i = 0; i < states.count; ++i) {
-      add(states.first<double>(), states.second<double>(), i, later.first<double>()[i]);
-      if constexpr (compensated) states.second<double>()[i] += later.second<double>()[i];
-    }
-  }
-
-  static const void* finish(const States& states, double divisor) {
-    auto* sums = states.first<double>();
-    const Index count = states.count;
-    if constexpr (compensated) {
-      // The error of a sum that met an infinity is NaN.
-      const auto* errors = states.second<double>();
-      NDX_INDEPENDENT_ITERATIONS
-      for (Index i = 0; i < count; ++i) sums[i] += is_nan(errors[i]) ? 0 : errors[i];
-    }
-    if (divisor != 1) {
-      for (Index i = 0; i < count; ++i) sums[i] /= divisor;
-    }
-    return sums;
-  }
-};
-
 /// A reduction that combines elements into one running value by `How::combine`.
 template <class T, class Running, class How>
 struct Fold {
   using Input = T;
   using Result = Running;
   using Value = Stored<Running>;
+  static constexpr int arrays = sizeof(Value) > 8 ? 2 : 1;
 
   static HWY_INLINE Value read(Stored<T> x) { return convert<Running>(static_cast<T>(x)); }
 
   static void start(const States& states) {
-    std::fill_n(states.first<Value>(), states.count, How::template identity<Running>());
+    std::fill_n(states.array<Value>(0), states.count, How::template identity<Running>());
   }
 
-  static Value fold(const Stored<T>* x, Index count, Value value) {
-    Index i = 0;
+  static HWY_INLINE Value fold(const Stored<T>* x, Index count, Value value,
+                               [[maybe_unused]] bool prefetches) {
 #if NDX_HAS_VECTORS
-    if constexpr (Float<T> && requires { How::is_greatest; })
-      i = How::fold_vectors(x, count, value);
+    if constexpr (Float<T> && requires { How::is_greatest; }) {
+      if (count >= Index{hn::MaxLanes(hn::ScalableTag<T>())})
+        return How::combine(value, How::fold_vectors(x, count, prefetches));
+    }
 #endif
-    for (; i < count; ++i) value = How::combine(value, read(x[i]));
+    for (Index i = 0; i < count; ++i) value = How::combine(value, read(x[i]));
     return value;
   }
 
   static void along(const Lines& lines, const States& states) {
-    auto* values = states.first<Value>();
+    auto* values = states.array<Value>(0);
     for (Index i = 0; i < states.count; ++i)
-      values[i] = fold(line_of<T>(lines, i), lines.length, values[i]);
+      values[i] = fold(lines.line<Stored<T>>(i), lines.length, values[i], lines.is_distant);
   }
 
   static void across(const Lines& lines, const States& states) {
-    auto* values = states.first<Value>();
+    auto* values = states.array<Value>(0);
     const Index count = states.count;
     for (Index row = 0; row < lines.length; ++row) {
-      const Stored<T>* x = line_of<T>(lines, row);
+      const Stored<T>* x = lines.line<Stored<T>>(row);
       NDX_INDEPENDENT_ITERATIONS
       for (Index i = 0; i < count; ++i) values[i] = How::combine(values[i], read(x[i]));
     }
   }
 
   static void merge(const States& later, const States& states) {
-    Fold<Running, Running, How>::across({later.first<Value>(), 0, 1, 0}, states);
+    Fold<Running, Running, How>::across({later.array<Value>(0), 0, 1, 0, false}, states);
   }
 
-  static const void* finish(const States& states, double) { return states.first<Value>(); }
+  static const void* finish(const States& states, double) { return states.array<Value>(0); }
 };
 
 struct Adding {
@@ -233,24 +123,31 @@ struct Extreme {
     return greatest ? hn::Max(a, b) : hn::Min(a, b);
   }
 
-  /// Folds whole pairs of vectors into `value`, and returns how many elements that was.
+  /// For at least one vector of elements; the last may overlap the one before it.
   template <Float T>
-  static Index fold_vectors(const T* x, Index count, T& value) {
+  static HWY_INLINE T fold_vectors(const T* x, Index count, bool prefetches) {
     const hn::ScalableTag<T> tag;
     constexpr Index width = hn::MaxLanes(tag);
-    if (count < 2 * width) return 0;
-    auto best = hn::Set(tag, identity<T>());
+    auto best = hn::LoadU(tag, x + count - width);
     auto no_nan = hn::Eq(best, best);
     Index i = 0;
-    for (; i + 2 * width <= count; i += 2 * width) {
+    for (; i + 4 * width <= count; i += 4 * width) {
+      if (prefetches) prefetch_ahead<4 * width>(x + i);
       const auto a = hn::LoadU(tag, x + i);
       const auto b = hn::LoadU(tag, x + i + width);
-      best = pick(best, pick(a, b));
-      no_nan = hn::And(no_nan, hn::And(hn::Eq(a, a), hn::Eq(b, b)));
+      const auto c = hn::LoadU(tag, x + i + 2 * width);
+      const auto d = hn::LoadU(tag, x + i + 3 * width);
+      best = pick(best, pick(pick(a, b), pick(c, d)));
+      no_nan = hn::And(no_nan, hn::And(hn::And(hn::Eq(a, a), hn::Eq(b, b)),
+                                       hn::And(hn::Eq(c, c), hn::Eq(d, d))));
     }
-    const T found = hn::GetLane(greatest ? hn::MaxOfLanes(tag, best) : hn::MinOfLanes(tag, best));
-    value = combine(value, hn::AllTrue(tag, no_nan) ? found : std::numeric_limits<T>::quiet_NaN());
-    return i;
+    for (; i + width < count; i += width) {
+      const auto a = hn::LoadU(tag, x + i);
+      best = pick(best, a);
+      no_nan = hn::And(no_nan, hn::Eq(a, a));
+    }
+    if (!hn::AllTrue(tag, no_nan)) return std::numeric_limits<T>::quiet_NaN();
+    return hn::GetLane(greatest ? hn::MaxOfLanes(tag, best) : hn::MinOfLanes(tag, best));
   }
 #endif
 };
@@ -262,102 +159,132 @@ struct Position {
   using Result = Index;
   using Values = Fold<T, T, How>;
   using Value = typename Values::Value;
+  static constexpr int arrays = Values::arrays + 1;
+
+  static Index* positions(const States& states) { return states.array<Index>(Values::arrays); }
 
   static void start(const States& states) {
     Values::start(states);
-    std::fill_n(states.second<Index>(), states.count, 0);
+    std::fill_n(positions(states), states.count, 0);
+  }
+
+  /// The first place of `best`, which is among the `count` elements.
+  static HWY_INLINE Index find(const Value* x, [[maybe_unused]] Index count, Value best) {
+    Index at = 0;
+#if NDX_HAS_VECTORS
+    if constexpr (Float<T> || IntegerElement<T>) {
+      const hn::ScalableTag<T> tag;
+      constexpr Index width = hn::MaxLanes(tag);
+      for (; at + width <= count && !is_nan(best); at += width) {
+        const auto found = hn::Eq(hn::LoadU(tag, x + at), hn::Set(tag, best));
+        if (!hn::AllFalse(tag, found)) return at + hn::FindFirstTrue(tag, found);
+      }
+    }
+#endif
+    while (How::beats(best, Values::read(x[at]))) ++at;
+    return at;
   }
 
   /// Finds the best block at the speed of a plain maximum, and searches only that one.
   static void along(const Lines& lines, const States& states) {
-    constexpr Index block = 256;
+    constexpr Index block = 512;
     for (Index line = 0; line < states.count; ++line) {
-      const Value* x = line_of<T>(lines, line);
-      Value& best = states.first<Value>()[line];
+      const Value* x = lines.line<Stored<T>>(line);
+      Value best = states.array<Value>(0)[line];
       Index at = -1;
       for (Index i = 0; i < lines.length; i += block) {
-        const Value folded = Values::fold(x + i, std::min(block, lines.length - i), best);
-        if (How::beats(folded, best)) at = i;
+        const Value folded =
+            Values::fold(x + i, std::min(block, lines.length - i), best, lines.is_distant);
+        at = How::beats(folded, best) ? i : at;
         best = folded;
       }
       if (at < 0) continue;
-      while (How::beats(best, Values::read(x[at]))) ++at;
-      states.second<Index>()[line] = lines.position + at;
+      states.array<Value>(0)[line] = best;
+      positions(states)[line] = lines.position + at + find(x + at, lines.length - at, best);
     }
   }
 
-  template <int rows>
-  static void visit_rows(const Value* x, Index pitch, Index position, const States& states) {
-    auto* values = states.first<Value>();
-    auto* positions = states.second<Index>();
+  static void visit_row(const Value* x, Index position, const States& states, Index first) {
+    auto* values = states.array<Value>(0);
+    Index* places = positions(states);
     const Index count = states.count;
     NDX_INDEPENDENT_ITERATIONS
-    for (Index i = 0; i < count; ++i) {
-      Value best = values[i];
-      int winner = -1;
-      for (int row = 0; row < rows; ++row) {
-        const Value candidate = Values::read(x[row * pitch + i]);
-        const bool wins = How::beats(candidate, best);
-        best = wins ? candidate : best;
-        winner = wins ? row : winner;
-      }
-      values[i] = best;
-      positions[i] = winner < 0 ? positions[i] : position + winner;
+    for (Index i = first; i < count; ++i) {
+      const Value candidate = Values::read(x[i]);
+      const bool wins = How::beats(candidate, values[i]);
+      values[i] = wins ? candidate : values[i];
+      places[i] = wins ? position : places[i];
     }
+  }
+
+  /// Visits eight rows of as many results as fill whole vectors, and returns how many that was.
+  static Index visit_eight_rows([[maybe_unused]] const Value* x, [[maybe_unused]] Index pitch,
+                                [[maybe_unused]] Index position,
+                                [[maybe_unused]] const States& states) {
+    Index i = 0;
+#if NDX_HAS_VECTORS
+    if constexpr (Float<T>) {
+      const hn::ScalableTag<T> tag;
+      constexpr Index width = hn::MaxLanes(tag);
+      auto* values = states.array<T>(0);
+      Index* places = positions(states);
+      for (const Index count = states.count; i + width <= count; i += width) {
+        auto best = hn::LoadU(tag, values + i);
+        auto winner = hn::Set(tag, -1);
+        HWY_UNROLL(8)
+        for (int row = 0; row < 8; ++row) {
+          const auto candidate = hn::LoadU(tag, x + row * pitch + i);
+          const auto loses = How::is_greatest ? hn::Le(candidate, best) : hn::Ge(candidate, best);
+          const auto wins = hn::AndNot(loses, hn::Eq(best, best));
+          best = hn::IfThenElse(wins, candidate, best);
+          winner = hn::IfThenElse(wins, hn::Set(tag, static_cast<T>(row)), winner);
+        }
+        hn::StoreU(best, tag, values + i);
+        HWY_ALIGN T winners[width];
+        hn::Store(winner, tag, winners);
+        NDX_KEEP_AS_LOOP
+        for (Index k = 0; k < width; ++k) {
+          const Index row = static_cast<std::int32_t>(winners[k]);
+          places[i + k] = row < 0 ? places[i + k] : position + row;
+        }
+      }
+    }
+#endif
+    return i;
   }
 
   static void across(const Lines& lines, const States& states) {
-    Index row = 0;
-    if constexpr (Float<T>) {
-      for (; row + 8 <= lines.length; row += 8)
-        visit_rows<8>(line_of<T>(lines, row), lines.pitch, lines.position + row, states);
+    for (Index top = 0; top < lines.length; top += 8) {
+      const Index end = std::min(top + 8, lines.length);
+      const Index done = end - top < 8 ? 0
+                                       : visit_eight_rows(lines.line<Stored<T>>(top), lines.pitch,
+                                                          lines.position + top, states);
+      for (Index row = top; row < end && done < states.count; ++row)
+        visit_row(lines.line<Stored<T>>(row), lines.position + row, states, done);
     }
-    for (; row < lines.length; ++row)
-      visit_rows<1>(line_of<T>(lines, row), lines.pitch, lines.position + row, states);
   }
 
   static void merge(const States& later, const States& states) {
     for (Index i = 0; i < states.count; ++i) {
-      if (!How::beats(later.first<Value>()[i], states.first<Value>()[i])) continue;
-      states.first<Value>()[i] = later.first<Value>()[i];
-      states.second<Index>()[i] = later.second<Index>()[i];
+      if (!How::beats(later.array<Value>(0)[i], states.array<Value>(0)[i])) continue;
+      states.array<Value>(0)[i] = later.array<Value>(0)[i];
+      positions(states)[i] = positions(later)[i];
     }
   }
 
-  static const void* finish(const States& states, double) { return states.second<Index>(); }
+  static const void* finish(const States& states, double) { return positions(states); }
 };
-
-template <class R>
-Reducer reducer_of(bool needs_order = false) {
-  return {dtype_of<typename R::Input>,
-          dtype_of<typename R::Result>,
-          needs_order,
-          R::start,
-          R::along,
-          R::across,
-          R::merge,
-          R::finish};
-}
-
-template <class T>
-Reducer summing(bool centred) {
-  if constexpr (Float<T>) {
-    return centred ? reducer_of<FloatSum<T, true>>() : reducer_of<FloatSum<T, false>>();
-  } else if constexpr (std::integral<T>) {
-    // The low 64 bits of a sum do not depend on its sign.
-    return reducer_of<Fold<T, std::uint64_t, Adding>>();
-  } else {
-    return {};
-  }
-}
 
 template <class T>
 Reducer reducer_for(Reduction reduction) {
   using Wide = std::conditional_t<ComplexElement<T>, std::complex<double>,
                                   std::conditional_t<Float<T>, double, std::uint64_t>>;
   switch (reduction) {
-    case Reduction::sum: return summing<T>(false);
-    case Reduction::squared_deviation: return summing<T>(true);
+    case Reduction::sum:
+    case Reduction::squared_deviation:
+      // The low 64 bits of a sum do not depend on its sign.
+      if constexpr (std::integral<T>) return reducer_of<Fold<T, std::uint64_t, Adding>>();
+      return float_sum_reducer(reduction, dtype_of<T>);
     case Reduction::product: return reducer_of<Fold<Wide, Wide, Multiplying>>();
     case Reduction::min: return reducer_of<Fold<T, T, Extreme<false>>>();
     case Reduction::max: return reducer_of<Fold<T, T, Extreme<true>>>();
@@ -381,7 +308,8 @@ HWY_AFTER_NAMESPACE();
 namespace ndx::kernels {
 
 Reducer find_reducer(Reduction reduction, DType dtype) {
-  return NDX_BEST_COPY(lookup)(reduction, dtype);
+  static const auto best = NDX_BEST_COPY(lookup);
+  return best(reduction, dtype);
 }
 
 }  // namespace ndx::kernels

@@ -1,6 +1,8 @@
 // The inner loops of reductions. Each works on the running states of several results at once.
 #pragma once
 
+#include <cstddef>
+
 #include "ndx/dtype.hpp"
 #include "ndx/shape.hpp"
 
@@ -8,23 +10,19 @@ namespace ndx::kernels {
 
 enum class Reduction { sum, squared_deviation, product, min, max, argmin, argmax };
 
-/// The states of `count` results, as two arrays whose meaning is the reducer's own.
+/// The states of `count` results, as arrays whose meaning is the reducer's own. Each has room for
+/// eight bytes a result; wider values spill into the next.
 struct States {
-  static constexpr Index first_bytes = 16;
-  static constexpr Index second_bytes = 8;
+  static constexpr int most_arrays = 5;
 
-  void* first_array;
-  void* second_array;
-  const double* centres;  // for squared_deviation
+  std::byte* memory;
+  Index array_bytes;
   Index count;
+  Index taken;  // how many elements each result has had
 
   template <class T>
-  T* first() const {
-    return static_cast<T*>(first_array);
-  }
-  template <class T>
-  T* second() const {
-    return static_cast<T*>(second_array);
+  T* array(int nth) const {
+    return reinterpret_cast<T*>(memory + nth * array_bytes);
   }
 };
 
@@ -33,13 +31,20 @@ struct Lines {
   const void* data;
   Index pitch;
   Index length;
-  Index position;  // how many elements of each result come before these
+  Index position;   // how many elements of each result come before these
+  bool is_distant;  // whether they lie beyond the nearer caches, so that prefetching pays
+
+  template <class T>
+  const T* line(Index nth) const {
+    return static_cast<const T*>(data) + nth * pitch;
+  }
 };
 
 struct Reducer {
   DType input;
   DType result;
   bool needs_order;  // whether elements must arrive in C order
+  int arrays;        // of its states
 
   void (*start)(const States&);
   /// Each result has a line of its own.
@@ -55,5 +60,22 @@ struct Reducer {
 /// The reducer for elements of `dtype`, which may need converting to its input. Sums take no
 /// complex dtype, and squared_deviation takes floats alone.
 Reducer find_reducer(Reduction, DType dtype);
+
+/// The part of that which serves sum and squared_deviation of floats.
+Reducer float_sum_reducer(Reduction, DType dtype);
+
+/// From a class with a member for each field.
+template <class R>
+Reducer reducer_of(bool needs_order = false) {
+  return {dtype_of<typename R::Input>,
+          dtype_of<typename R::Result>,
+          needs_order,
+          R::arrays,
+          R::start,
+          R::along,
+          R::across,
+          R::merge,
+          R::finish};
+}
 
 }  // namespace ndx::kernels

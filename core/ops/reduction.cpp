@@ -17,20 +17,20 @@ ReductionCall::ReductionCall(std::string_view name, const Shape& shape, const Ax
 }
 
 NDArray ReductionCall::reduce(Reduction reduction, const Elements& x, DType dtype,
-                              const ReducerOptions& options) const {
+                              double divisor) const {
   NDArray result = allocate_like(name_, result_shape_, dtype,
                                  broadcast_strides(x.leader->shape(), x.leader->strides(), shape_));
   if (reduction == Reduction::sum && is_complex(x.dtype)) {
     const kernels::Reducer reducer = kernels::find_reducer(reduction, real_dtype(x.dtype));
     for (const int part : {0, 1})
-      reduce_elements(reducer, x.part(part), reduced_, complex_part(result, part), options);
+      reduce_elements(reducer, x.part(part), reduced_, complex_part(result, part), divisor);
     return result;
   }
   // The reducer's dtype is the one in which the elements are read.
   const bool is_float_sum = reduction == Reduction::squared_deviation ||
                             (reduction == Reduction::sum && is_inexact(dtype));
   const DType read = dtype == DType::boolean ? dtype : is_float_sum ? mean_dtype(x.dtype) : x.dtype;
-  reduce_elements(kernels::find_reducer(reduction, read), x, reduced_, result, options);
+  reduce_elements(kernels::find_reducer(reduction, read), x, reduced_, result, divisor);
   return result;
 }
 
@@ -43,7 +43,7 @@ NDArray ReductionCall::pick(Reduction reduction, const Elements& x, DType dtype)
 }
 
 NDArray ReductionCall::mean(const Elements& x, DType dtype) const {
-  return reduce(Reduction::sum, x, dtype, {.divisor = static_cast<double>(count_)});
+  return reduce(Reduction::sum, x, dtype, static_cast<double>(count_));
 }
 
 NDArray ReductionCall::finish(const NDArray& result, bool keepdims) const {

@@ -18,9 +18,9 @@ public:
   /// The number of elements that go into each result.
   Index count() const { return count_; }
 
-  /// Reduces elements of the call's shape. Sums take complex ones too.
-  NDArray reduce(kernels::Reduction, const Elements&, DType result,
-                 const ReducerOptions& = {}) const;
+  /// Reduces elements of the call's shape. Sums take complex ones too, and are divided by
+  /// `divisor` if they are floats.
+  NDArray reduce(kernels::Reduction, const Elements&, DType result, double divisor = 1) const;
   /// The same for a reduction that has no answer for no elements, where it is a ValueError.
   NDArray pick(kernels::Reduction, const Elements&, DType result) const;
   /// The mean of elements of the call's shape.

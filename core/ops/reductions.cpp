@@ -36,9 +36,8 @@ NDArray compute_mean(Call call, const Elements& x, ReduceOptions) {
 NDArray wide_variance(Call call, const Elements& x, int ddof) {
   if (is_complex(x.dtype))
     return wide_variance(call, x.part(0), ddof) + wide_variance(call, x.part(1), ddof);
-  const NDArray centres = call.mean(x, DType::float64);
   const auto divisor = static_cast<double>(std::max<Index>(call.count() - ddof, 0));
-  return call.reduce(Reduction::squared_deviation, x, DType::float64, {divisor, &centres});
+  return call.reduce(Reduction::squared_deviation, x, DType::float64, divisor);
 }
 
 DType variance_dtype(const Elements& x) { return real_dtype(mean_dtype(x.dtype)); }

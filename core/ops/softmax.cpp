@@ -6,6 +6,7 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/threads.hpp"
+#include "kernels/softmax.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
@@ -36,9 +37,24 @@ void normalise_slab(const NDArray& slab, int axis, bool logarithmic, const NDArr
   divide(shifted, sum(shifted, axis, {.keepdims = true}), out);
 }
 
-/// `out` is apart from `x`.
+/// Returns whether the axis makes packed rows for which there is a kernel.
+bool normalise_rows(const NDArray& x, int axis, bool logarithmic, const NDArray& out) {
+  const Index length = x.shape()[axis];
+  const Index row_bytes = length * itemsize(x.dtype());
+  const auto kernel = kernels::softmax_kernel(x.dtype(), length, logarithmic);
+  if (kernel == nullptr || x.strides()[axis] != 1 || x.strides() != out.strides() ||
+      row_bytes > slab_bytes)
+    return false;
+  const Index rows = x.size() / length;
+  parallel_for(rows, threads_for(8 * rows * row_bytes), [&](Index first, Index end) {
+    kernel(bytes_of(x) + first * row_bytes, bytes_of(out) + first * row_bytes, end - first, length);
+  });
+  return true;
+}
+
+/// `out` is dense, and apart from `x`.
 void normalise(const NDArray& x, int axis, bool logarithmic, const NDArray& out) {
-  if (x.size() == 0) return;
+  if (x.size() == 0 || normalise_rows(x, axis, logarithmic, out)) return;
   int outer = axis;
   for (int other = 0; other < x.rank(); ++other) {
     if (x.shape()[other] > 1 && std::abs(x.strides()[other]) > std::abs(x.strides()[outer]))
