@@ -30,6 +30,12 @@ void declare_convert(options::options_description& description,
 int run_convert(const options::variables_map& given, bool json) {
   const auto& out = given["out"].as<std::string>();
   format_to_write(out);  // A wrong name is refused before a long read.
+  if (format_to_read(given["in"].as<std::string>()).kind != Format::Kind::table &&
+      given.count("delimiter") + given.count("decimal") != 0) {
+    throw UsageError(
+        "--delimiter and --decimal describe a table that is read; the name of OUT chooses how one "
+        "is written");
+  }
   FileArrays arrays = load_file(given["in"].as<std::string>(), given);
   if (const auto dtype = given_dtype(given)) {
     for (FileArray& array : arrays) array.values = converted(array.values, *dtype);

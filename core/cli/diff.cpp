@@ -188,14 +188,17 @@ int run_diff(const options::variables_map& given, bool json) {
   File a = operand("a");
   File b = operand("b");
   File& first = a.is_table() ? b : a;
+  Json results;
   try {
     load(first, {}, given);
     load(a.is_table() ? a : b, first.arrays, given);
+    results = compare_files(a, b, tolerances);
   } catch (const IoError& error) {
     throw UsageError(error.what());  // As with diff(1), status 1 is kept for a difference.
+  } catch (const std::bad_alloc&) {
+    throw UsageError(text("there is too little memory to compare ", a.path, " with ", b.path));
   }
 
-  const Json results = compare_files(a, b, tolerances);
   bool same = true;
   for (const Json& result : results) {
     same = same && result["same"].get<bool>();

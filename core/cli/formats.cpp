@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <charconv>
+#include <fstream>
 
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/csv.hpp"
+#include "ndx/logic.hpp"
 #include "ndx/mtx.hpp"
 #include "ndx/npy.hpp"
 #include "ndx/reductions.hpp"
@@ -17,6 +19,7 @@ struct FileOptions {
   CsvOptions table;
   std::optional<std::string> member;
   bool compress = false;
+  bool has_dtype = false;
 };
 
 namespace {
@@ -44,6 +47,18 @@ void save_archive(const std::string& path, const FileArrays& arrays, const FileO
 
 FileArrays load_table(const std::string& path, const FileOptions& given) {
   CsvTable table = load_csv_table(path, given.table);
+  if (!given.has_dtype && std::filesystem::is_regular_file(path) &&
+      table.values.dtype() == DType::float64 && table.values.size() > 0 &&
+      (max(table.values) >= 0x1p53 || min(table.values) <= -0x1p53)) {
+    // Such numbers may be identifiers, which float64 would merge.
+    CsvOptions as_integers = given.table;
+    as_integers.dtype = DType::int64;
+    try {
+      table = load_csv_table(path, as_integers);
+    } catch (const IoError&) {
+      // Not all of them are integers.
+    }
+  }
   return {{table.values, {}, std::move(table.names)}};
 }
 
@@ -53,6 +68,10 @@ void save_table(const std::string& path, const FileArrays& arrays, const FileOpt
 }
 
 FileArrays load_matrix(const std::string& path, const FileOptions&) {
+  std::string banner[3];
+  if (std::filesystem::is_regular_file(path))
+    std::ifstream(path) >> banner[0] >> banner[1] >> banner[2];
+  if (runtime::canonical_name(banner[2]) == "array") return {{sparse::load_mtx_dense(path)}};
   const sparse::Coo matrix = sparse::load_mtx(path);
   return {{.values = matrix.values(), .pattern = matrix}};
 }
@@ -122,7 +141,8 @@ FileOptions file_options(const options::variables_map& given) {
                             "; give numbers from 0, or use --named-columns"));
     }
   }
-  return {table, value_of<std::string>(given, "member"), given.count("compress") != 0};
+  return {table, value_of<std::string>(given, "member"), given.count("compress") != 0,
+          given.count("dtype") != 0};
 }
 
 const Format* format_named_by(const std::string& path) {

@@ -1,6 +1,7 @@
 #include "io/csv_head.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 
 #include "io/csv_syntax.hpp"
@@ -149,6 +150,11 @@ Index doubtful_column(const Cells& first, const Cells& second, const CsvOptions&
   }
   if (counts_columns) return 1;
   if (options.columns.empty()) return 0;
+  // A title, which a spreadsheet has padded to the width of the table.
+  const bool is_lone_word =
+      !first[0].empty() && !is_numeric(first[0]) &&
+      std::all_of(first.begin() + 1, first.end(), std::mem_fn(&std::string_view::empty));
+  if (is_lone_word && first.size() > 1) return 1;
   for (std::size_t i = 0; i < std::min(first.size(), second.size()); ++i) {
     const bool is_name =
         !is_missing(first[i], options) && !is_numeric(first[i]) && is_word(first[i]);
@@ -172,6 +178,43 @@ bool has_header(const Input& input, std::span<const Row> rows, const CsvHead& he
                  " could be names or data; set the option header to true or false"));
   }
   return false;
+}
+
+/// np.savetxt writes its header as a comment. This puts that before a first row of numbers.
+void uncomment_header(LineReader lines, std::vector<Row>& rows, const CsvOptions& options) {
+  const auto census_of = [&](const Row& row) {
+    return take_census(split_cells(row.text, *options.delimiter), options);
+  };
+  const Census first = census_of(rows[0]);
+  if (!options.comments || first.numbers == 0) return;
+  std::optional<Row> comment;
+  while (lines.offset() < rows[0].offset) {
+    const Index offset = lines.offset();
+    const std::string_view line = without_blanks(lines.next().value_or(""));
+    if (line.starts_with(*options.comments))
+      comment = {std::string(without_blanks(line.substr(1))), lines.line(), offset};
+  }
+  if (!comment) return;
+  const Census names = census_of(*comment);
+  if (names.cells == first.cells && names.words > 0 && names.numbers == 0)
+    rows.insert(rows.begin(), *comment);
+}
+
+/// Refuses rows such as 1,000.5 and 12,500, in which the delimiter is more likely a thousands mark.
+void refuse_grouped_digits(const Input& input, std::span<const Row> rows, const CsvHead& head) {
+  const char mark = *head.options.delimiter;
+  const auto is_one_number = [&](const Row& row) {
+    return is_number(without_blanks(row.text), head.options.decimal, mark);
+  };
+  const auto has_leading_zero = [&](const Row& row) {
+    return without_blanks(row.text).find(text(mark, '0')) != std::string::npos;
+  };
+  const auto sign = std::find_if(rows.begin(), rows.end(), has_leading_zero);
+  if (sign == rows.end() || !std::all_of(rows.begin(), rows.end(), is_one_number)) return;
+  fail_at(input, head, sign->line, 1,
+          text(excerpt(sign->text),
+               " could be one number or several; set the option thousands or delimiter to '", mark,
+               '\''));
 }
 
 }  // namespace
@@ -206,7 +249,11 @@ CsvHead read_head(const Input& input, const CsvOptions& options) {
   }
 
   const char delimiter = *head.options.delimiter;
+  if (!options.delimiter && (delimiter == ',' || delimiter == ' '))
+    refuse_grouped_digits(input, rows, head);
   find_title(rows, head);
+  if (options.header.value_or(!options.named_columns.empty()))
+    uncomment_header(lines, rows, head.options);
   if (has_header(input, rows, head)) {
     for (CellCursor cursor(rows[0].text, delimiter); !cursor.at_end();) {
       const Index column = std::ssize(head.names) + 1;
@@ -217,8 +264,12 @@ CsvHead read_head(const Input& input, const CsvOptions& options) {
   }
   head.data_line = rows.empty() ? head.header_line + 1 : rows[0].line;
   head.data_offset = rows.empty() ? input.size() : rows[0].offset;
-  head.cells =
-      rows.empty() ? std::ssize(head.names) : std::ssize(split_cells(rows[0].text, delimiter));
+  if (rows.empty()) {
+    head.cells = std::ssize(head.names);
+    return head;
+  }
+  for (CellCursor cursor(rows[0].text, delimiter); !cursor.at_end(); ++head.cells)
+    take_text(input, head, cursor, rows[0].line, head.cells + 1);
   return head;
 }
 

@@ -110,6 +110,7 @@ public:
       count_rows(1);
     }
     choose_columns();
+    if (places_[0] < 0 && head_.options.comments) refuse_rows_like_comments();
 
     const Index rows = parts_.back().rows_before + parts_.back().rows;
     if (rows > (bytes + 1) / head_.cells) find_short_row();
@@ -237,6 +238,29 @@ private:
     }
   }
 
+  /// A first column that is not read may hold any text, such as #1001, and its row must not vanish.
+  void refuse_rows_like_comments() const {
+    const CsvOptions& options = head_.options;
+    const auto is_numeric = [&](std::string_view cell) {
+      return is_number(cell, options.decimal, options.thousands);
+    };
+    LineReader lines(input_, start_of_text(input_), input_.size());
+    while (const auto line = lines.next()) {
+      if (line->size() < 2 || line->front() != options.comments || is_blank((*line)[1]) ||
+          lines.line() <= options.skip_rows)
+        continue;
+      if (!starts_comment(*line, 0, options)) continue;
+      const std::vector<std::string_view> cells = split_cells(*line, delimiter_);
+      if (std::ssize(cells) != head_.cells ||
+          std::none_of(cells.begin() + 1, cells.end(), is_numeric))
+        continue;
+      fail_at(input_, head_, lines.line(), 1,
+              excerpt(*line) +
+                  " could be a comment or a row; set the option comments to none, or put a space "
+                  "after its mark");
+    }
+  }
+
   void require_all_cells(std::string_view row, Index line) const {
     const std::vector<std::string_view> cells = split_cells(row, delimiter_);
     const Index count = std::ssize(cells);
@@ -246,10 +270,11 @@ private:
               complaint(cells.back(), Parsed::not_a_number, head_.options));
     }
 
-    fail_at(input_, head_, line, std::min(count, head_.cells) + 1,
-            text("the row has ", in_cells(count), " and line ", head_.data_line, " has ",
-                 head_.cells, " (the delimiter is ", excerpt({&delimiter_, 1}),
-                 "); complete it, or check the ", "options delimiter, decimal and skip_rows"));
+    fail_at(
+        input_, head_, line, std::min(count, head_.cells) + 1,
+        text("the row has ", in_cells(count), " and line ", head_.data_line, " has ", head_.cells,
+             " (the delimiter is ", excerpt({&delimiter_, 1}), "); complete it, or check the ",
+             "options delimiter, decimal, comments and skip_rows"));
   }
 
   /// For a table whose rows cannot all be as long as the first, before memory is spent on them.

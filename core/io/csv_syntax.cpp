@@ -15,19 +15,13 @@ bool is_one_of(char c, std::string_view set) {
 bool is_spreadsheet_error(std::string_view text) {
   if (!text.starts_with('#')) return false;
   const std::string_view word = text.substr(0, text.substr(0, 16).find_first_of(",;|\t "));
-  const auto is_capital = [](char c) { return (c >= 'A' && c <= 'Z') || c == '/' || c == '0'; };
-  return word == "#N/A" || word == "#NV" ||
+  const auto is_capital = [](char c) {
+    return (c >= 'A' && c <= 'Z') || c == '/' || c == '0' || (c & 0x80) != 0;
+  };
+  const bool is_not_available = word.size() == 4 && equal_ignoring_case(word.substr(0, 3), "#N/");
+  return is_not_available || word == "#NA" || word == "#NV" ||
          (word.size() > 3 && is_one_of(word.back(), "!?") &&
           std::all_of(word.begin() + 1, word.end() - 1, is_capital));
-}
-
-/// Whether the mark at `at` starts a comment. Elsewhere it is text, as in "Item #" or "#ff8800".
-bool starts_comment(std::string_view line, std::size_t at) {
-  std::size_t before = at;
-  while (before > 0 && is_blank(line[before - 1])) --before;
-  const bool stands_alone = before < at && at + 1 < line.size() && is_blank(line[at + 1]);
-  return (before == 0 || is_digit(line[before - 1]) || stands_alone) &&
-         !is_spreadsheet_error(line.substr(at));
 }
 
 /// Takes the marks out of the whole part of a number, if they all stand between groups of three.
@@ -68,6 +62,15 @@ void check_marks(std::string_view operation, std::optional<char> delimiter, char
   }
 }
 
+bool starts_comment(std::string_view line, std::size_t at, const CsvOptions& options) {
+  std::size_t before = at;
+  while (before > 0 && is_blank(line[before - 1])) --before;
+  const bool stands_alone = before < at && at + 1 < line.size() && is_blank(line[at + 1]);
+  if (before > 0 && !is_digit(line[before - 1]) && !stands_alone) return false;
+  const std::string_view word = line.substr(at, line.find_first_of(",;|\t ", at) - at);
+  return !is_spreadsheet_error(word) && !is_missing(word, options);
+}
+
 bool RowReader::may_separate(char c) const {
   return is_blank(c) || (options_.delimiter ? c == *options_.delimiter : c == ',' || c == ';');
 }
@@ -96,7 +99,8 @@ std::string_view RowReader::without_comment(std::string_view line, bool& in_quot
   if (line.find('"') == nowhere && line.find(mark) == nowhere) return line;
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (line[at] != '"') {
-      if (line[at] == mark && !in_quotes && starts_comment(line, at)) return line.substr(0, at);
+      if (line[at] == mark && !in_quotes && starts_comment(line, at, options_))
+        return line.substr(0, at);
     } else if (!in_quotes) {
       in_quotes = starts_cell(line, at);
     } else if (line.substr(at).starts_with("\"\"")) {
@@ -172,7 +176,8 @@ bool is_number(std::string_view cell, char decimal, std::optional<char> thousand
 }
 
 bool starts_like_number(std::string_view cell) {
-  const std::size_t first = cell.find_first_not_of("+-.,($\"\xE2\x88\x92");
+  // The last four are a minus sign, an en dash, a no-break space and the euro sign.
+  const std::size_t first = cell.find_first_not_of("+-.,($\"<>\u2212\u2013\u00A0\u20AC");
   return first != nowhere && (is_digit(cell[first]) || is_spreadsheet_error(cell));
 }
 

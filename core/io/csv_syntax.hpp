@@ -15,6 +15,9 @@ namespace ndx::io {
 /// A ValueError unless the delimiter and the decimal mark can be told from numbers and each other.
 void check_marks(std::string_view operation, std::optional<char> delimiter, char decimal);
 
+/// Whether the mark at `at` starts a comment. Elsewhere it is text, as in "Item #" or "#DIV/0!".
+bool starts_comment(std::string_view line, std::size_t at, const CsvOptions&);
+
 /// The rows of a table: its lines without comments and blank ones, joined where a quote is open.
 class RowReader {
 public:

@@ -53,7 +53,8 @@ private:
     return {input_, {input_, share.begin, share.end, share.lines_before}};
   }
 
-  std::vector<Share> shares() const {
+  /// Refuses a file that is too short, before anything is allocated for it.
+  std::vector<Share> counted_shares() const {
     const Index bytes = input_.size() - head_.data_offset;
     // In the triangle of an array, only a reader that starts at the top knows where it is.
     const int threads = head_.is_coordinate || !is_triangle() ? threads_for(bytes) : 1;
@@ -64,6 +65,7 @@ private:
       shares.back().end = io::next_line_start(input_, aim);
       shares.push_back({shares.back().end, input_.size()});
     }
+    shares.emplace_back();  // to receive the totals
     parallel_for(std::ssize(shares) - 1, threads, [&](Index i, Index end) {
       for (; i < end; ++i) {
         io::MtxLines lines(input_, {input_, shares[i].begin, shares[i].end});
@@ -77,6 +79,15 @@ private:
       shares[i].entries_before += shares[i - 1].entries_before;
       shares[i].lines_before += shares[i - 1].lines_before;
     }
+    if (shares.back().entries_before < head_.count) {
+      // The first entry shows whether the cause is another layout.
+      Place place;
+      alignas(word_bytes) std::byte value[2 * word_bytes];
+      if (io::MtxLines lines = lines_of(shares[0]); lines.next()) parse_entry(lines, place, value);
+      input_.fail("it ends after ", shares.back().entries_before, " of the ", head_.count,
+                  " entries declared; it may be truncated");
+    }
+    shares.pop_back();
     return shares;
   }
 
@@ -166,19 +177,14 @@ private:
 
   /// The values in the order of the file. `indices`, unless null, receives their coordinates.
   NDArray read_values(Index* indices) const {
-    const std::vector<Share> all_shares = shares();
-    const int count = static_cast<int>(all_shares.size());
+    const int count = static_cast<int>(shares_.size());
     NDArray values =
         head_.value_words == 0 ? ones({head_.count}) : empty({head_.count}, head_.dtype);
     parallel_for(count, count, [&](Index i, Index end) {
       for (; i < end; ++i) {
-        const Index reached = read_share(all_shares[i], values, indices);
-        if (i + 1 < count && reached != all_shares[i + 1].entries_before) {
+        const Index reached = read_share(shares_[i], values, indices);
+        if (reached != (i + 1 < count ? shares_[i + 1].entries_before : head_.count)) {
           input_.fail("it changed while it was being read; read it again");
-        }
-        if (i + 1 == count && reached < head_.count) {
-          input_.fail("it ends after ", reached, " of the ", head_.count,
-                      " entries declared; it may be truncated");
         }
       }
     });
@@ -212,6 +218,7 @@ private:
 
   const io::Input& input_;
   io::MtxHead head_;
+  std::vector<Share> shares_ = counted_shares();
   io::NumberScanner scan_index_ = io::number_scanner(DType::int64);
   io::NumberScanner scan_value_ = io::number_scanner(real_dtype(head_.dtype));
 };

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::string_view extension = ".npy";
 
+/// Where macOS adds a file for each one that it zips.
+constexpr std::string_view attributes_folder = "__MACOSX/";
+
 class NpzReader {
 public:
   NpzReader(std::string_view operation, const std::string& path)
@@ -17,8 +20,7 @@ public:
     const std::vector<std::string> names = zip_.names();
     for (Index i = 0; i < std::ssize(names); ++i) {
       const std::string& name = names[i];
-      // macOS adds a file of attributes for each one that it zips.
-      if (!name.ends_with(extension) || name.starts_with("__MACOSX/")) continue;
+      if (!name.ends_with(extension) || name.starts_with(attributes_folder)) continue;
       if (!members_.emplace(name.substr(0, name.size() - extension.size()), i).second) {
         input_.fail("two members are named ", io::excerpt(name), "; save it again with one");
       }
@@ -99,6 +101,10 @@ void save_npz(const std::filesystem::path& path, const std::map<std::string, NDA
     if (name.size() > longest_name || has_controls) {
       fail<ValueError>("save_npz", "the name ", io::excerpt(name), " has control characters or ",
                        "more than ", longest_name, " bytes; use another");
+    }
+    if (name.starts_with(attributes_folder)) {
+      fail<ValueError>("save_npz", "the name ", io::excerpt(name),
+                       " is in a folder that readers skip; use another");
     }
     io::NpyBlocks blocks(text("save_npz: array ", io::excerpt(name)), array);
     members.push_back(

@@ -46,6 +46,17 @@ std::string with_unused_name(const std::string& target, Make make) {
 
 std::string proc_path(const Descriptor& file) { return text("/proc/self/fd/", file.number()); }
 
+/// Standard output may lead to a log, which goes on where it stands.
+int open_directly(const std::string& path, const struct stat& file) {
+  for (const int number : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat own {};
+    if (S_ISREG(file.st_mode) && fstat(number, &own) == 0 && own.st_dev == file.st_dev &&
+        own.st_ino == file.st_ino)
+      return fcntl(number, F_DUPFD_CLOEXEC, 0);
+  }
+  return open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
+}
+
 }  // namespace
 
 Output::Output(std::string_view operation, const std::string& path) : Origin(operation, path) {
@@ -55,7 +66,7 @@ Output::Output(std::string_view operation, const std::string& path) : Origin(ope
   target_ = followed(path);
   if (exists && (!S_ISREG(old.st_mode) || target_.empty())) {
     is_direct_ = true;
-    file_ = Descriptor(open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+    file_ = Descriptor(open_directly(path, old));
     if (!file_.is_open()) fail_to("open it");
     return;
   }

@@ -98,7 +98,13 @@ Csr checked_csr(const NDArray& values, const NDArray& columns, const NDArray& po
     fail<IndexError>("Csr", "the first pointer is ", first,
                      "; count from 0, or give begins and ends to leave a gap");
   }
-  return checked_csr(values, columns, pointers(range(0, -1)), pointers(range(1, none)), shape);
+  const Csr matrix =
+      checked_csr(values, columns, pointers(range(0, -1)), pointers(range(1, none)), shape);
+  if (const auto last = pointers(-1).item<Index>(); last != values.size()) {
+    fail<IndexError>("Csr", "the last pointer is ", last, " but there are ", values.size(),
+                     " values; end with their count, or give begins and ends to leave a gap");
+  }
+  return matrix;
 }
 
 }  // namespace

@@ -169,3 +169,26 @@ TEST_CASE("the commands keep a large sparse matrix sparse") {
               "integer general\n5000000000 4000000000 2\n1 1 -3\n");
   CHECK_HOLDS(desk.ndx({"convert", "a.mtx", "a.npy"}).errors, "may be made dense");
 }
+
+TEST_CASE("the commands keep long integers, and the zeros of a dense matrix") {
+  const Desk desk;
+  desk.write("a.csv", "9007199254740993\n");
+  desk.write("b.csv", "9007199254740992\n");
+  CHECK(desk.ndx({"diff", "a.csv", "b.csv"}).status == 1);
+  CHECK(desk.ndx({"convert", "a.csv", "a.tsv"}).status == 0);
+  CHECK(read_file(desk.path() / "a.tsv") == "9007199254740993\n");
+
+  desk.write("a.mtx", "%%MatrixMarket matrix ARRAY real general\n2 1\n-0\n3\n");
+  CHECK(desk.ndx({"convert", "a.mtx", "b.mtx"}).status == 0);
+  CHECK_HOLDS(read_file(desk.path() / "b.mtx"), "array real general\n2 1\n-0\n3\n");
+  CHECK(desk.ndx({"convert", "a.mtx", "c.csv", "--decimal", ","}).status == 2);
+}
+
+TEST_CASE("a save to standard output continues a log") {
+  const Desk desk;
+  desk.write("a.csv", "1,2\n");
+  std::filesystem::create_symlink("/dev/stdout", desk.path() / "out.tsv");
+  run({"sh", "-c", "{ echo before; \"$0\" convert a.csv out.tsv; echo after; } >log", NDX_PROGRAM},
+      {}, desk.path());
+  CHECK(read_file(desk.path() / "log") == "before\n1\t2\nafter\n");
+}

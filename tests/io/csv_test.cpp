@@ -34,8 +34,7 @@ TEST_CASE("a table reads the same however it was saved") {
            "1.5, -2, 300\n4 ,\t0.5 , 6 \n",
            "\xEF\xBB\xBF\"1.5\",\"-2\",\" 300 \"\n\"4\", \"0.5\",6\n",
            "# made by hand\n\n1.5,-2,300 # first, \"best\n  \n  #\n4,0.5,6#last\n\n\n",
-           "+1.5,\xE2\x88\x92"
-           "2,3D+02\n4.,.5,0.6E1\n",
+           "+1.5,\u22122,3D+02\n4.,.5,0.6E1\n",
            "1.5,-2,300,\n4,0.5,6,\n,,,\n,,,\n",
            ",,\nx,y,z\n,,\n1.5,-2,300\n4,0.5,6\n",
            "x,y,z,,\n1.5,-2,300,,\n4,0.5,6,,\n",
@@ -190,7 +189,10 @@ TEST_CASE("threads change neither the values nor the first error") {
     for (const std::string note : {"plain text", "\"1,2,3\n4,5,6\n\""}) {
       std::string text = "a,note,b" + end;
       for (Index i = 0; i < rows; ++i) {
-        text += std::to_string(2 * i) + ',' + note + ',' + std::to_string(2 * i + 1) + end;
+        text.append(std::to_string(2 * i) + ',')
+            .append(note)
+            .append(',' + std::to_string(2 * i + 1))
+            .append(end);
       }
       std::string padding;
       for (Index i = 0; i < 3 * rows; ++i) padding += ",," + end;
@@ -198,7 +200,7 @@ TEST_CASE("threads change neither the values nor the first error") {
       for (const int count : {1, 5}) {
         const ScopedThreads threads(count);
         CHECK(same(values(text + padding, {.columns = {0, 2}}), expected));
-        CHECK_ERROR(IoError, values(text + "1,,x" + end + text, {.columns = {0, 2}}),
+        CHECK_ERROR(IoError, values((text + "1,,x").append(end).append(text), {.columns = {0, 2}}),
                     "line " + bad_line + ", column 3");
       }
     }
@@ -307,4 +309,27 @@ TEST_CASE("public data sets load" * doctest::skip(!has_data("optdigits.tes"))) {
   CHECK(load_csv(data_file("Filip.dat"), {.skip_rows = 60}).shape() == Shape{82, 2});
   CHECK(load_csv(data_file("NumAcc4.dat"), {.skip_rows = 44}).shape() == Shape{1001, 1});
   CHECK_ERROR(IoError, load_csv(data_file("Longley.dat")), "skip_rows to 60");
+}
+
+TEST_CASE("a row is never lost to a comment, a header or a thousands mark") {
+  const std::string orders = "order,qty,price\n#1001,1,2\n#1002,3,4\n";
+  CHECK_ERROR(IoError, values(orders, {.named_columns = {"qty"}}), "line 2", "option comments");
+  check_table(orders, {{1}, {3}}, {.named_columns = {"qty"}, .comments = none});
+  check_table("1,2\n#3,4\n5,6\n", {{1, 2}, {5, 6}});
+  for (const std::string error : {"#N/D", "#n/a", "#NA", "#\u00A1DIV/0!"})
+    CHECK_ERROR(IoError, values("1,2\n" + error + ",3\n"), "line 2, column 1");
+  CHECK(values("1,2\n#gap,3\n", {.missing_values = {"#gap"}}).shape() == Shape{2, 2});
+
+  const std::string from_savetxt = "# x,y\n1,2\n3,4\n";
+  CHECK(parse_csv(from_savetxt, {.header = true}).names == Names{"x", "y"});
+  check_table(from_savetxt, {{2}, {4}}, {.named_columns = {"y"}});
+  check_table(from_savetxt, {{1, 2}, {3, 4}});
+
+  CHECK_ERROR(IoError, values("1,234.5\n1,000.00\n"), "line 2", "option thousands");
+  CHECK_ERROR(IoError, values("1 234,5\n2 050\n", {.decimal = ','}), "option thousands");
+  check_table("1,234.5\n1,000.00\n", {{1234.5}, {1000}}, {.thousands = ','});
+  CHECK_ERROR(IoError, values("Report,,\nBern,1,2\n", {.columns = {1, 2}}), "names or data");
+  for (const std::string first : {"<0.5", "\u20131.5", "\u00A01.5"})
+    CHECK_ERROR(IoError, values(first + "\n2\n"), "line 1", "not a number");
+  CHECK_ERROR(IoError, values("a,b\n\"1,2\n3,4\n"), "line 2", "quote");
 }

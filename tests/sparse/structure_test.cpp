@@ -78,6 +78,7 @@ TEST_CASE("bad indices and shapes are refused") {
   CHECK_ERROR(IndexError, Csr(two, columns, array({0, 2, 1}), {2, 2}), "row 1", "backwards");
   CHECK_ERROR(IndexError, Csr(two, columns, array({0, 1, 3}), {2, 2}), "to 3 of 2 values");
   CHECK_ERROR(IndexError, Csr(two, columns, array({1, 2, 2}), {2, 2}), "first pointer is 1");
+  CHECK_ERROR(IndexError, Csr(two, columns, array({0, 1, 1}), {2, 2}), "last pointer is 1");
   CHECK_ERROR(ShapeError, Csr(two, columns, array({0, 2}), {2, 2}), "pointers", "(3,)");
   CHECK_ERROR(ShapeError, Csr(two), "(2,)", "two axes");
   CHECK_ERROR(ShapeError, Coo(two).with_values(ones({3})), "with_values", "(3,)");
