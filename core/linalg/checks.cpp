@@ -146,6 +146,17 @@ void fail_indefinite(const Request& request, std::string_view name, Index minor,
                     " is not positive; check its eigenvalues with linalg::eigvalsh");
 }
 
+void require_definite(const Request& request, abi::Int info, const Matrix& factor,
+                      Position position) {
+  const Index minor = info != 0 ? info : find_non_finite_on_diagonal(factor) + 1;
+  if (minor != 0) fail_indefinite(request, "a", minor, position);
+}
+
+void fail_overflow(const Request& request, Position position) {
+  fail<LinAlgError>(request.operation, "factoring ", position.of("a"), " left the range of ",
+                    request.dtype, "; scale the matrix towards 1");
+}
+
 void require_converged(const Request& request, abi::Int info, Position position) {
   if (info != 0) {
     fail<LinAlgError>(request.operation, "the iteration on ", position.of("a"),

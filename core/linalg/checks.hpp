@@ -66,6 +66,11 @@ void copy_requiring_finite(const Request&, std::string_view name, const Matrix& 
 void require_regular(const Request&, std::string_view name, const Matrix&, Position = {});
 [[noreturn]] void fail_indefinite(const Request&, std::string_view name, Index minor,
                                   Position = {});
+/// A LinAlgError unless potrf, which gave this info and factor, succeeded. OpenBLAS takes a pivot
+/// that overflowed into NaN for a positive one.
+void require_definite(const Request&, abi::Int info, const Matrix& factor, Position = {});
+/// For a factorisation of finite input whose result is not.
+[[noreturn]] void fail_overflow(const Request&, Position = {});
 /// A LinAlgError unless LAPACK's info is 0.
 void require_converged(const Request&, abi::Int info, Position = {});
 

@@ -1,5 +1,6 @@
 #include "linalg/factor.hpp"
 
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -20,6 +21,13 @@ Index vectors_of(abi::SvdJob job, Index k, Index order) {
   return job == abi::SvdJob::none ? 0 : job == abi::SvdJob::thin ? k : order;
 }
 
+/// A limit that grew with the rows would soon cut real data out of a tall float32 table.
+double default_rcond(const Matrix& a) {
+  const auto size = static_cast<double>(std::max(a.rows, a.columns));
+  return default_rtol(a) *
+         (real_dtype(a.dtype) == DType::float32 ? std::min(1.0, 4 / std::sqrt(size)) : 1);
+}
+
 }  // namespace
 
 double default_rtol(const Matrix& a) {
@@ -27,6 +35,11 @@ double default_rtol(const Matrix& a) {
                              ? std::numeric_limits<float>::epsilon()
                              : std::numeric_limits<double>::epsilon();
   return static_cast<double>(std::max(a.rows, a.columns)) * epsilon;
+}
+
+double float32_noise(const NDArray& matrices) {
+  const Matrix a = matrix_of(matrices);
+  return std::sqrt(std::min(a.rows, a.columns)) * std::numeric_limits<float>::epsilon();
 }
 
 Problem::Problem(std::string_view name, const NDArray& matrices, Kind kind,
@@ -63,6 +76,7 @@ bool LuFactors::factor(const Matrix& a, Position position) {
   if (a.empty()) return true;
   lu.load(getrf, "a", a, Part::whole, position);
   getrf(abi::Getrf<>{lu.rows, lu.columns, lu.data, lu.column_stride, pivots.data()});
+  if (find_non_finite_on_diagonal(lu) >= 0) fail_overflow(getrf, position);
   return find_zero_on_diagonal(lu) < 0;
 }
 
@@ -169,7 +183,7 @@ Index LeastSquares::solve(const Matrix& a, const Matrix& b, std::optional<double
     return rank;
   }
   // LAPACK takes an rcond of 0, or of 1 and more, for epsilon.
-  const double limit = rcond.value_or(default_rtol(a));
+  const double limit = rcond.value_or(default_rcond(a));
   const double legal = limit == 0 ? std::numeric_limits<float>::min() : limit;
   require_converged(call_,
                     call_(abi::Gelsd<>{a.rows, a.columns, b_.columns, a_.data, a_.column_stride,

@@ -21,6 +21,8 @@ constexpr DType complex_dtype(DType dtype) {
 }
 /// max(m, n) epsilons.
 double default_rtol(const Matrix&);
+/// How far rounding the elements to float32 can move a singular value, relative to the largest.
+double float32_noise(const NDArray& matrices);
 
 /// The matrices that a function of linalg was given, in the dtype in which it works.
 class Problem : public Request {

@@ -192,8 +192,8 @@ void Lapack::potrf(const NDArray& a, Uplo uplo) const {
   const Matrix target = swapped ? m.transposed() : m;
   const Uplo half = flipped(uplo, swapped);
   copy_triangle(target, work, half);
-  const abi::Int minor = call(abi::Potrf<>{to_abi(half), m.rows, work.data, work.column_stride});
-  if (minor != 0) fail_indefinite(call, "a", minor);
+  require_definite(call, call(abi::Potrf<>{to_abi(half), m.rows, work.data, work.column_stride}),
+                   work);
   copy(work, target);
 }
 

@@ -63,7 +63,8 @@ void multiply_floats(const Call& call, const Matrix& a, const Matrix& b, const M
   if (repays_symmetry(a) && is_transpose_of(a, b)) {
     if (const Call syrk(call, Routine::syrk); syrk.fits(a)) {
       update_triangle(syrk, false, 1, a, std::nullopt, 0, c, Uplo::lower);
-      return mirror(c, Uplo::lower, false);
+      // netlib's syrk skips zeros, and so loses 0 times NaN.
+      if (find_non_finite_on_diagonal(c) < 0) return mirror(c, Uplo::lower, false);
     }
   }
   gemm(call, 1, a, b, 0, c);

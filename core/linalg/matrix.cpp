@@ -128,13 +128,23 @@ void apply_beta(const Matrix& m, Coefficient beta) {
   if (beta != 1.0) scale(m, beta);
 }
 
-Index find_zero_on_diagonal(const Matrix& m) {
+template <class Test>
+static Index find_on_diagonal(const Matrix& m, Test test) {
   return visit_blas_type(m.dtype, [&]<class T>(T) {
     for (Index i = 0; i < std::min(m.rows, m.columns); ++i) {
-      if (m.at<T>(i, i) == T{}) return i;
+      if (test(m.at<T>(i, i))) return i;
     }
     return Index{-1};
   });
+}
+
+Index find_zero_on_diagonal(const Matrix& m) {
+  return find_on_diagonal(m, []<class T>(T x) { return x == T{}; });
+}
+
+Index find_non_finite_on_diagonal(const Matrix& m) {
+  return find_on_diagonal(
+      m, [](auto x) { return !std::isfinite(std::real(x)) || !std::isfinite(std::imag(x)); });
 }
 
 }  // namespace ndx::dense

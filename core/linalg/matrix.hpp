@@ -139,5 +139,6 @@ void apply_beta(const Matrix&, Coefficient beta);
 bool all_finite(const Matrix&, Part = Part::whole);
 /// The first position, or -1.
 Index find_zero_on_diagonal(const Matrix&);
+Index find_non_finite_on_diagonal(const Matrix&);
 
 }  // namespace ndx::dense

@@ -281,6 +281,11 @@ NDArray linalg::matrix_rank(const NDArray& a, const RankOptions& options) {
 }
 
 NDArray linalg::pinv(const NDArray& a, const RankOptions& options) {
+  if (const DType dtype = factor_dtype(a.dtype()); real_dtype(dtype) == DType::float32) {
+    const RankOptions wide{options.rtol.value_or(options.tol ? 0 : float32_noise(a)), options.tol,
+                           options.hermitian};
+    return pinv(a.astype(promote_types(dtype, DType::float64)), wide).astype(dtype);
+  }
   const Problem p("pinv", a, kind_for(options));
   Svd parts;
   if (options.hermitian) {

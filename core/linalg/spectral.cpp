@@ -65,6 +65,7 @@ public:
                            work_.column_stride, metric.data, metric.column_stride, values_.data});
     if (info > a.rows) fail_indefinite(call_, "b", info - a.rows);
     require_converged(call_, info);
+    if (!all_finite(values_)) fail_overflow(call_);
   }
 
   void store(const Matrix& values, const Matrix& vectors) const {

@@ -136,6 +136,12 @@ NDArray linalg::solve_triangular(const NDArray& a, const NDArray& b, Uplo uplo, 
 }
 
 linalg::Lstsq linalg::lstsq(const NDArray& a, const NDArray& b, std::optional<double> rcond) {
+  const DType dtype = promote_types(factor_dtype(a.dtype()), factor_dtype(b.dtype()));
+  if (real_dtype(dtype) == DType::float32) {
+    const Lstsq wide =
+        lstsq(a.astype(promote_types(dtype, DType::float64)), b, rcond.value_or(float32_noise(a)));
+    return {wide.x.astype(dtype), wide.rank, wide.singular_values.astype(DType::float32)};
+  }
   const System p("lstsq", a, b, Problem::Kind::any);
   const NDArray values = p.result({p.k}, real_dtype(p.dtype));
   std::vector<Index> ranks(element_count(p.batch));
@@ -278,8 +284,7 @@ NDArray linalg::cholesky(const NDArray& a, Uplo uplo) {
     for (Index i = begin; i < end; ++i) {
       const Matrix factor = aside ? Matrix(*aside) : output[i];
       copy_requiring_finite(p, "a", input[i], factor, part_of(uplo), p.position(i));
-      const abi::Int minor = potrf(abi::Potrf<>{half, p.n, factor.data, p.n});
-      if (minor != 0) fail_indefinite(p, "a", minor, p.position(i));
+      require_definite(p, potrf(abi::Potrf<>{half, p.n, factor.data, p.n}), factor, p.position(i));
       if (aside) copy_triangle(factor, output[i], uplo);
     }
   });

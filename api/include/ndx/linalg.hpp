@@ -91,11 +91,13 @@ NDX_API NDArray solve(const NDArray& a, const NDArray& b);
 NDX_API NDArray solve_triangular(const NDArray& a, const NDArray& b, Uplo,
                                  Transpose = Transpose::none, Diagonal = Diagonal::non_unit);
 /// The X that minimises |A X - B|, for any shape and rank of A. Singular values up to `rcond` times
-/// the largest count as 0; by default that is max(m, n) epsilons.
+/// the largest count as 0; by default that is max(m, n) epsilons, and for float32 sqrt(min(m, n)).
+/// It works in float64.
 NDX_API Lstsq lstsq(const NDArray& a, const NDArray& b, std::optional<double> rcond = {});
 /// The inverse.
 NDX_API NDArray inv(const NDArray&);
-/// The Moore-Penrose inverse, for any shape and rank.
+/// The Moore-Penrose inverse, for any shape and rank, with the precision and default limit of
+/// lstsq.
 NDX_API NDArray pinv(const NDArray&, const RankOptions& = {});
 /// The same with RankOptions::rtol alone, as NumPy's `pinv(a, rcond)`.
 NDArray pinv(const NDArray& a, std::floating_point auto rcond) { return pinv(a, {.rtol = rcond}); }
@@ -105,6 +107,8 @@ NDX_API NDArray det(const NDArray&);
 NDX_API Slogdet slogdet(const NDArray&);
 /// A square matrix to an integer power. Unless that is negative, the dtype stays as it is.
 NDX_API NDArray matrix_power(const NDArray&, Index exponent);
+/// There is no fractional power.
+void matrix_power(const NDArray&, std::floating_point auto) = delete;
 
 /// The LU decomposition with row pivoting, for any shape and rank.
 NDX_API Lu lu(const NDArray&);
