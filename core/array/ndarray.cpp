@@ -24,7 +24,15 @@ NDArray::NDArray(const NDArray& other)
   if (buffer_ != nullptr) buffer_->retain();
 }
 
-NDArray::NDArray(NDArray&& other) noexcept : NDArray() { *this = std::move(other); }
+NDArray::NDArray(NDArray&& other) noexcept
+    : buffer_(std::exchange(other.buffer_, nullptr)),
+      data_(std::exchange(other.data_, nullptr)),
+      shape_(std::exchange(other.shape_, Shape{0})),
+      strides_(std::exchange(other.strides_, Shape{1})),
+      size_(std::exchange(other.size_, 0)),
+      dtype_(std::exchange(other.dtype_, DType::float64)),
+      is_view_(std::exchange(other.is_view_, false)),
+      is_writable_(std::exchange(other.is_writable_, true)) {}
 
 NDArray::~NDArray() {
   if (buffer_ != nullptr) buffer_->release();

@@ -54,7 +54,7 @@ std::optional<Shape> reshaped_strides(const NDArray& array, const Shape& shape, 
   return strides;
 }
 
-NDArray NDArray::reshape_view(const Shape& wanted, Order order) const {
+NDArray NDArray::reshape_view(const Shape& wanted, Order order) const& {
   Shape shape = resolve_shape("reshape_view", shape_, wanted, dtype_);
   std::optional<Shape> strides = reshaped_strides(*this, shape, order);
   if (!strides) {

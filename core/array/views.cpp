@@ -78,13 +78,7 @@ NDArray NDArray::operator()(std::span<const Subscript> subscripts) const& {
   return make_view(*this, std::move(shape), std::move(strides), offset);
 }
 
-NDArray NDArray::operator()(std::span<const Subscript> subscripts) const&& {
-  NDArray view = (*this)(subscripts);
-  view.is_stand_in_ = is_stand_in_;
-  return view;
-}
-
-NDArray NDArray::permute(const Axes& axes) const {
+NDArray NDArray::permute(const Axes& axes) const& {
   Shape shape;
   Shape strides;
   for (const Index axis : resolve_axes("permute", axes, rank())) {
@@ -98,7 +92,7 @@ NDArray NDArray::permute(const Axes& axes) const {
   return make_view(*this, std::move(shape), std::move(strides));
 }
 
-NDArray NDArray::transpose() const {
+NDArray NDArray::transpose() const& {
   Shape shape = shape_;
   Shape strides = strides_;
   std::reverse(shape.begin(), shape.end());
@@ -112,7 +106,7 @@ NDArray NDArray::read_only() const {
   return view;
 }
 
-NDArray NDArray::slice(Index index, int axis) const {
+NDArray NDArray::slice(Index index, int axis) const& {
   axis = resolve_axis("slice", axis, rank());
   return make_view(*this, without_axis(shape_, axis), without_axis(strides_, axis),
                    resolve_index("slice", index, axis, shape_[axis]) * strides_[axis]);
@@ -125,7 +119,7 @@ Index NDArray::tensors_along_dimension(const Axes& kept) const {
   return count;
 }
 
-NDArray NDArray::tensor_along_dimension(Index i, const Axes& kept) const {
+NDArray NDArray::tensor_along_dimension(Index i, const Axes& kept) const& {
   const AxisSet is_kept("tensor_along_dimension", kept, rank());
   Index count = tensors_along_dimension(kept);
   if (i < -count || i >= count) {

@@ -16,8 +16,6 @@ inline constexpr double infinity = std::numeric_limits<double>::infinity();
 template <class T>
 concept ComplexElement = is_complex(dtype_of<T>);
 template <class T>
-concept HalfElement = std::same_as<T, Float16> || std::same_as<T, BFloat16>;
-template <class T>
 concept IntegerElement = is_integer(dtype_of<T>);
 
 constexpr bool is_half(DType d) { return d == DType::float16 || d == DType::bfloat16; }

@@ -31,9 +31,9 @@ using Vector = hn::Vec<hn::ScalableTag<T>>;
 template <Index count, class T>
 HWY_INLINE void prefetch_ahead(const T* x) {
   for (std::size_t offset = 0; offset < count * sizeof(T); offset += 64) {
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(x) + 4096 + offset;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array
-    __builtin_prefetch(
-        reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(x) + 4096 + offset));
+    __builtin_prefetch(reinterpret_cast<void*>(address));
   }
 }
 

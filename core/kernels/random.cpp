@@ -18,10 +18,11 @@ HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
 using portable::Bits;
 
 #if NDX_HAS_VECTORS
+namespace hn = hwy::HWY_NAMESPACE;
+
 /// Each word of a block is the low half of a 64-bit lane, where a multiplication finds it.
 void philox_blocks(philox4x32_ctr_t counter, philox4x32_key_t key, void* output, Index blocks) {
   const hn::ScalableTag<std::uint64_t> wide;

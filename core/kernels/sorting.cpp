@@ -18,7 +18,7 @@ namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 
 template <class Key>
-constexpr Key greatest = std::numeric_limits<Key>::max();
+[[maybe_unused]] constexpr Key greatest = std::numeric_limits<Key>::max();
 
 #if NDX_HAS_VECTORS
 template <class Key>

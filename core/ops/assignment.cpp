@@ -75,18 +75,33 @@ NDArray NDArray::reshaped_copy(const Shape& shape, Order order) const {
   return result;
 }
 
-NDArray NDArray::reshape(const Shape& wanted, Order order) const {
+NDArray NDArray::reshape(const Shape& wanted, Order order) const& {
   Shape shape = resolve_shape("reshape", shape_, wanted, dtype_);
   std::optional<Shape> strides = reshaped_strides(*this, shape, order);
   return strides ? make_view(*this, std::move(shape), std::move(*strides))
                  : reshaped_copy(shape, order);
 }
 
-NDArray NDArray::ravel(Order order) const {
+NDArray NDArray::ravel(Order order) const& {
   return is_contiguous(order) ? make_view(*this, {size_}, {1}) : reshaped_copy({size_}, order);
 }
 
 const NDArray NDArray::flatten(Order order) const { return reshaped_copy({size_}, order); }
+
+#define NDX_DEFINE_GUARDED_VIEW(name, parameters, arguments) \
+  NDArray NDArray::name parameters const&& {                 \
+    NDArray view = name arguments;                           \
+    view.is_stand_in_ = view.is_stand_in_ || is_stand_in_;   \
+    return view;                                             \
+  }
+NDX_DEFINE_GUARDED_VIEW(operator(), (std::span<const Subscript> subscripts), (subscripts))
+NDX_DEFINE_GUARDED_VIEW(reshape, (const Shape& shape, Order order), (shape, order))
+NDX_DEFINE_GUARDED_VIEW(reshape_view, (const Shape& shape, Order order), (shape, order))
+NDX_DEFINE_GUARDED_VIEW(ravel, (Order order), (order))
+NDX_DEFINE_GUARDED_VIEW(permute, (const Axes& axes), (axes))
+NDX_DEFINE_GUARDED_VIEW(transpose, (), ())
+NDX_DEFINE_GUARDED_VIEW(slice, (Index index, int axis), (index, axis))
+NDX_DEFINE_GUARDED_VIEW(tensor_along_dimension, (Index i, const Axes& kept), (i, kept))
 
 void NDArray::read_item(void* destination, DType dtype) const {
   if (size_ != 1) {

@@ -127,6 +127,12 @@ const NDArray take(const NDArray& array, const NDArray& indices) {
   return gather_stand_in(picks);
 }
 
+void put(const NDArray& target, const NDArray& indices, const Operand& values) {
+  Picks picks("put", target);
+  picks.index_positions(indices, target.rank());
+  scatter(picks, values);
+}
+
 const NDArray take_along_axis(const NDArray& array, const NDArray& indices, int axis) {
   return gather_stand_in(picks_by_line("take_along_axis", array, indices, axis));
 }
@@ -199,8 +205,9 @@ std::vector<NDArray> ix_(std::initializer_list<Selector> lists) {
   return ix_(vectors);
 }
 
-void put(const NDArray& target, const std::vector<Selector>& selectors, const Operand& values) {
-  scatter(picks_by_selectors("put", target, selectors), values);
+void assign_at(const NDArray& target, const std::vector<Selector>& selectors,
+               const Operand& values) {
+  scatter(picks_by_selectors("assign_at", target, selectors), values);
 }
 
 Selection::Selection(const NDArray& source, std::span<const Selector> selectors)

@@ -121,7 +121,7 @@ std::string FloatColumn::operator()(double value) const {
     return padded_left(special_text(value, shows_plus_), whole_width_ + tail_width());
   Parts parts = parts_of(value);
   parts.fraction.resize(fraction_width_, ' ');
-  const std::string digits = padded_left(parts.whole, whole_width_) + '.' + parts.fraction;
+  std::string digits = padded_left(parts.whole, whole_width_) + '.' + parts.fraction;
   if (!is_scientific_) return digits;
   return digits + 'e' + parts.exponent[0] +
          padded_left(parts.exponent.substr(1), exponent_width_ - 1, '0');

@@ -39,6 +39,16 @@ void fill_border(const NDArray& padded, int axis, Index start, Index size, PadMo
 
 }  // namespace
 
+PadWidths::PadWidths(std::initializer_list<std::initializer_list<Index>> each) {
+  for (const std::initializer_list<Index> widths : each) {
+    if (widths.size() != 1 && widths.size() != 2) {
+      fail<ValueError>("pad", "an axis has the widths ", Shape(widths),
+                       "; give one, or two for before and after");
+    }
+    pairs.emplace_back(*widths.begin(), *(widths.end() - 1));
+  }
+}
+
 NDArray pad(const NDArray& array, const PadWidths& widths, PadMode mode, const Scalar& value) {
   const auto& pairs = widths.pairs;
   if (pairs.size() != 1 && std::ssize(pairs) != array.rank()) {

@@ -21,7 +21,7 @@ std::string lone_text(const NDArray& array) {
   if (is_unsigned_integer(dtype)) return std::to_string(array.item<std::uint64_t>());
   if (is_floating(dtype)) return lone_float_text(array.item<double>(), dtype, true);
   const auto z = array.item<std::complex<double>>();
-  const std::string imaginary = lone_float_text(z.imag(), real_dtype(dtype), false) + 'j';
+  std::string imaginary = lone_float_text(z.imag(), real_dtype(dtype), false) + 'j';
   if (z.real() == 0 && !std::signbit(z.real())) return imaginary;
   return text('(', lone_float_text(z.real(), real_dtype(dtype), false),
               imaginary[0] == '-' ? "" : "+", imaginary, ')');

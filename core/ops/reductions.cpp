@@ -42,10 +42,6 @@ NDArray wide_variance(Call call, const Elements& x, int ddof) {
 
 DType variance_dtype(const Elements& x) { return real_dtype(mean_dtype(x.dtype)); }
 
-NDArray compute_var(Call call, const Elements& x, VarOptions options) {
-  return as_dtype(wide_variance(call, x, options.ddof), variance_dtype(x));
-}
-
 /// The root of `variance_of(x)`. Slices whose squares leave the range of a double are scaled into
 /// it and done again.
 template <class Variance>
@@ -60,6 +56,19 @@ NDArray wide_deviation(Call call, const NDArray& x, Variance variance_of) {
   const NDArray scale =
       where(size > 0x1p400, 0x1p-600, where((size > 0) & (size < 0x1p-400), 0x1p600, 1.0));
   return all_of(scale == 1) ? deviation : sqrt(variance_of(x * scale)) / scale;
+}
+
+NDArray compute_var(Call call, const Elements& x, VarOptions options) {
+  const auto variance_of = [&](const Elements& y) { return wide_variance(call, y, options.ddof); };
+  const NDArray variance = variance_of(x);
+  const auto* first = variance.data<const double>();
+  const auto is_finite = [](double value) { return value < infinity; };
+  if (real_dtype(x.dtype) != DType::float64 || x.function != nullptr ||
+      std::all_of(first, first + variance.size(), is_finite)) {
+    return as_dtype(variance, variance_dtype(x));
+  }
+  // Distances that overflow leave NaN, although the elements are finite.
+  return where(isfinite(variance), variance, square(wide_deviation(call, *x.leader, variance_of)));
 }
 
 NDArray compute_stddev(Call call, const Elements& x, VarOptions options) {

@@ -282,3 +282,13 @@ TEST_CASE("softmax and its relatives, against a plain loop") {
   CHECK(softmax(zeros({2, 0})).shape() == Shape{2, 0});
   CHECK_ERROR(IndexError, softmax(values, 2), "softmax", "axis 2");
 }
+
+TEST_CASE("a variance that overflows is infinite, wherever the large element stands") {
+  CHECK(isposinf(var(array({1e308, -1e308}))).item<bool>());
+  const NDArray x = zeros({10'000});
+  x(0) = 1e305;
+  CHECK(isposinf(var(x)).item<bool>());
+  CHECK(isposinf(var(flip(x))).item<bool>());
+  x(1) = INFINITY;
+  CHECK(isnan(var(x)).item<bool>());
+}

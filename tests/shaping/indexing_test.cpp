@@ -80,7 +80,7 @@ TEST_CASE("gathers and scatters of every slice length agree with copying slice b
       selectors.emplace_back(indices);
       for_targets(values, [&](const NDArray& a) {
         CHECK(array_equal(take(a, indices, axis), read));
-        put(a, selectors, updates);
+        assign_at(a, selectors, updates);
         CHECK(array_equal(a, written));
       });
     }

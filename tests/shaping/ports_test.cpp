@@ -1,4 +1,6 @@
 // NumPy programs, ported line for line. The expected values are what NumPy 2 gave for them.
+#include <algorithm>
+
 #include <cmath>
 #include <complex>
 
@@ -85,4 +87,45 @@ TEST_CASE("a series is filled, trimmed and smoothed") {
   CHECK(moving.shape()[-1] == 18);
   CHECK(allclose(moving[flip(argsort(moving))(0)], 4.261603455593381, 0, 1e-13));
   check_values(count_nonzero(diff(sign(diff(moving)))), {}, {12});
+}
+
+TEST_CASE("put counts in C order, and a lone width pads both sides") {
+  const NDArray a = zeros({2, 3}, DType::int64).copy(Order::f);
+  put(a, array({0, 2, -1}), array({7, 8, 9}));
+  check_values(a, {2, 3}, {7, 0, 8, 0, 0, 9});
+  CHECK_ERROR(IndexError, put(a, array({1, 6}), 5), "put", "6");
+  check_values(a, {2, 3}, {7, 0, 8, 0, 0, 9});
+  CHECK(pad(a, {{1}, {2}}).shape() == Shape{4, 7});
+  CHECK_ERROR(ValueError, pad(a, {{1, 2, 3}, {2}}), "pad", "(1, 2, 3)");
+}
+
+TEST_CASE("a write through any chain of views of an unnamed copy is refused") {
+  const NDArray t = zeros({2, 3, 4});
+  CHECK_ERROR(ValueError, t.reshape({6, 4}, Order::f).transpose().assign(1), "would be lost");
+  CHECK_ERROR(ValueError, t.reshape({6, 4}, Order::f).permute({1, 0})(0) += 9, "would be lost");
+  CHECK_ERROR(ValueError, t.transpose().ravel().reshape({6, 4}).ravel() = 9, "would be lost");
+  CHECK_ERROR(ValueError, t.flatten().reshape_view({6, 4}).tensor_along_dimension(0, 1) = 9,
+              "would be lost");
+  CHECK_ERROR(ValueError, take(t, array({0}), 0).slice(0) = 9, "would be lost");
+  t.reshape({6, 4}).transpose().slice(0) = 1;
+  check_values(sum(t), {}, {6});
+}
+
+template <class T>
+concept TakenAsAxis = requires(NDArray a, T axis) {
+  max(a, axis);
+};
+template <class T>
+concept TakenAsEnd = requires(T end) {
+  range(0, end);
+};
+static_assert(TakenAsAxis<int> && !TakenAsAxis<double> && !TakenAsAxis<bool>);
+static_assert(TakenAsEnd<int> && !TakenAsEnd<double>);
+
+TEST_CASE("halves work with the standard algorithms") {
+  const NDArray a = array({3.0, -1.0, 2.0}).astype(DType::float16);
+  const TypedView<Float16> view(a);
+  std::sort(view.begin(), view.end());
+  check_values(a, {3}, {-1, 2, 3});
+  CHECK(Float16(1.5F) * BFloat16(2.0F) == 3);
 }

@@ -95,7 +95,7 @@ TEST_CASE("selections read and write what NumPy's do, in every layout") {
 
       const std::vector<testing::Layout> sources = testing::layouts(each.shape, 2);
       for (const NDArray& values : {sources[number % sources.size()].array, sources.back().array}) {
-        put(a, each.selectors, values);
+        assign_at(a, each.selectors, values);
         const Values written = values_of(values);
         for (std::size_t k = 0; k < positions.size(); ++k) p.values[positions[k]] = written[k];
         CHECK(values_of(a) == p.values);
@@ -193,7 +193,7 @@ TEST_CASE("values and indices may overlap the target") {
     check_values(a, {4, 2}, {7, 8, 5, 6, 3, 4, 1, 2});
   });
   for_targets(array({1, 2, 3, 0}), [](const NDArray& a) {
-    put(a, {a}, a(range(none, none, -1)));
+    assign_at(a, {a}, a(range(none, none, -1)));
     check_values(a, {4}, {1, 0, 3, 2});
   });
   const NDArray flags = array({true, false, true});
@@ -214,7 +214,7 @@ TEST_CASE("ix_ selects an outer product") {
 TEST_CASE("a bad selection or value changes nothing") {
   const NDArray a = counting({2, 3}, DType::uint8);
   CHECK_ERROR(IndexError, (a[{all, {0, 3}}] = 0), "index 3", "axis 1", "size 3");
-  CHECK_ERROR(IndexError, put(a, {0, {0, -4}}, 0), "put", "index -4", "axis 1");
+  CHECK_ERROR(IndexError, assign_at(a, {0, {0, -4}}, 0), "assign_at", "index -4", "axis 1");
   CHECK_ERROR(IndexError, a[array({~std::uint64_t{0}})], "18446744073709551615");
   CHECK_ERROR(IndexError, (a[{{0}, {0}, {0}}]), "3 subscripts", "(2, 3)");
   CHECK_ERROR(IndexError, (zeros({0, 3})[{{0}}]), "size 0");

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <bit>
+#include <concepts>
 #include <cstdint>
 
 namespace ndx {
@@ -71,5 +72,22 @@ private:
     return static_cast<std::uint16_t>((value != value ? wide | 0x400000 : rounded) >> 16);
   }
 };
+
+/// Float16 or BFloat16.
+template <class T>
+concept HalfElement = std::same_as<T, Float16> || std::same_as<T, BFloat16>;
+
+/// Defines an operator on two halves, in float. The built-in one would tie with that for arrays.
+#define NDX_HALF_OPERATOR(symbol)                              \
+  template <HalfElement A, HalfElement B>                      \
+  constexpr auto operator symbol(A a, B b) {                   \
+    return static_cast<float>(a) symbol static_cast<float>(b); \
+  }
+// clang-format off
+NDX_HALF_OPERATOR(+) NDX_HALF_OPERATOR(-) NDX_HALF_OPERATOR(*) NDX_HALF_OPERATOR(/)
+NDX_HALF_OPERATOR(==) NDX_HALF_OPERATOR(!=) NDX_HALF_OPERATOR(<) NDX_HALF_OPERATOR(<=)
+NDX_HALF_OPERATOR(>) NDX_HALF_OPERATOR(>=)
+// clang-format on
+#undef NDX_HALF_OPERATOR
 
 }  // namespace ndx

@@ -13,6 +13,9 @@ namespace ndx {
 NDX_API const NDArray take(const NDArray&, const NDArray& indices, int axis);
 /// The elements at `indices`, counted in C order.
 NDX_API const NDArray take(const NDArray&, const NDArray& indices);
+/// Writes `values`, which broadcast to `indices`, to those elements of `target`. Of repeated
+/// indices the last wins.
+NDX_API void put(const NDArray& target, const NDArray& indices, const Operand& values);
 
 /// From each line along an axis, the elements that the same line of `indices` names, as argsort
 /// gives them. The two arrays have one rank, and their other axes broadcast.

@@ -39,7 +39,7 @@ public:
   NDArray& operator=(NDArray&&) & noexcept;
   /// Writes through an unnamed view: `a(0) = x` is `a(0).assign(x)`. A ValueError if the write
   /// would be lost: if the target is an unnamed copy from reshape(), ravel() or take(), or a
-  /// subscript of one.
+  /// view of one that a member gave.
   void operator=(const Operand&) &&;
 
   const Shape& shape() const { return shape_; }
@@ -112,23 +112,34 @@ public:
 
   /// The same elements, read and laid out in `order`; one size may be -1. A view if the strides
   /// allow, else a copy.
-  NDArray reshape(const Shape&, Order = Order::c) const;
+  NDArray reshape(const Shape&, Order = Order::c) const&;
   /// As reshape(), but a ShapeError where that would copy.
-  NDArray reshape_view(const Shape&, Order = Order::c) const;
+  NDArray reshape_view(const Shape&, Order = Order::c) const&;
   /// A contiguous vector of the elements in `order`: a view if the array is contiguous so.
-  NDArray ravel(Order = Order::c) const;
+  NDArray ravel(Order = Order::c) const&;
   /// A view whose axis k is this array's axis `axes[k]`.
-  NDArray permute(const Axes& axes) const;
+  NDArray permute(const Axes& axes) const&;
   /// A view with the axes reversed.
-  NDArray transpose() const;
+  NDArray transpose() const&;
   /// A view through which nothing can be written.
   NDArray read_only() const;
   /// The view at `index` along `axis`, without that axis.
-  NDArray slice(Index index, int axis = 0) const;
+  NDArray slice(Index index, int axis = 0) const&;
   /// The view over the `kept` axes at position `i` of the others, counted in C order.
-  NDArray tensor_along_dimension(Index i, const Axes& kept) const;
+  NDArray tensor_along_dimension(Index i, const Axes& kept) const&;
   /// How many such views there are.
   Index tensors_along_dimension(const Axes& kept) const;
+
+  /// The same views of an unnamed array. They pass on its guard against a lost write.
+  /// \{
+  NDArray reshape(const Shape&, Order = Order::c) const&&;
+  NDArray reshape_view(const Shape&, Order = Order::c) const&&;
+  NDArray ravel(Order = Order::c) const&&;
+  NDArray permute(const Axes& axes) const&&;
+  NDArray transpose() const&&;
+  NDArray slice(Index index, int axis = 0) const&&;
+  NDArray tensor_along_dimension(Index i, const Axes& kept) const&&;
+  /// \}
 
   /// A contiguous copy.
   NDArray copy(Order = Order::c) const;

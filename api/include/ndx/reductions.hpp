@@ -28,7 +28,7 @@ NDX_API void prod(const NDArray&, const Axes&, Output out, ReduceOptions = {});
 /// The mean; float64 for integers, and NaN of nothing.
 NDX_API NDArray mean(const NDArray&, const Axes& = all, ReduceOptions = {});
 NDX_API void mean(const NDArray&, const Axes&, Output out, ReduceOptions = {});
-/// The variance, by two passes; it is real.
+/// The variance, which is real.
 NDX_API NDArray var(const NDArray&, const Axes& = all, VarOptions = {});
 NDX_API void var(const NDArray&, const Axes&, Output out, VarOptions = {});
 /// The square root of the variance.

@@ -53,8 +53,8 @@ NDX_API std::vector<NDArray> ix_(const std::vector<NDArray>& vectors);
 NDX_API std::vector<NDArray> ix_(std::initializer_list<Selector> vectors);
 
 /// `target[{selectors...}] = values`, without reading the selected elements first.
-NDX_API void put(const NDArray& target, const std::vector<Selector>& selectors,
-                 const Operand& values);
+NDX_API void assign_at(const NDArray& target, const std::vector<Selector>& selectors,
+                       const Operand& values);
 
 #define NDX_IN_PLACE_OPERATORS(EACH) \
   EACH(+=) EACH(-=) EACH(*=) EACH(/=) EACH(%=) EACH(&=) EACH(|=) EACH(^=) EACH(<<=) EACH(>>=)

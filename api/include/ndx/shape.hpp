@@ -122,6 +122,11 @@ public:
     for (const int axis : axes) listed_.push_back(axis);
   }
   Axes(All) : is_all_(true) {}
+  /// No axis is a fraction or a truth: `max(a, 0.0)` is a slip for `maximum`.
+  /// \{
+  Axes(std::floating_point auto) = delete;
+  Axes(std::same_as<bool> auto) = delete;
+  /// \}
 
   /// Whether this is ndx::all, which lists nothing.
   bool is_all() const { return is_all_; }

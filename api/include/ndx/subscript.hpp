@@ -35,6 +35,10 @@ struct Range {
 constexpr Range range(std::optional<Index> start, std::optional<Index> stop, Index step = 1) {
   return {start, stop, step};
 }
+/// The ends of a range are integers.
+template <class Start, class Stop>
+requires std::floating_point<Start> || std::floating_point<Stop>
+void range(Start, Stop, Index = 1) = delete;
 
 /// An integer type other than bool, which NumPy would read as a mask.
 template <class T>

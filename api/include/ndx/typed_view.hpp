@@ -111,6 +111,7 @@ public:
   }
   [[gnu::always_inline]] TypedView(const TypedView& other) : TypedView(*other.array_) {}
   TypedView& operator=(const TypedView& other) {
+    if (this == &other) return *this;
     *array_ = *other.array_;
     data_ = other.data_;
     is_contiguous_ = other.is_contiguous_;
