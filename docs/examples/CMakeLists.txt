@@ -25,6 +25,20 @@ set_tests_properties(example_conjugate_gradients_bcsstk13 PROPERTIES
   PASS_REGULAR_EXPRESSION "83883 entries\nrelative residual [0-9.]+e-(09|1[0-9]) "
   SKIP_REGULAR_EXPRESSION "cannot open it")
 
+find_package(ZLIB REQUIRED) # as libzip does
+target_link_libraries(example_train PRIVATE ZLIB::ZLIB)
+foreach(backend openblas blis reference)
+  if(TARGET ndx_${backend} AND (NOT NDX_SANITIZE OR backend STREQUAL openblas))
+    add_test(NAME example_train_${backend} COMMAND example_train ${backend}.npz)
+    set_tests_properties(example_train_${backend} PROPERTIES ENVIRONMENT NDX_BACKEND=${backend}
+      PASS_REGULAR_EXPRESSION "test accuracy (8[5-9]|9[0-9])[.][0-9]+% on ${backend}"
+      SKIP_REGULAR_EXPRESSION "install dataset-fashion-mnist")
+  endif()
+endforeach()
+if(TARGET benchmarks)
+  add_dependencies(benchmarks example_train ndx_cli)
+endif()
+
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
   file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)

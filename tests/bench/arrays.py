@@ -1,4 +1,4 @@
-"""Times ndx against NumPy, PyTorch, numexpr, Eigen and xtensor. docs/performance.md has the method."""
+"""Times ndx against NumPy, PyTorch, numexpr, Eigen and xtensor; see docs/performance.md."""
 
 import argparse
 import os
@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -54,12 +55,13 @@ class Arena:
         timings: dict[str, Timing] = {}
         for _ in range(self.rounds):
             for contender, name in contenders.items():
-                if numbers := [float(word) for word in self.line(contender, name, dtype, shape).split()]:
+                if numbers := list(map(float, self.line(contender, name, dtype, shape).split())):
                     timing = Timing(numbers[0], numbers[1], numbers[2], np.array(numbers[3:]))
                     timings[contender] = timing.best_with(timings.get(contender, timing))
             lead = min((timings[peer].best for peer in PEERS if peer in timings), default=0)
             contenders = {who: name for who, name in contenders.items()
-                          if who in timings and (who not in PEERS or timings[who].best < 1.5 * lead)}
+                          if who in timings
+                          and (who not in PEERS or timings[who].best < 1.5 * lead)}
         return timings
 
 
@@ -98,6 +100,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=2, help="times that each contender is run")
     parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
     options = parser.parse_args()
+    # The only other threads are the libraries' idle ones.
+    warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
 
     print(f"{os.environ['OMP_NUM_THREADS']} threads;",
           ", ".join(f"{name} {version}" for name, version in python_peers.VERSIONS.items()))

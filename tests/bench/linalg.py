@@ -78,7 +78,7 @@ def compare_routes(options: argparse.Namespace) -> None:
         print_row(f"{result['routine']} {' x '.join(map(str, result['sizes'].values()))}",
                   result["best"], f"{best * 1e6:.3g}", f"{result['seconds'][usual] / best:.2f}",
                   f"{routed:.2f}")
-    print(f"\n{len(results) - misses} of {len(results)} shapes are within 5% of their best backend.")
+    print(f"\n{len(results) - misses} of {len(results)} shapes are within 5% of the best backend.")
 
 
 PARTS = {"vendor": compare_with_vendor, "small": compare_small, "routes": compare_routes}

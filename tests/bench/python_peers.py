@@ -121,4 +121,5 @@ def report(library: str, pool: Path, name: str, dtype: str, shape: tuple[int, ..
         calls *= 2 if times[-1] * calls < 2e-4 else 1
     peak = status_bytes("VmHWM:") - resident
     values = np.asarray(compute()).ravel()
-    return " ".join(map(str, [first, min(times), peak, *values[::values.size // 2000 | 1].tolist()]))
+    samples = values[::values.size // 2000 | 1].tolist()
+    return " ".join(map(str, [first, min(times), peak, *samples]))

@@ -81,7 +81,8 @@ def print_summary(rows: list[Row]) -> None:
         cells = [row.title.replace("*", "\\*"), milliseconds(row.ours.best),
                  f"{milliseconds(row.peers[row.best_peer].best)} {row.best_peer}",
                  *(f"{other.ratio:.2f}" for other in rows if other.title == row.title),
-                 f"{row.cold_ratio:.2f}", share(row.bandwidth), f"{row.ours.peak / 1e6:.0f}", growth]
+                 f"{row.cold_ratio:.2f}", share(row.bandwidth), f"{row.ours.peak / 1e6:.0f}",
+                 growth]
         print("| " + " | ".join(cells) + " |")
     ratios = [[row.ratio for row in rows if row.variant == variant] for variant in variants]
     ratios.append([row.cold_ratio for row in main_rows])
