@@ -18,12 +18,14 @@ target_compile_definitions(ndx PRIVATE BOOST_DLL_USE_STD_FS)
 set_property(SOURCE runtime/backend.cpp PROPERTY COMPILE_DEFINITIONS NDX_VERSION="${PROJECT_VERSION}")
 # Without contraction a result does not depend on which loop, or which part of one, produced it.
 # ndx reads neither errno nor the floating-point flags; saying so lets plain loops vectorise.
-target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
+                       -fno-semantic-interposition -fno-plt)
 # Kernels move elements as integers of the same width, and ask for vectors where none may be possible.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
   "-fno-strict-aliasing;$<$<CONFIG:RelWithDebInfo>:-O3>;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
-target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions)
+# OpenMP's threads and the loaded backends would outlive a dlclose, so the library stays.
+target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(ndx
   PUBLIC ndx::sdk
   PRIVATE Boost::headers nlohmann_json::nlohmann_json hwy::hwy PkgConfig::SLEEF PkgConfig::LIBZIP

@@ -11,26 +11,35 @@ struct OpenMp {
   void (*set_dynamic)(int);
   int (*get_thread_limit)();
   int (*get_max_active_levels)();
+  void (*set_max_active_levels)(int);
   int (*in_parallel)();
 };
 
-/// Suspends OMP_DYNAMIC on this thread. Vendors divide their work before they start a team, and if
-/// that turns out smaller, OpenBLAS waits for ever and BLIS aborts.
+/// Suspends two settings of this thread. One is OMP_DYNAMIC: vendors divide their work before they
+/// start a team, and if that turns out smaller, OpenBLAS waits for ever and BLIS aborts. The other
+/// is nesting, under which BLIS would start a team for each member of the caller's.
 class ExactTeams {
 public:
   /// It does nothing if `openmp` is null.
   explicit ExactTeams(const OpenMp* openmp)
-      : suspended_(openmp != nullptr && openmp->get_dynamic() != 0 ? openmp : nullptr) {
-    if (suspended_ != nullptr) suspended_->set_dynamic(0);
+      : openmp_(openmp),
+        was_dynamic_(openmp != nullptr && openmp->get_dynamic() != 0),
+        levels_(openmp != nullptr && openmp->in_parallel() != 0 ? openmp->get_max_active_levels()
+                                                                : 1) {
+    if (was_dynamic_) openmp_->set_dynamic(0);
+    if (levels_ > 1) openmp_->set_max_active_levels(1);
   }
   ExactTeams(const ExactTeams&) = delete;
   ExactTeams& operator=(const ExactTeams&) = delete;
   ~ExactTeams() {
-    if (suspended_ != nullptr) suspended_->set_dynamic(1);
+    if (was_dynamic_) openmp_->set_dynamic(1);
+    if (levels_ > 1) openmp_->set_max_active_levels(levels_);
   }
 
 private:
-  const OpenMp* suspended_;
+  const OpenMp* openmp_;
+  bool was_dynamic_;
+  int levels_;
 };
 
 }  // namespace ndx::fortran

@@ -33,11 +33,14 @@ std::optional<OpenMp> openmp_of(const SharedLibrary& library) {
     is_whole = is_whole && symbol != nullptr;
     return symbol;
   };
-  const OpenMp openmp{
-      as<int()>(bound("get_max_threads")),  as<void(int)>(bound("set_num_threads")),
-      as<int()>(bound("get_dynamic")),      as<void(int)>(bound("set_dynamic")),
-      as<int()>(bound("get_thread_limit")), as<int()>(bound("get_max_active_levels")),
-      as<int()>(bound("in_parallel"))};
+  const OpenMp openmp{as<int()>(bound("get_max_threads")),
+                      as<void(int)>(bound("set_num_threads")),
+                      as<int()>(bound("get_dynamic")),
+                      as<void(int)>(bound("set_dynamic")),
+                      as<int()>(bound("get_thread_limit")),
+                      as<int()>(bound("get_max_active_levels")),
+                      as<void(int)>(bound("set_max_active_levels")),
+                      as<int()>(bound("in_parallel"))};
   return is_whole ? std::optional(openmp) : std::nullopt;
 }
 

@@ -12,6 +12,7 @@
 #include "cli/output.hpp"
 #include "ndx/backend.hpp"
 #include "ndx/function_ref.hpp"
+#include "ndx/simd.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/names.hpp"
@@ -67,7 +68,8 @@ Json describe(const runtime::Driver& driver) {
   return {{"vendor", description.vendor},
           {"version", description.version},
           {"kernel", description.kernel},
-          {"threads", description.threads}};
+          {"threads", description.threads},
+          {"vendor_files", driver.vendor_files()}};
 }
 
 Json probe(const runtime::Manifest& manifest) {
@@ -94,6 +96,7 @@ Json survey() {
   for (const runtime::Manifest& manifest : runtime::discover(runtime::ModuleKind::backend)) {
     report["backends"].push_back(probe(manifest));
   }
+  report["simd"] = simd_name();
   report["config_files"] = settings.files;
   report["search_paths"] = settings.search_paths;
   return report;
@@ -120,6 +123,8 @@ void print_for_people(const Json& report) {
               << summary(entry) << '\n';
     if (entry["available"]) {
       std::cout << std::string(width + 2, ' ') << entry["library"].get<std::string>() << '\n';
+      for (const std::string file : entry["vendor_files"])
+        std::cout << std::string(width + 2, ' ') << "over " << file << '\n';
     }
   }
   const auto files = report["config_files"].get<std::vector<std::string>>();
@@ -127,6 +132,7 @@ void print_for_people(const Json& report) {
             << (report["selected"].is_null() ? "none"
                                              : report["selected"].get<std::string>() + ", by " +
                                                    report["selected_by"].get<std::string>())
+            << "\nArray kernels: " << report["simd"].get<std::string>()
             << "\nConfiguration: " << (files.empty() ? "none" : runtime::joined(files))
             << "\nSearch paths: " << runtime::joined(report["search_paths"]) << '\n';
 }

@@ -156,6 +156,7 @@ int run_bench(const options::variables_map& given, bool json) {
   const BackendScope memory(backends.front());
 
   std::vector<std::string> names;
+  names.reserve(backends.size());
   for (const Backend each : backends) names.push_back(each.name());
   Json report = {{"threads", num_threads()}, {"backends", names}, {"notes", notes}};
   if (!json) {

@@ -30,7 +30,7 @@ std::vector<abi::RoutineInfo> routines_asked(const options::variables_map& given
   const std::string name = runtime::canonical_name(typed);
   Names names;
   for (const abi::RoutineInfo& routine : abi::routines) {
-    if (name == routine.name) return {routine};
+    if (name == routine.name || name == runtime::front_end_name(routine.name)) return {routine};
     names.emplace_back(routine.name);
   }
   throw UsageError("there is no routine " + runtime::in_quotes(typed) +

@@ -1,6 +1,8 @@
 #include "conformance/case.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cfenv>
 #include <cstdio>
 #include <cstring>
 
@@ -25,6 +27,12 @@ std::uint64_t mixed(std::uint64_t seed, std::string_view name) {
 
 bool is_single(abi::ScalarType type) {
   return type == abi::ScalarType::float32 || type == abi::ScalarType::complex64;
+}
+
+/// Whether this thread still rounds to nearest and keeps subnormal numbers.
+bool has_default_arithmetic() {
+  const volatile double least = std::numeric_limits<double>::denorm_min();
+  return std::fegetround() == FE_TONEAREST && std::bit_cast<std::uint64_t>(least * 2) == 2;
 }
 
 }  // namespace
@@ -217,6 +225,10 @@ void Case::invoke(const void* arguments, Int info) {
     status = driver.run(id_.suite->routine->id, id_.suite->type, arguments, outcome);
   } catch (const std::exception& error) {
     throw Failure{text("let an exception cross the ABI: ", error.what())};
+  }
+  if (!has_default_arithmetic()) {
+    std::fesetenv(FE_DFL_ENV);
+    throw Failure{"left the rounding mode changed, or subnormal numbers flushed to zero"};
   }
   const bool was_declined = status == abi::Status::declined;
   for (const Operand& operand : operands_) {

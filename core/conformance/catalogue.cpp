@@ -153,7 +153,8 @@ std::vector<CaseId> select_cases(const Filter& filter) {
   using Words = std::vector<std::string_view>;
   const std::vector<Suite>& suites = all_suites();
   const auto by_routine = chosen("routine", filter.routines, suites, [](const Suite& suite) {
-    return Words{suite.group().starts_with("level") ? "blas" : "", suite.group(), suite.subject()};
+    return Words{suite.group().starts_with("level") ? "blas" : "", suite.group(), suite.subject(),
+                 runtime::front_end_name(suite.subject())};
   });
   const auto by_dtype = chosen("dtype", filter.dtypes, suites,
                                [](const Suite& suite) { return Words{suite.dtype()}; });

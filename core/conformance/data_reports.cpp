@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "conformance/reports.hpp"
+#include "runtime/names.hpp"
 
 namespace ndx::conformance {
 namespace {
@@ -41,6 +42,7 @@ Json describe(const Report& report) {
                 {"library", backend.library}, {"vendor", backend.vendor},
                 {"version", backend.version}, {"kernel", backend.kernel},
                 {"threads", backend.threads}, {"seconds", report.seconds}};
+  entry["vendor_files"] = backend.vendor_files;
   if (!report.error.empty()) entry["error"] = report.error;
   entry["counts"] = describe(report.tally());
   entry["failures"] = entry["routines"] = Json::array();
@@ -108,10 +110,12 @@ void write_test_suite(std::ostream& out, const Report& report, const Run& run) {
       << tally.faults() - tally[Outcome::fail] + stopped << "\" skipped=\""
       << tally[Outcome::unsupported] + tally[Outcome::not_run] << "\" time=\"" << report.seconds
       << "\">\n    <properties>\n";
-  const std::pair<const char*, std::string> properties[] = {{"library", report.backend.library},
-                                                            {"vendor", report.backend.vendor},
-                                                            {"version", report.backend.version},
-                                                            {"seed", std::to_string(run.seed)}};
+  const std::pair<const char*, std::string> properties[] = {
+      {"library", report.backend.library},
+      {"vendor_files", runtime::joined(report.backend.vendor_files)},
+      {"vendor", report.backend.vendor},
+      {"version", report.backend.version},
+      {"seed", std::to_string(run.seed)}};
   for (const auto& [key, value] : properties) {
     out << "      <property name=\"" << key << "\" value=\"" << escaped(value) << "\"/>\n";
   }

@@ -28,6 +28,7 @@ void write_identity(std::ostream& out, const Identity& backend, const Run& run) 
     out << ", " << backend.threads << (backend.threads == 1 ? " thread" : " threads");
   }
   out << ", seed " << run.seed << "\n  " << backend.library << '\n';
+  for (const std::string& file : backend.vendor_files) out << "  over " << file << '\n';
 }
 
 void write_table(std::ostream& out, const Report& report, bool verbose) {

@@ -112,8 +112,10 @@ void work(const std::string& name, std::span<const CaseId> ids, std::uint64_t se
   }
   const abi::Description about = driver->describe();
   parent.take_output();  // a banner is no case's fault
-  parent.send({driver->name(), driver->library(), about.vendor, about.version, about.kernel,
-               std::to_string(about.threads)});
+  Message identity{driver->name(), driver->library(), about.vendor,
+                   about.version,  about.kernel,      std::to_string(about.threads)};
+  for (const std::string& file : driver->vendor_files()) identity.push_back(file);
+  parent.send(identity);
   for (const CaseId& id : ids) parent.send(to_message(run_case(*driver, id, seed, parent)));
 }
 
@@ -130,7 +132,13 @@ Identity Worker::await_load(double seconds) {
   }
   const Message& fields = *reply;
   if (fields.size() == 1) throw BackendError(fields[0]);
-  return {fields[0], fields[1], fields[2], fields[3], fields[4], std::stoll(fields.at(5))};
+  return {fields[0],
+          fields[1],
+          fields[2],
+          fields[3],
+          fields[4],
+          std::stoll(fields.at(5)),
+          {fields.begin() + 6, fields.end()}};
 }
 
 Verdict Worker::await_case(double seconds) {

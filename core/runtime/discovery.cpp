@@ -27,11 +27,14 @@ Manifest read_manifest(const fs::path& file) {
     check_format_version(root);
     const Json& name = root.at("name");
     manifest.name = checked_name(name, name.string());
-    root.allow_keys({"version", "name", "library", "priority", "options", "abstract", "$schema"});
+    root.allow_keys({"version", "name", "library", "priority", "options", "abstract",
+                     "mebibytes_per_thread", "$schema"});
     manifest.library = root.at("library").path();
     manifest.options = read_options(root);
     manifest.priority = read_priority(root).value_or(0);
     if (const Json* abstract = root.find("abstract")) manifest.is_abstract = abstract->boolean();
+    if (const Json* size = root.find("mebibytes_per_thread"))
+      manifest.mebibytes_per_thread = size->integer(0, 1 << 20);
   } catch (const BackendError& error) {
     manifest.problem = error.what();
   }
@@ -128,8 +131,13 @@ Manifest manifest_at(const std::string& path) {
   const fs::path file = absolute_path(path);
   if (file.extension() == ".json") return read_manifest(file);
   Manifest manifest;
+  manifest.library = file;
+  if (is_plain_blas(file)) {
+    manifest = find_manifest(ModuleKind::backend, {"generic", file});
+    manifest.options["library"] = {file, "/"};
+  }
   manifest.name = canonical_name(file.stem().string());
-  manifest.place = manifest.library = file;
+  manifest.place = file;
   return manifest;
 }
 

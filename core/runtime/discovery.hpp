@@ -21,6 +21,7 @@ struct Manifest {
   std::string library;
   Options options;
   int priority = 0;
+  int mebibytes_per_thread = 0;  ///< of address space, which it reserves as it loads
   /// It needs options, so it is loaded only through an entry of "backends".
   bool is_abstract = false;
   /// Why it cannot be loaded, if its description shows that already. A broken manifest harms only
@@ -35,7 +36,8 @@ NDX_API std::vector<Manifest> discover(ModuleKind);
 /// The one asked for. Throws a BackendError that lists the places searched.
 NDX_API Manifest find_manifest(ModuleKind, const Request&);
 
-/// The backend in a manifest or, if the path does not end in ".json", in a library.
+/// The backend in a manifest or, if the path does not end in ".json", in a library. That may be
+/// a plain BLAS, for the generic backend to load.
 Manifest manifest_at(const std::string& path);
 
 /// The search paths, for a message.

@@ -1,5 +1,7 @@
 #include "runtime/driver.hpp"
 
+#include <set>
+
 #include "base/message.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/library.hpp"
@@ -49,6 +51,18 @@ abi::Description Driver::describe() const {
 std::string Driver::routine_file(abi::Routine routine, abi::ScalarType type) const {
   const char* file = entry_->routine_file(instance_, routine, type);
   return file != nullptr ? file : library_;
+}
+
+std::vector<std::string> Driver::vendor_files() const {
+  std::set<std::string> files;
+  for (const abi::RoutineInfo& routine : abi::routines) {
+    for (int index = 0; index < abi::scalar_type_count; ++index) {
+      const auto type = static_cast<abi::ScalarType>(index);
+      if (offers(routine.id, type)) files.insert(routine_file(routine.id, type));
+    }
+  }
+  files.erase(library_);
+  return {files.begin(), files.end()};
 }
 
 }  // namespace ndx::runtime

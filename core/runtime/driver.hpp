@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "ndx/abi/backend.hpp"
 #include "ndx/export.hpp"
@@ -34,6 +35,8 @@ public:
   }
   /// The file whose code serves a routine that it offers.
   std::string routine_file(abi::Routine, abi::ScalarType) const;
+  /// The files other than its own library that serve any.
+  std::vector<std::string> vendor_files() const;
 
   /// For the registry alone; everyone else calls set_num_threads.
   void set_threads(int count) const { entry_->set_threads(instance_, count); }

@@ -1,6 +1,8 @@
 #include "runtime/library.hpp"
 
 #include <dlfcn.h>
+#include <omp.h>
+#include <sys/mman.h>
 
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
@@ -8,6 +10,7 @@
 #include <filesystem>
 
 #include "base/message.hpp"
+#include "base/threads.hpp"
 #include "ndx/abi/backend.hpp"
 #include "ndx/abi/plugin.hpp"
 #include "ndx/sdk/elf.hpp"
@@ -95,7 +98,24 @@ void require_functions(const std::string& path, Functions... functions) {
   }
 }
 
+/// OpenBLAS tries for ever to reserve its buffers: one for each of OpenMP's threads, and the
+/// caller's.
+void require_address_space(const Manifest& manifest) {
+  const int threads = std::max(omp_get_max_threads(), thread_limit());
+  const std::size_t mebibytes = std::size_t(manifest.mebibytes_per_thread) * (threads + 2);
+  if (mebibytes == 0) return;
+  void* room = mmap(nullptr, mebibytes << 20, PROT_READ | PROT_WRITE,
+                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room == MAP_FAILED) {
+    fail<BackendError>(
+        manifest.library, "for ", threads, " threads it needs ", mebibytes,
+        " MiB of address space; raise the limit (ulimit -v), or lower OMP_NUM_THREADS");
+  }
+  munmap(room, mebibytes << 20);
+}
+
 Module load(ModuleKind kind, const Manifest& manifest) {
+  require_address_space(manifest);
   const void* entry = &read_entry(kind, manifest.library);
   if (kind == ModuleKind::plugin) {
     const auto& plugin = *static_cast<const abi::Plugin*>(entry);
@@ -124,6 +144,16 @@ std::string absolute_path(const std::string& path) {
   if (path.starts_with('/')) return path;
   std::error_code no_current_directory;
   return fs::current_path(no_current_directory) / path;
+}
+
+bool is_plain_blas(const std::string& path) {
+  try {
+    const boost::dll::shared_library library = open_library(path);
+    const auto has = [&](const char* symbol) { return library.has(symbol); };
+    return !has(abi::backend_entry) && (has("ddot_") || has("ddot_64_") || has("ddot"));
+  } catch (const BackendError&) {
+    return false;  // load_module will say why
+  }
 }
 
 Module load_module(ModuleKind kind, const Manifest& manifest) {

@@ -16,6 +16,9 @@ const std::string& installed_folder();
 /// The path, starting at the current directory if it is relative.
 std::string absolute_path(const std::string&);
 
+/// Whether the file is a library that loads, is no backend, and leads to a ddot.
+bool is_plain_blas(const std::string& path);
+
 struct Module {
   const void* entry;  ///< an abi::Backend or abi::Plugin of a compatible version
   void* instance;

@@ -20,4 +20,10 @@ NDX_API std::string joined(const std::vector<std::string>&, std::string_view sep
 /// ` (did you mean "blis"?)` for the nearest candidate, or nothing if none is near.
 NDX_API std::string suggestion(std::string_view typed, const std::vector<std::string>& candidates);
 
+/// The member of Lapack that calls the routine: syev for syevd, and so on.
+constexpr std::string_view front_end_name(std::string_view routine) {
+  return routine.substr(0,
+                        routine.size() - (routine.ends_with("vd") && routine != "gesvd" ? 1 : 0));
+}
+
 }  // namespace ndx::runtime

@@ -91,6 +91,8 @@ const Driver& best_driver() {
     try {
       return load_driver(manifest.name, manifest);
     } catch (const BackendError& error) {
+      // The user has configured this one, and would not notice that another took its place.
+      if (settings().definitions.contains(manifest.name)) throw;
       failures += text("\n  ", error.what());
     }
   }

@@ -9,6 +9,7 @@
 
 #include "base/message.hpp"
 #include "base/threads.hpp"
+#include "runtime/cpu_quota.hpp"
 #include "runtime/json.hpp"
 #include "runtime/library.hpp"
 #include "runtime/names.hpp"
@@ -200,7 +201,12 @@ Settings read_settings() {
   apply_file_if_present(fs::path(installed_folder()) / "ndx.json", settings);
   if (const auto file = user_file()) apply_file_if_present(*file, settings);
   apply_variables(settings);
-  if (settings.threads) set_thread_limit(*settings.threads);
+  if (settings.threads) {
+    set_thread_limit(*settings.threads);
+  } else if (std::getenv("OMP_NUM_THREADS") == nullptr) {
+    // OpenMP's default follows the affinity, but knows no quota.
+    if (const auto quota = cpu_quota()) set_thread_limit(std::min(thread_limit(), *quota));
+  }
   return settings;
 }
 

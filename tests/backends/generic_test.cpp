@@ -108,6 +108,14 @@ TEST_CASE_FIXTURE(Generic, "an OpenBLAS with its own pool gets one thread within
   CHECK(host({"set-threads:3", "dot", "dot-in-team", "threads", "dot"}) == "3\n1\n3 3\n3\n");
 }
 
+TEST_CASE_FIXTURE(Generic, "conform takes a plain BLAS by its path, and names that file" *
+                               doctest::skip(system_library("blas/libblas.so.3").empty())) {
+  const std::string blas = system_library("blas/libblas.so.3");
+  const Finished finished = ndx({"conform", blas, "--routine", "dot,syev", "--kind", "small"});
+  CHECK(finished.status == 0);
+  CHECK_HOLDS(finished.output, "over " + blas);
+}
+
 TEST_CASE_FIXTURE(Generic, "generic refuses what it cannot use") {
   const std::string mock = fixture_library("mock_blas");
   use(mock, R"("symbol_prefix": "wrong_")");

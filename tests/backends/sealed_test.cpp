@@ -69,6 +69,17 @@ TEST_CASE_FIXTURE(Sandbox, "eight callers at once, and a forked child, get right
   }
 }
 
+TEST_CASE_FIXTURE(Sandbox,
+                  "OpenBLAS is not loaded where it would wait for address space" *
+                      doctest::skip(!was_built("openblas") || !sanitizer_flags().empty())) {
+  const Finished finished =
+      run({"sh", "-c", "ulimit -v 300000 && exec \"$0\" alarm array load:openblas",
+           build_file("tests/fixtures/fixture_host")},
+          environment);
+  CHECK(finished.output.starts_with("1\nBackendError"));
+  CHECK_HOLDS(finished.output, "512 MiB of address space");
+}
+
 TEST_CASE("a vendor's complaint becomes an error, where its own xerbla would exit") {
   for (const std::string& name : stock_backends()) {
     CAPTURE(name);

@@ -41,6 +41,7 @@ const Expected caught[] = {
     {"wrong_norm", "trcon", "float64", "rcond"},
     {"prints", "asum", "float64", "it printed: <warning>"},
     {"throws", "rot", "float64", "no workspace"},
+    {"changes_rounding", "gemm", "float64", "rounding mode"},
     {"reports_failure", "symv", "float64", "the device is lost"},
     {"crash_on_one_element", "scal", "float64", "signal 11", "crashed"},
     {"exit_zero", "gemm", "float64", "status 0; it printed:  ** On entry", "ended_early"},

@@ -48,8 +48,8 @@ TEST_CASE("freed blocks are reused, within the limit, until the cache is emptied
   for (int i = 0; i < 5; ++i) empty({4 * mebibyte + i}, DType::uint8);
   CHECK(memory_stats().system_allocations - start.system_allocations == 1);
 
-  std::vector<NDArray> many;
-  for (int i = 0; i < 8; ++i) many.push_back(empty({3 * mebibyte}, DType::uint8));
+  std::vector<NDArray> many(8);
+  for (NDArray& each : many) each = empty({3 * mebibyte}, DType::uint8);
   many.clear();
   CHECK(memory_stats().peak_held_bytes >= start.held_bytes + 24 * mebibyte);
   CHECK(memory_stats().cached_bytes > 6 * mebibyte);

@@ -45,6 +45,12 @@ TEST_CASE_FIXTURE(Sandbox, "priority passes over a backend that cannot load, but
   check_refused({"name"}, {"NDX_BACKEND", "\"best\"", "cannot load"});
 }
 
+TEST_CASE_FIXTURE(Sandbox, "priority does not pass over a backend that the user has configured") {
+  add_mock("spare");
+  configure(R"({"backends": {"mine": {"library": "missing.so", "priority": 1000}}})");
+  check_refused({"name"}, {"\"mine\"", "missing.so"});
+}
+
 TEST_CASE_FIXTURE(Sandbox, "a library that cannot serve is refused with the cause and remedy") {
   const std::string whole = read_file(fixture_library("mock_backend"));
   const std::pair<std::string, Words> cases[] = {

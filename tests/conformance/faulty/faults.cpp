@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
@@ -227,6 +228,11 @@ void reports_failure(Call& call) {
   call.status = Status::failed;
 }
 
+void changes_rounding(Call& call) {
+  call.forward();
+  std::fesetround(FE_UPWARD);
+}
+
 // These two are legal.
 
 void declines_transposes(Call& call) {
@@ -277,6 +283,7 @@ const Fault faults[] = {
     FAULT(exit_zero, gemm, float64),
     FAULT(prints, asum, float64),
     FAULT(throws, rot, float64),
+    FAULT(changes_rounding, gemm, float64),
     FAULT(reports_failure, symv, float64),
     FAULT(declines_transposes, gemv, float64),
     FAULT(scales_y_when_x_is_empty, gemv, float64),

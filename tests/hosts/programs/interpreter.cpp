@@ -1,0 +1,18 @@
+// Links neither ndx nor OpenMP. Twice over it loads the module that its argument names, calls it
+// from a thread, and closes it while that thread still lives.
+#include <dlfcn.h>
+
+#include <cstdio>
+#include <thread>
+
+int main(int, char** argv) {
+  for (int round = 0; round < 2; ++round) {
+    std::thread([&] {
+      void* module = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
+      if (module == nullptr) return static_cast<void>(std::puts(dlerror()));
+      const auto works = reinterpret_cast<bool (*)()>(dlsym(module, "extension_works"));
+      std::puts(works() ? "call right" : "call wrong");
+      dlclose(module);
+    }).join();
+  }
+}
