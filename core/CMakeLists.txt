@@ -18,12 +18,16 @@ target_compile_definitions(ndx PRIVATE BOOST_DLL_USE_STD_FS)
 set_property(SOURCE runtime/backend.cpp PROPERTY COMPILE_DEFINITIONS NDX_VERSION="${PROJECT_VERSION}")
 # Without contraction a result does not depend on which loop, or which part of one, produced it.
 # ndx reads neither errno nor the floating-point flags; saying so lets plain loops vectorise.
+# The last three options shorten calls on tiny arrays.
 target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
-                       -fno-semantic-interposition -fno-plt)
+                       -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)
 # Kernels move elements as integers of the same width, and ask for vectors where none may be possible.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
   "-fno-strict-aliasing;$<$<CONFIG:RelWithDebInfo>:-O3>;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
+# g++ interleaves independent vectors only if asked to.
+set_property(SOURCE kernels/math.cpp APPEND PROPERTY COMPILE_OPTIONS
+  "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>;$<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>")
 # OpenMP's threads and the loaded backends would outlive a dlclose, so the library stays.
 target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(ndx

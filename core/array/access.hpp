@@ -17,6 +17,14 @@ struct detail::Access {
                        bool is_view) {
     return {buffer, data, dtype, std::move(shape), std::move(strides), is_view};
   }
+  /// A new array over the buffer that `make_buffer(data)` returns and points `data` into.
+  template <class Make>
+  static NDArray create(const Shape& shape, const Shape& strides, Index size, DType dtype,
+                        Make make_buffer) {
+    NDArray array(shape, strides, size, dtype);
+    array.buffer_ = make_buffer(array.data_);
+    return array;
+  }
   static NDArray view(const NDArray& base, std::byte* data, DType, Shape&&, Shape&& strides);
 
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }

@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstdint>
 #include <new>
+#include <span>
+#include <utility>
 
 #include "array/block_cache.hpp"
 #include "ndx/memory.hpp"
@@ -35,17 +37,21 @@ struct KeptBlock {
   KeptBlock* next;
 };
 
-/// It has no destructor, so it is still there for arrays that die after the thread's Closer.
+struct Shelf {
+  KeptBlock* first;
+  /// Blocks that a Workspace has handed out. It keeps no more than that, or a thread that frees the
+  /// arrays of others would hoard them.
+  Index lent;
+};
+
+/// It has no destructor, so it is still there for arrays that die after the thread's Closer. It is
+/// small, as the quick model of thread-local storage has little room for a library that is
+/// dlopened.
 struct ThreadBlocks {
-  struct Shelf {
-    KeptBlock* first;
-    /// Blocks that a Workspace has handed out. It keeps no more than that, or a thread that frees
-    /// the arrays of others would hoard them.
-    Index lent;
-  };
+  static constexpr int shelf_count = 8 * largest_exponent;
 
   void give_all_back() {
-    for (Shelf& shelf : shelves) {
+    for (Shelf& shelf : std::span(shelves, shelves != nullptr ? shelf_count : 0)) {
       while (shelf.first != nullptr) block_cache::give_back(take_from(shelf));
       shelf.lent = 0;
     }
@@ -58,23 +64,27 @@ struct ThreadBlocks {
     return block;
   }
 
-  enum class State { unopened, open, closed } state;
+  bool is_closed;
   int workspaces;
   Index kept_bytes;
-  Shelf shelves[8 * largest_exponent];
+  Shelf* shelves;  // null before the first use and after the Closer
 };
 
 constinit thread_local ThreadBlocks thread_blocks{};
 
-[[gnu::noinline]] void open_thread_blocks() {
+/// Returns whether the thread can keep blocks.
+[[gnu::noinline]] bool open_thread_blocks() noexcept {
   struct Closer {
     ~Closer() {
       thread_blocks.give_all_back();
-      thread_blocks.state = ThreadBlocks::State::closed;
+      delete[] std::exchange(thread_blocks.shelves, nullptr);
+      thread_blocks.is_closed = true;
     }
   };
+  if (thread_blocks.is_closed) return false;
   thread_local const Closer closer;
-  thread_blocks.state = ThreadBlocks::State::open;
+  thread_blocks.shelves = new (std::nothrow) Shelf[ThreadBlocks::shelf_count]{};
+  return thread_blocks.shelves != nullptr;
 }
 
 [[gnu::noinline]] Block take_unkept(Index capacity) {
@@ -92,7 +102,8 @@ Block acquire_block(Index bytes) {
   if (bytes > Index{1} << largest_exponent) throw std::bad_alloc();
   const SizeClass size(bytes);
   ThreadBlocks& own = thread_blocks;
-  ThreadBlocks::Shelf& shelf = own.shelves[size.index];
+  Shelf none{};
+  Shelf& shelf = own.shelves != nullptr || open_thread_blocks() ? own.shelves[size.index] : none;
   const Block block = shelf.first != nullptr ? own.take_from(shelf) : take_unkept(size.capacity);
   shelf.lent += own.workspaces > 0;
   ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
@@ -102,14 +113,13 @@ Block acquire_block(Index bytes) {
 
 void release_block(const Block& block) noexcept {
   ThreadBlocks& own = thread_blocks;
-  ThreadBlocks::Shelf& shelf = own.shelves[SizeClass(block.capacity).index];
-  if (own.state == ThreadBlocks::State::unopened) open_thread_blocks();
+  if (own.shelves == nullptr && !open_thread_blocks()) return block_cache::give_back(block);
+  Shelf& shelf = own.shelves[SizeClass(block.capacity).index];
   if (shelf.lent == 0 && own.kept_bytes + block.capacity > most_kept_bytes) {
     if (block.capacity > most_kept_bytes / 2 || own.workspaces > 0)
       return block_cache::give_back(block);
     own.give_all_back();  // or sizes that are no longer wanted would take up the room for ever
   }
-  if (own.state == ThreadBlocks::State::closed) return block_cache::give_back(block);
   shelf.lent -= shelf.lent > 0;
   ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
   ASAN_UNPOISON_MEMORY_REGION(block.start, sizeof(KeptBlock));

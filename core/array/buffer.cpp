@@ -50,24 +50,32 @@ Shape strides_like(const Shape& shape, const Shape& model) {
   return strides;
 }
 
-/// A new array with dense `strides`, from the current backend if it has memory of its own.
-NDArray allocate_bytes(Index bytes, DType dtype, const Shape& shape, Shape&& strides) {
-  const abi::Factory* factory = runtime::current_factory_role();
-  Shape own_shape = shape;
-  if (factory == nullptr || bytes == 0) {
-    Buffer* buffer = new_buffer(bytes);
-    return Access::adopt(buffer, buffer->block.start + cache_line, dtype, std::move(own_shape),
-                         std::move(strides), false);
-  }
-  auto* memory = static_cast<std::byte*>(factory->allocate(factory->context, bytes));
-  if (memory == nullptr) throw std::bad_alloc();
-  std::shared_ptr<const void> owner(memory, [factory, bytes](std::byte* unused) {
+[[gnu::noinline]] Buffer* backend_buffer(const abi::Factory* factory, Index bytes,
+                                         std::byte*& data) {
+  data = static_cast<std::byte*>(factory->allocate(factory->context, bytes));
+  if (data == nullptr) throw std::bad_alloc();
+  std::shared_ptr<const void> owner(data, [factory, bytes](std::byte* unused) {
     factory->release(factory->context, unused, bytes);
   });
   Buffer* buffer = new_buffer(0);
   buffer->factory = factory;
   buffer->owner = std::move(owner);
-  return Access::adopt(buffer, memory, dtype, std::move(own_shape), std::move(strides), false);
+  return buffer;
+}
+
+/// The elements come from the current backend if it has memory of its own.
+[[gnu::always_inline]] inline Buffer* element_buffer(Index bytes, std::byte*& data) {
+  const abi::Factory* factory = runtime::current_factory_role();
+  if (factory != nullptr && bytes > 0) return backend_buffer(factory, bytes, data);
+  Buffer* buffer = new_buffer(bytes);
+  data = buffer->block.start + cache_line;
+  return buffer;
+}
+
+NDArray allocate_dense(const Shape& shape, DType dtype, Index count, const Shape& strides) {
+  return Access::create(shape, strides, count, dtype, [&](std::byte*& data) {
+    return element_buffer(count * itemsize(dtype), data);
+  });
 }
 
 }  // namespace
@@ -91,19 +99,19 @@ Buffer* foreign_buffer(std::shared_ptr<const void> owner) {
 }
 
 NDArray allocate(std::string_view operation, const Shape& shape, DType dtype, Order order) {
-  const Index bytes = checked_count(operation, shape, dtype) * itemsize(dtype);
-  return allocate_bytes(bytes, dtype, shape, dense_strides(shape, order));
+  const Index count = checked_count(operation, shape, dtype);
+  return allocate_dense(shape, dtype, count, dense_strides(shape, order));
 }
 
 NDArray allocate_like(std::string_view operation, const Shape& shape, DType dtype,
                       const Shape& model) {
-  const Index bytes = checked_count(operation, shape, dtype) * itemsize(dtype);
-  return allocate_bytes(bytes, dtype, shape, strides_like(shape, model));
+  const Index count = checked_count(operation, shape, dtype);
+  return allocate_dense(shape, dtype, count, strides_like(shape, model));
 }
 
 NDArray allocate_twin(const NDArray& contiguous) {
-  return allocate_bytes(contiguous.size() * itemsize(contiguous.dtype()), contiguous.dtype(),
-                        contiguous.shape(), Shape(contiguous.strides()));
+  return allocate_dense(contiguous.shape(), contiguous.dtype(), contiguous.size(),
+                        contiguous.strides());
 }
 
 bool is_sole_owner(const NDArray& array) {

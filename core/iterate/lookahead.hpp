@@ -19,15 +19,13 @@ public:
     Index stride;
   };
 
-  /// Aims at nothing.
-  void rest() { runs_ = 0; }
-
   /// Aims at a tile, which `portions` calls of advance() will fetch if it is worth fetching.
   void aim(const std::byte* corner, Side down, Side across, Index portions) {
     if (down.stride == 0) down.size = 1;
     if (across.stride == 0) across.size = 1;
     if (across.size == 1 || (down.size > 1 && down.stride < across.stride)) std::swap(down, across);
-    if (across.stride <= 0 || across.stride > cache_line) return rest();
+    runs_ = 0;
+    if (across.stride <= 0 || across.stride > cache_line) return;
     run_ = corner;
     run_bytes_ = across.size * across.stride;
     runs_ = down.size;

@@ -1,12 +1,15 @@
 #include "iterate/map.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <cstdlib>
 #include <vector>
 
 #include "array/access.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "iterate/lookahead.hpp"
 #include "iterate/staging.hpp"
 
 namespace ndx {
@@ -23,6 +26,8 @@ constexpr Index short_row_bytes = 256;
 constexpr Index transposed_side_bytes = 512;
 /// A loop that touches this much would evict its own output, so that goes past the cache.
 constexpr Index streaming_bytes = Index{32} << 20;
+/// Such output is made this much at a time, so that reads and writes reach the memory evenly mixed.
+constexpr Index streamed_portion_bytes = 512;
 
 /// Whether each element of the input lies just where the output element made from it does.
 bool is_in_place(const NDArray& input, const NDArray& out) {
@@ -42,7 +47,7 @@ bool needs_snapshot(const Input& input, const NDArray& out) {
 /// The loop as tiles over its two innermost axes. Operand k is input k; the output comes last.
 class TiledLoop {
 public:
-  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out)
+  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out, int weight)
       : inputs_(inputs), out_(static_cast<int>(inputs.size())), nest_(out_ + 1) {
     Index widest = std::max(itemsize(result), itemsize(out.dtype()));
     Index touched_bytes = out.size() * itemsize(out.dtype());
@@ -55,20 +60,20 @@ public:
       reads_output = reads_output || bases_[k] == bytes_of(out);
     }
     bases_[out_] = bytes_of(out);
-    const bool streams = touched_bytes >= streaming_bytes && !reads_output;
+    out_bytes_ = itemsize(out.dtype());
+    // Ordinary stores drain while a heavy function computes, and streamed ones hold it up.
+    const bool streams = touched_bytes >= streaming_bytes && !reads_output && weight == 1;
 
     build_nest(out);
     const bool is_transposed = choose_row_axis();
     shape_tiles(is_transposed, widest, staged_line_bytes);
+    looks_ahead_ = is_transposed && touched_bytes >= streaming_bytes;
     plan_routes(result, out.dtype());
-    if (!streams && !is_transposed && scratch_bytes_ == 0 &&
-        out.size() * widest > staged_line_bytes) {
+    if (!is_transposed && scratch_bytes_ == 0 && out.size() * widest > staged_line_bytes) {
       shape_tiles(false, widest, direct_line_bytes);
       plan_routes(result, out.dtype());
     }
-    if (streams)
-      streamed_line_bytes_ =
-          tile_.columns * (tile_.is_packed ? tile_.rows : 1) * itemsize(out.dtype());
+    is_streaming_ = streams && routes_[out_].is_contiguous();
     tiles_across_ = divide_up(nest_[0].size, tile_.columns);
     tiles_down_ = divide_up(nest_[1].size, tile_.rows);
   }
@@ -76,10 +81,11 @@ public:
   Index tile_count() const { return tiles_across_ * tiles_down_ * nest_.count_from(2); }
 
   void run(LineFunction function, Index first_tile, Index end_tile) const {
-    Scratch scratch(scratch_bytes_ + Scratch::room_for(streamed_line_bytes_));
+    const Index portion_bytes = is_streaming_ ? streamed_portion_bytes : 0;
+    Scratch scratch(scratch_bytes_ + portion_bytes);
     TileReader readers[max_inputs];
     for (int k = 0; k < out_; ++k) readers[k] = TileReader(routes_[k], scratch);
-    const LineWriter writer(routes_[out_], scratch, streamed_line_bytes_);
+    const LineWriter writer(routes_[out_], scratch, portion_bytes);
 
     Index column = first_tile % tiles_across_ * tile_.columns;
     Index row = first_tile / tiles_across_ % tiles_down_ * tile_.rows;
@@ -175,12 +181,40 @@ private:
     for (int k = 0; k < out_; ++k) tiles[k] = readers[k].read(corner(k), rows, columns);
 
     const Index rows_per_line = tile_.is_packed ? rows : 1;
+    Lookahead ahead[max_inputs];
+    const Index next_columns =
+        looks_ahead_ ? std::min(tile_.columns, nest_[0].size - column - columns) : 0;
+    for (int k = 0; k < out_ && next_columns > 0; ++k) {
+      ahead[k].aim(corner(k) + columns * nest_[0].strides[k], {rows, nest_[1].strides[k]},
+                   {next_columns, nest_[0].strides[k]}, rows / rows_per_line);
+    }
     for (Index first = 0; first < rows; first += rows_per_line) {
+      for (int k = 0; k < out_ && next_columns > 0; ++k) ahead[k].advance();
       const void* lines[max_inputs];
       for (int k = 0; k < out_; ++k) lines[k] = tiles[k].data + first * tiles[k].pitch;
       auto* target = const_cast<std::byte*>(corner(out_)) + first * nest_[1].strides[out_];
+      if (is_streaming_) {
+        stream_line(function, lines, writer, target, rows_per_line * columns);
+        continue;
+      }
       function(lines, writer.line_for(target), rows_per_line * columns);
       writer.store(target, rows_per_line, columns);
+    }
+  }
+
+  /// Portions end where the target's cache lines do, since only whole lines stream.
+  void stream_line(LineFunction function, const void** lines, const LineWriter& writer,
+                   std::byte* target, Index count) const {
+    const int shift = std::countr_zero(static_cast<unsigned>(out_bytes_));
+    while (count > 0) {
+      const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(target) % cache_line);
+      const Index portion = std::min(count, (streamed_portion_bytes - skew) >> shift);
+      function(lines, writer.line_for(target), portion);
+      writer.store(target, 1, portion);
+      for (int k = 0; k < out_; ++k)
+        lines[k] = static_cast<const std::byte*>(lines[k]) + portion * itemsize(inputs_[k].dtype);
+      target += portion << shift;
+      count -= portion;
     }
   }
 
@@ -191,7 +225,9 @@ private:
   Route routes_[max_operands];
   TileShape tile_;
   Index scratch_bytes_;
-  Index streamed_line_bytes_ = 0;
+  bool is_streaming_;
+  bool looks_ahead_;
+  Index out_bytes_;  // of an element
   Index tiles_across_;
   Index tiles_down_;
 };
@@ -241,7 +277,7 @@ void map_elements(LineFunction function, std::span<const Input> inputs, DType re
   if (threads == 1 && cost < streaming_bytes && map_as_one_line(function, inputs, result, out))
     return;
 
-  const TiledLoop loop(inputs, result, out);
+  const TiledLoop loop(inputs, result, out, weight);
   parallel_for(loop.tile_count(), threads,
                [&](Index first, Index end) { loop.run(function, first, end); });
 }

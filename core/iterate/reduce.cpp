@@ -23,8 +23,6 @@ constexpr Index short_line = 16;
 /// Elements in a tile that is staged, and in one that is read where it lies.
 constexpr Index staged_tile = 4096;
 constexpr Index direct_tile = 32768;
-/// The longest line; it bounds how many terms a sum adds before it corrects for rounding.
-constexpr Index longest_line = 4096;
 /// With few results, the elements are cut into segments until there are this many pieces of work...
 constexpr Index wanted_pieces = 64;
 /// ...but a segment must bring each result enough elements to repay merging it.
@@ -222,9 +220,10 @@ private:
     if (is_across_ || results_are_denser) {
       // Sums take eight lines at a time, so steps come in eights.
       block_ = std::min(results, elements < 2 * short_line ? 512 : tile_size / 8);
-      step_ = std::min({elements, quotient(tile_size, block_) / 8 * 8, longest_line});
+      step_ =
+          std::min({elements, quotient(tile_size, block_) / 8 * 8, kernels::usual_longest_line});
     } else {
-      step_ = std::min(elements, longest_line);
+      step_ = std::min({elements, reducer_.longest_line, tile_size});
       block_ = std::min({results, quotient(tile_size, step_), Index{512}});
     }
     const LoopAxis& down = is_across_ ? reduced_[0] : kept_[0];

@@ -54,7 +54,7 @@ void TileReader::stage(const std::byte* source, Index rows, Index columns) {
 }
 
 LineWriter::LineWriter(const Route& route, Scratch& scratch, Index streamed_line_bytes)
-    : route_(route), is_streaming_(streamed_line_bytes > 0 && route.move_ == nullptr) {
+    : route_(route), is_streaming_(streamed_line_bytes > 0) {
   if (route.move_ != nullptr) stored_ = scratch.take(route.capacity_ * route.stored_bytes_);
   if (is_streaming_) stored_ = scratch.take(streamed_line_bytes);
   line_ = route.cast_ != nullptr ? scratch.take(route.capacity_ * route.computed_bytes_) : stored_;

@@ -26,6 +26,7 @@ public:
         bool is_input);
 
   bool is_direct() const { return move_ == nullptr && cast_ == nullptr; }
+  bool is_contiguous() const { return move_ == nullptr; }
   /// The scratch memory that a reader or writer on this route takes.
   Index scratch_bytes() const {
     return (move_ != nullptr ? Scratch::room_for(capacity_ * stored_bytes_) : 0) +
@@ -81,7 +82,8 @@ private:
 /// Stores a kernel's lines: one row of a tile, or all of them if they are packed.
 class LineWriter {
 public:
-  /// A streaming writer sends contiguous lines past the cache, and takes `line_bytes` more scratch.
+  /// Unless `streamed_line_bytes` is 0, it sends contiguous lines of up to that size past the
+  /// cache, and takes that much more scratch.
   LineWriter(const Route&, Scratch&, Index streamed_line_bytes);
   LineWriter(const LineWriter&) = delete;
   LineWriter& operator=(const LineWriter&) = delete;

@@ -60,6 +60,13 @@ void vector_loop(const void* const* inputs, void* output, Index count) {
   const T* const from[] = {static_cast<const T*>(inputs[input])...};
   auto* to = static_cast<T*>(output);
   Index i = 0;
+  // Two at a time, so that the long chains of exp and its like overlap.
+  for (; i + 2 * width <= count; i += 2 * width) {
+    const auto first = Op::lanes(hn::LoadU(tag, from[input] + i)...);
+    const auto second = Op::lanes(hn::LoadU(tag, from[input] + i + width)...);
+    hn::StoreU(first, tag, to + i);
+    hn::StoreU(second, tag, to + i + width);
+  }
   for (; i + width <= count; i += width) {
     hn::StoreU(Op::lanes(hn::LoadU(tag, from[input] + i)...), tag, to + i);
   }

@@ -43,8 +43,9 @@ struct Lines {
 struct Reducer {
   DType input;
   DType result;
-  bool needs_order;  // whether elements must arrive in C order
-  int arrays;        // of its states
+  bool needs_order;    // whether elements must arrive in C order
+  int arrays;          // of its states
+  Index longest_line;  // that `along` takes
 
   void (*start)(const States&);
   /// Each result has a line of its own.
@@ -64,6 +65,14 @@ Reducer find_reducer(Reduction, DType dtype);
 /// The part of that which serves sum and squared_deviation of floats.
 Reducer float_sum_reducer(Reduction, DType dtype);
 
+/// It bounds how many terms a sum adds before it corrects for rounding.
+inline constexpr Index usual_longest_line = 4096;
+
+template <class R>
+inline constexpr Index longest_line_of = usual_longest_line;
+template <class R>
+requires(R::longest_line > 0) inline constexpr Index longest_line_of<R> = R::longest_line;
+
 /// From a class with a member for each field.
 template <class R>
 Reducer reducer_of(bool needs_order = false) {
@@ -71,6 +80,7 @@ Reducer reducer_of(bool needs_order = false) {
           dtype_of<typename R::Result>,
           needs_order,
           R::arrays,
+          longest_line_of<R>,
           R::start,
           R::along,
           R::across,

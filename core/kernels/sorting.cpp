@@ -3,6 +3,7 @@
 #include "kernels/sorting.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "kernels/dispatch.hpp"
 #include "kernels/tiles.hpp"
@@ -108,6 +109,21 @@ void sort_short(Key* keys, Index size) {
   std::copy_n(padded, size, keys);
 }
 
+/// For each mask of up to 8 lanes, the order of 32-bit words that puts the chosen lanes first.
+template <int width, int words>
+alignas(32) constexpr auto chosen_first = [] {
+  std::array<std::array<std::int32_t, words>, 1 << width> orders{};
+  for (int mask = 0; mask < 1 << width; ++mask) {
+    int place = 0;
+    for (const int wanted : {1, 0}) {
+      for (int word = 0; word < words; ++word) {
+        if ((mask >> (word * width / words) & 1) == wanted) orders[mask][place++] = word;
+      }
+    }
+  }
+  return orders;
+}();
+
 /// Moves the keys below the pivot to the front, and counts them. Keys set aside from both ends
 /// leave room for whole vectors to be stored on either side.
 template <class Key>
@@ -121,12 +137,19 @@ Index partition(Key* keys, Index size, Key pivot) {
   const auto place = [&](Vector<Key> v) HWY_ATTR {
     const auto is_below = hn::Lt(v, pivots);
     const auto below = static_cast<Index>(hn::CountTrue(tag, is_below));
-    const auto packed = hn::Compress(v, is_below);
-    hn::StoreU(packed, tag, low);
-    if constexpr (hn::CompressIsPartition<Key>::value) {
-      hn::StoreU(packed, tag, high - width);
-    } else {
+    if constexpr (width > 8) {
+      hn::StoreU(hn::Compress(v, is_below), tag, low);
       hn::StoreU(hn::Reverse(tag, hn::Compress(v, hn::Not(is_below))), tag, high - width);
+    } else {
+      // Under g++, Highway 1.0's Compress copies its table to the stack at every call.
+      const hn::Repartition<std::int32_t, decltype(tag)> words;
+      std::uint8_t mask[8];
+      hn::StoreMaskBits(tag, is_below, mask);
+      const auto order =
+          hn::SetTableIndices(words, chosen_first<width, lanes<std::int32_t>>[mask[0]].data());
+      const auto packed = hn::BitCast(tag, hn::TableLookupLanes(hn::BitCast(words, v), order));
+      hn::StoreU(packed, tag, low);
+      hn::StoreU(packed, tag, high - width);
     }
     low += below;
     high -= width - below;

@@ -46,28 +46,41 @@ struct SquaredDeviation {
   double mean;
 };
 
-/// Eight terms at a time are added as a tree in their own type, and those sums as doubles.
-template <class T, class Term>
-double line_sum(const T* x, Index count, Term term, bool prefetches) {
-  constexpr Index lanes = 16;
-  double total = 0;
-  Index i = 0;
-  if (count >= lanes) {
-    double sums[lanes] = {};
-    for (; i + 8 * lanes <= count; i += 8 * lanes) {
-      if (prefetches) prefetch_ahead<8 * lanes>(x + i);
+/// Eight terms at a time are added as a tree in their own type, and those sums as doubles. Lines
+/// that are `pitch` apart take turns, as memory serves several streams faster than one.
+template <Index lines, class T, class Term>
+HWY_INLINE void line_sums(const T* x, Index pitch, Index count, Term term, bool prefetches,
+                          double* totals) {
+  constexpr Index lanes = 8;
+  double sums[lines][lanes] = {};
+  Index done = 0;
+  for (; done + 8 * lanes <= count; done += 8 * lanes) {
+    for (Index line = 0; line < lines; ++line) {
+      const T* first = x + line * pitch + done;
+      if (prefetches) prefetch_ahead<8 * lanes>(first);
       NDX_KEEP_AS_LOOP
-      for (Index k = 0; k < lanes; ++k) sums[k] += tree_sum<8>(x + i + k, lanes, term);
+      for (Index k = 0; k < lanes; ++k) sums[line][k] += tree_sum<8>(first + k, lanes, term);
     }
+  }
+  for (Index line = 0; line < lines; ++line, x += pitch) {
+    double* own = sums[line];
+    Index i = done;
     for (; i + lanes <= count; i += lanes) {
       NDX_KEEP_AS_LOOP
-      for (Index k = 0; k < lanes; ++k) sums[k] += term(x[i + k]);
+      for (Index k = 0; k < lanes; ++k) own[k] += term(x[i + k]);
     }
     NDX_KEEP_AS_LOOP
-    for (Index k = 0; k < 4; ++k) sums[k] = (sums[k] + sums[k + 8]) + (sums[k + 4] + sums[k + 12]);
-    total = tree_sum<4>(sums, 1, Itself{});
+    for (Index k = 0; k < 4; ++k) own[k] += own[k + 4];
+    double total = tree_sum<4>(own, 1, Itself{});
+    for (; i < count; ++i) total += term(x[i]);
+    totals[line] = total;
   }
-  for (; i < count; ++i) total += term(x[i]);
+}
+
+template <class T, class Term>
+double line_sum(const T* x, Index count, Term term, bool prefetches) {
+  double total = 0;
+  line_sums<1>(x, 0, count, term, prefetches, &total);
   return total;
 }
 
@@ -144,13 +157,31 @@ struct FloatSum {
   using Input = T;
   using Result = double;
   static constexpr int arrays = 2;
+  static constexpr Index streams = 4;
+  static constexpr Index longest_line = 2 * streams * usual_longest_line;
 
   static void start(const States& states) { Totals<T>(states, 0).clear(states.count); }
 
   static void along(const Lines& lines, const States& states) {
     const Totals<T> totals(states, 0);
-    for (Index i = 0; i < states.count; ++i)
-      totals.add(i, line_sum(lines.line<T>(i), lines.length, Itself{}, lines.is_distant));
+    constexpr Index piece = usual_longest_line;
+    double sums[streams];
+    Index i = 0;
+    for (; lines.is_distant && lines.length <= piece && i + streams <= states.count; i += streams) {
+      line_sums<streams>(lines.line<T>(i), lines.pitch, lines.length, Itself{}, false, sums);
+      for (Index k = 0; k < streams; ++k) totals.add(i + k, sums[k]);
+    }
+    for (; i < states.count; ++i) {
+      const T* x = lines.line<T>(i);
+      Index left = lines.length;
+      for (; lines.is_distant && left >= streams * piece;
+           x += streams * piece, left -= streams * piece) {
+        line_sums<streams>(x, piece, piece, Itself{}, false, sums);
+        for (const double sum : sums) totals.add(i, sum);
+      }
+      for (; left > 0; x += piece, left -= piece)
+        totals.add(i, line_sum(x, std::min(left, piece), Itself{}, lines.is_distant));
+    }
   }
 
   template <Index rows>

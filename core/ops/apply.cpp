@@ -71,6 +71,14 @@ bool is_small_and_plain(Operation operation, Operands operands) {
   return rules[static_cast<int>(operation)] <= Rule::quotient && first->is_contiguous();
 }
 
+NDArray run_plainly(kernels::Kernel kernel, Operands operands) {
+  const void* lines[3];
+  for (std::size_t k = 0; k < operands.size(); ++k) lines[k] = bytes_of(*operands[k].array());
+  NDArray out = allocate_twin(*operands[0].array());
+  kernel(lines, bytes_of(out), out.size());
+  return out;
+}
+
 }  // namespace
 
 Signature::Signature(std::string_view name, Operation operation, DType promoted) {
@@ -130,12 +138,7 @@ NDArray apply(std::string_view name, Operation operation, std::initializer_list<
                                      : nullptr;
   if (kernel == nullptr) return Call(name, operation, operands).run(name, operands);
 
-  const void* lines[3];
-  for (std::size_t k = 0; k < operands.size(); ++k)
-    lines[k] = bytes_of(*operands.begin()[k].array());
-  NDArray out = allocate_twin(*first);
-  kernel(lines, bytes_of(out), out.size());
-  return out;
+  return run_plainly(kernel, operands);
 }
 
 void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands,

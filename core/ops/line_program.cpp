@@ -15,7 +15,6 @@ namespace {
 using kernels::Operation;
 using NodeKind = detail::TraceNode::Kind;
 
-constexpr Index register_bytes = 2048;
 /// An operation, a conversion of each operand, and the rounding of a half result.
 constexpr std::size_t most_steps_per_value = 5;
 
@@ -57,12 +56,12 @@ LineProgram::LineProgram(const Trace& trace, Operands arguments)
       arguments_(arguments),
       memory_(static_cast<Index>(6 * cache_line + max_inputs * sizeof(Operand) +
                                  (trace.values.size() + 1) *
-                                     (sizeof(Place) + sizeof(Scalar) + 3 * sizeof(Constant) +
+                                     (sizeof(Place) + sizeof(Scalar) + 3 * sizeof(Input) +
                                       most_steps_per_value * (sizeof(Step) + sizeof(int))))),
       places_(take<Place>(trace.values.size())),
       numbers_(take<Scalar>(trace.values.size())),
       steps_(take<Step>(most_steps_per_value * (trace.values.size() + 1))),
-      constants_(take<Constant>(3 * (trace.values.size() + 1))),
+      constants_(take<Input>(3 * (trace.values.size() + 1))),
       free_registers_(take<int>(most_steps_per_value * (trace.values.size() + 1))),
       operands_(take<Operand>(max_inputs)) {
   const auto count = static_cast<int>(trace.values.size());
@@ -82,6 +81,16 @@ LineProgram::LineProgram(const Trace& trace, Operands arguments)
   if (step_count_ == 0)
     add_step({kernels::cast_kernel(result_, result_), nullptr, {last}, 1, {}}, result_);
   steps_[step_count_ - 1].to.kind = Place::Kind::output;
+  spread_constants();
+}
+
+void LineProgram::spread_constants() {
+  const Index bytes = constant_count_ * register_bytes;
+  constant_blocks_ = constant_memory_.emplace(bytes).take(bytes);
+  for (int i = 0; i < constant_count_; ++i) {
+    kernels::tile_copy(itemsize(constants_[i].dtype))(constant_blocks_ + i * register_bytes, {0, 1},
+                                                      constants_[i].constant, {0, 0}, 1, block_);
+  }
 }
 
 LineProgram::Place LineProgram::place_value(int value) {
@@ -172,16 +181,15 @@ LineProgram::Place LineProgram::add_call(const Call& call, const Place* operands
 }
 
 LineProgram::Place LineProgram::add_constant(const Input& value) {
-  // It is filled before the first step, so it cannot have a register that an earlier step used.
-  constants_[constant_count_++] = {value, register_count_};
-  widest_ = std::max(widest_, itemsize(value.dtype));
-  return {Place::Kind::reg, value.dtype, register_count_++};
+  constants_[constant_count_] = value;
+  make_room_for(value.dtype);
+  return {Place::Kind::constant, value.dtype, constant_count_++};
 }
 
 LineProgram::Place LineProgram::add_step(Step step, DType result) {
   step.to = {Place::Kind::reg, result,
              free_count_ > 0 ? free_registers_[--free_count_] : register_count_++};
-  widest_ = std::max(widest_, itemsize(result));
+  make_room_for(result);
   steps_[step_count_++] = step;
   return step.to;
 }
@@ -189,6 +197,10 @@ LineProgram::Place LineProgram::add_step(Step step, DType result) {
 LineProgram::Place LineProgram::converted(Place from, DType dtype) {
   if (from.dtype == dtype) return from;
   return add_step({kernels::cast_kernel(from.dtype, dtype), nullptr, {from}, 1, {}}, dtype);
+}
+
+void LineProgram::make_room_for(DType dtype) {
+  block_ = std::min(block_, register_bytes / itemsize(dtype));
 }
 
 void LineProgram::release(Place place) {
@@ -213,22 +225,18 @@ void LineProgram::run_eagerly(const Step& step, const void* const* from, void* t
 }
 
 void LineProgram::operator()(const void* const* inputs, void* output, Index count) const {
-  const Index block = std::min(count, register_bytes / widest_);
-  const Index pitch = Scratch::room_for(block * widest_);
-  Scratch scratch(register_count_ * pitch);
-  std::byte* registers = scratch.take(register_count_ * pitch);
-  for (const Constant& constant : std::span(constants_, constant_count_)) {
-    kernels::tile_copy(itemsize(constant.value.dtype))(registers + constant.reg * pitch, {0, 1},
-                                                       constant.value.constant, {0, 0}, 1, block);
-  }
-  for (Index done = 0; done < count; done += block) {
+  Scratch scratch(register_count_ * register_bytes);
+  std::byte* registers = scratch.take(register_count_ * register_bytes);
+  for (Index done = 0; done < count; done += block_) {
     const auto address = [&](Place place) -> const std::byte* {
       if (place.kind == Place::Kind::number) return nullptr;
-      if (place.kind == Place::Kind::reg) return registers + place.index * pitch;
+      if (place.kind == Place::Kind::constant)
+        return constant_blocks_ + place.index * register_bytes;
+      if (place.kind == Place::Kind::reg) return registers + place.index * register_bytes;
       const void* line = place.kind == Place::Kind::input ? inputs[place.index] : output;
       return static_cast<const std::byte*>(line) + done * itemsize(place.dtype);
     };
-    const Index length = std::min(block, count - done);
+    const Index length = std::min(block_, count - done);
     for (const Step& step : std::span(steps_, step_count_)) {
       const void* from[3];
       for (std::size_t k = 0; k < step.count; ++k) from[k] = address(step.from[k]);

@@ -3,6 +3,7 @@
 // cache.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "array/blocks.hpp"
@@ -29,11 +30,13 @@ public:
   void operator()(const void* const* inputs, void* output, Index count) const;
 
 private:
+  static constexpr Index register_bytes = 2048;
+
   /// Where a value is while a block runs.
   struct Place {
-    enum class Kind { number, input, reg, output } kind;
+    enum class Kind { number, constant, input, reg, output } kind;
     DType dtype;
-    int index;  // of the input or register; for a number, of its value in the trace
+    int index;  // of the constant, input or register; for a number, of its value in the trace
   };
   struct Step {
     kernels::Kernel kernel;  // null for a step that calls `eager` on each block
@@ -41,10 +44,6 @@ private:
     Place from[3];
     std::size_t count;
     Place to;
-  };
-  struct Constant {
-    Input value;
-    int reg;
   };
 
   template <class T>
@@ -59,6 +58,8 @@ private:
   Place add_constant(const Input&);
   Place add_step(Step, DType result);
   Place converted(Place, DType);
+  void spread_constants();
+  void make_room_for(DType);
   void release(Place);
   Operand stand_in(Place) const;
   void run_eagerly(const Step&, const void* const* from, void* to, Index count) const;
@@ -69,7 +70,7 @@ private:
   Place* places_;    // of each value of the trace
   Scalar* numbers_;  // likewise, for those that are numbers
   Step* steps_;
-  Constant* constants_;
+  Input* constants_;
   int* free_registers_;
   Operand* operands_;
   Input inputs_[max_inputs];
@@ -78,7 +79,9 @@ private:
   int constant_count_ = 0;
   int free_count_ = 0;
   int register_count_ = 0;
-  Index widest_ = 1;
+  Index block_ = register_bytes;  // in elements
+  std::optional<Scratch> constant_memory_;
+  std::byte* constant_blocks_ = nullptr;  // a block of copies of each constant
   DType result_;
   int weight_ = 1;
   bool may_throw_ = false;

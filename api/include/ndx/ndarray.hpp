@@ -197,6 +197,8 @@ private:
   friend struct detail::Access;
 
   NDArray(detail::Buffer*, std::byte* data, DType, Shape&&, Shape&& strides, bool is_view) noexcept;
+  NDArray(const Shape& shape, const Shape& strides, Index size, DType dtype)
+      : shape_(shape), strides_(strides), size_(size), dtype_(dtype) {}
   NDArray reshaped_copy(const Shape&, Order) const;
   NDArray& lasting_target();
   void* typed_data(const char* operation, DType, bool writing) const;

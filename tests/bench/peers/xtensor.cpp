@@ -43,8 +43,10 @@ void run_cases(const bench::Request& request) {
   run("exp", [&] { return Array(xt::exp(a)); });
   run("tanh", [&] { return Array(xt::tanh(a)); });
   run("softmax", [&] {
-    const Array terms = xt::exp(a - xt::amax(a, {1}, xt::keep_dims | at_once));
-    return Array(terms / xt::sum(terms, {1}, xt::keep_dims | at_once));
+    const Array greatest = xt::amax(a, {1}, at_once);
+    const Array terms = xt::exp(a - xt::view(greatest, xt::all(), xt::newaxis()));
+    const Array sums = xt::sum(terms, {1}, at_once);
+    return Array(terms / xt::view(sums, xt::all(), xt::newaxis()));
   });
   run("sum", [&] { return xt::sum(a, at_once); });
   run("sum_axis0", [&] { return xt::sum(a, {0}, at_once); });
