@@ -158,18 +158,22 @@ struct FloatSum {
   using Result = double;
   static constexpr int arrays = 2;
   static constexpr Index streams = 4;
-  static constexpr Index longest_line = 2 * streams * usual_longest_line;
+  /// What is summed before the rounding is corrected.
+  static constexpr Index piece = 16384 / sizeof(T);
+  static constexpr Index longest_line = 32768;
 
   static void start(const States& states) { Totals<T>(states, 0).clear(states.count); }
 
   static void along(const Lines& lines, const States& states) {
     const Totals<T> totals(states, 0);
-    constexpr Index piece = usual_longest_line;
     double sums[streams];
     Index i = 0;
-    for (; lines.is_distant && lines.length <= piece && i + streams <= states.count; i += streams) {
-      line_sums<streams>(lines.line<T>(i), lines.pitch, lines.length, Itself{}, false, sums);
-      for (Index k = 0; k < streams; ++k) totals.add(i + k, sums[k]);
+    for (; lines.is_distant && i + streams <= states.count; i += streams) {
+      for (Index done = 0; done < lines.length; done += piece) {
+        line_sums<streams>(lines.line<T>(i) + done, lines.pitch,
+                           std::min(lines.length - done, piece), Itself{}, false, sums);
+        for (Index k = 0; k < streams; ++k) totals.add(i + k, sums[k]);
+      }
     }
     for (; i < states.count; ++i) {
       const T* x = lines.line<T>(i);

@@ -2,7 +2,7 @@
 
 usage: scripts/bench training
 
-Each side runs twice, in turns and in processes of its own, and its best epoch is reported.
+Each side runs three times, in turns and in processes of its own, and its best epoch is reported.
 """
 
 import gzip
@@ -117,7 +117,7 @@ def main(programs: Path) -> None:
         commands = {"ndx": [str(programs / "example_train"), f"{folder}/checkpoint.npz"]}
         commands |= {peer: [sys.executable, __file__, "--peer", peer] for peer in PEERS}
         outputs = dict.fromkeys(commands, "")
-        for name in [*commands] * 2:
+        for name in [*commands] * 3:
             outputs[name] += subprocess.check_output(commands[name], text=True)
     best = {name: min(map(float, re.findall(r"took (\S+)", text)))
             for name, text in outputs.items()}
