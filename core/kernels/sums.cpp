@@ -46,20 +46,21 @@ struct SquaredDeviation {
   double mean;
 };
 
-/// Eight terms at a time are added as a tree in their own type, and those sums as doubles. Lines
+/// A few terms at a time are added as a tree in their own type, and those sums as doubles. Lines
 /// that are `pitch` apart take turns, as memory serves several streams faster than one.
 template <Index lines, class T, class Term>
 HWY_INLINE void line_sums(const T* x, Index pitch, Index count, Term term, bool prefetches,
                           double* totals) {
   constexpr Index lanes = 8;
+  constexpr Index terms = 32 / sizeof(T);
   double sums[lines][lanes] = {};
   Index done = 0;
-  for (; done + 8 * lanes <= count; done += 8 * lanes) {
+  for (; done + terms * lanes <= count; done += terms * lanes) {
     for (Index line = 0; line < lines; ++line) {
       const T* first = x + line * pitch + done;
-      if (prefetches) prefetch_ahead<8 * lanes>(first);
+      if (prefetches) prefetch_ahead<terms * lanes>(first);
       NDX_KEEP_AS_LOOP
-      for (Index k = 0; k < lanes; ++k) sums[line][k] += tree_sum<8>(first + k, lanes, term);
+      for (Index k = 0; k < lanes; ++k) sums[line][k] += tree_sum<terms>(first + k, lanes, term);
     }
   }
   for (Index line = 0; line < lines; ++line, x += pitch) {
@@ -159,32 +160,33 @@ struct FloatSum {
   static constexpr int arrays = 2;
   static constexpr Index streams = 4;
   /// What is summed before the rounding is corrected.
-  static constexpr Index piece = 16384 / sizeof(T);
+  static constexpr Index piece = sizeof(T) == 4 ? 4096 : 1024;
   static constexpr Index longest_line = 32768;
 
   static void start(const States& states) { Totals<T>(states, 0).clear(states.count); }
 
+  /// Adds each of `count` lines to result `first`, or with a `step` of 1 to those from there on.
+  template <Index count>
+  static HWY_INLINE void add_lines(const T* x, Index pitch, Index length, bool prefetches,
+                                   Totals<T> totals, Index first, Index step) {
+    for (Index done = 0; done < length; done += piece) {
+      double sums[count];
+      line_sums<count>(x + done, pitch, std::min(length - done, piece), Itself{}, prefetches, sums);
+      for (Index k = 0; k < count; ++k) totals.add(first + k * step, sums[k]);
+    }
+  }
+
   static void along(const Lines& lines, const States& states) {
     const Totals<T> totals(states, 0);
-    double sums[streams];
     Index i = 0;
-    for (; lines.is_distant && i + streams <= states.count; i += streams) {
-      for (Index done = 0; done < lines.length; done += piece) {
-        line_sums<streams>(lines.line<T>(i) + done, lines.pitch,
-                           std::min(lines.length - done, piece), Itself{}, false, sums);
-        for (Index k = 0; k < streams; ++k) totals.add(i + k, sums[k]);
-      }
-    }
+    for (; lines.is_distant && i + streams <= states.count; i += streams)
+      add_lines<streams>(lines.line<T>(i), lines.pitch, lines.length, false, totals, i, 1);
+    const Index part = lines.is_distant ? lines.length / (streams * piece) * piece : 0;
     for (; i < states.count; ++i) {
       const T* x = lines.line<T>(i);
-      Index left = lines.length;
-      for (; lines.is_distant && left >= streams * piece;
-           x += streams * piece, left -= streams * piece) {
-        line_sums<streams>(x, piece, piece, Itself{}, false, sums);
-        for (const double sum : sums) totals.add(i, sum);
-      }
-      for (; left > 0; x += piece, left -= piece)
-        totals.add(i, line_sum(x, std::min(left, piece), Itself{}, lines.is_distant));
+      add_lines<streams>(x, part, part, false, totals, i, 0);
+      add_lines<1>(x + streams * part, 0, lines.length - streams * part, lines.is_distant, totals,
+                   i, 0);
     }
   }
 
