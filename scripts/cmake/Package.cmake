@@ -1,4 +1,5 @@
-# The files through which other projects find an installed ndx. All their paths are relative.
+# The files through which other projects find an installed ndx, all of whose paths are relative, and
+# the packages that CPack makes of it.
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ndx)
@@ -12,3 +13,45 @@ file(RELATIVE_PATH pc_to_include
      ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(${CMAKE_CURRENT_LIST_DIR}/ndx.pc.in ndx.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/ndx.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# The notices of the code that is compiled or linked in, as Debian's packages give them.
+find_package(Boost CONFIG REQUIRED)
+set(vendors libboost${Boost_VERSION_MAJOR}.${Boost_VERSION_MINOR}-dev nlohmann-json3-dev libhwy-dev
+            librandom123-dev libdlpack-dev)
+set(vendors_in_openblas libopenblas-openmp-dev)
+set(vendors_in_blis libblis-openmp-dev liblapack-dev)
+set(vendors_in_reference libblas-dev liblapack-dev)
+foreach(backend openblas blis reference)
+  if(TARGET ndx_${backend})
+    list(APPEND vendors ${vendors_in_${backend}})
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES vendors)
+set(missing_notices "")
+foreach(vendor IN LISTS vendors)
+  if(EXISTS /usr/share/doc/${vendor}/copyright)
+    file(REAL_PATH /usr/share/doc/${vendor}/copyright notice)
+    install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/ndx/licenses RENAME ${vendor})
+  else()
+    list(APPEND missing_notices ${vendor})
+  endif()
+endforeach()
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+  return()
+elseif(missing_notices)
+  message(STATUS "ndx: CPack is off, as /usr/share/doc has no licence notice for: ${missing_notices}")
+  return()
+endif()
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_SOURCE_GENERATOR "")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_VENDOR "The ndx maintainers")
+set(CPACK_PACKAGE_CONTACT ${CPACK_PACKAGE_VENDOR})
+set(CPACK_PACKAGE_DESCRIPTION "The library, its headers, the ndx program and the stock backends.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+include(CPack)
