@@ -21,10 +21,12 @@ set_property(SOURCE runtime/backend.cpp PROPERTY COMPILE_DEFINITIONS NDX_VERSION
 # The last three options shorten calls on tiny arrays.
 target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                        -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)
-# Kernels move elements as integers of the same width, and ask for vectors where none may be possible.
+# Some loops ask for vectors where none may be possible.
+target_compile_options(ndx PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+# Kernels move elements as integers of the same width.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
-  "-fno-strict-aliasing;$<$<CONFIG:RelWithDebInfo>:-O3>;$<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>")
+  "-fno-strict-aliasing;$<$<CONFIG:RelWithDebInfo>:-O3>")
 # g++ interleaves independent vectors only if asked to.
 set_property(SOURCE kernels/math.cpp APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>;$<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>")
