@@ -42,9 +42,12 @@ enum class PadMode {
 /// How much pad() adds: `1` on every side, `{1, 2}` before and after on every axis, or
 /// `{{1, 2}, {0, 3}}` axis by axis, where `{1}` stands for `{1, 1}`.
 struct PadWidths {
+  /// The same on every axis: one width for both sides, or one for each.
   PadWidths(Index width) : PadWidths(width, width) {}
   PadWidths(Index before, Index after) : pairs(1, std::pair(before, after)) {}
+  /// Axis by axis. A list of other than one or two widths is a ValueError.
   NDX_API PadWidths(std::initializer_list<std::initializer_list<Index>> each);
+  /// Axis by axis, from a list built at run time.
   PadWidths(std::vector<std::pair<Index, Index>> each) : pairs(std::move(each)) {}
 
   std::vector<std::pair<Index, Index>> pairs;  ///< One for each axis, or one for all.

@@ -78,6 +78,7 @@ public:
   [[nodiscard]] explicit BackendScope(Backend);
   BackendScope(const BackendScope&) = delete;
   BackendScope& operator=(const BackendScope&) = delete;
+  /// Returns this thread to the enclosing scope, or else to the choice of the process.
   ~BackendScope();
 
 private:

@@ -20,10 +20,13 @@ public:
   /// Stays with one backend.
   explicit NDArrayFactory(Backend owner) : backend_(owner) {}
 
+  /// The dtype and order of the arrays that it creates. Setting one changes no other factory.
+  /// \{
   DType dtype() const { return dtype_; }
   Order order() const { return order_; }
   void set_dtype(DType dtype) { dtype_ = dtype; }
   void set_order(Order order) { order_ = order; }
+  /// \}
 
   /// An array whose elements are not initialised.
   NDArray empty(const Shape&) const;

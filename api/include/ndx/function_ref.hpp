@@ -14,6 +14,7 @@ class FunctionRef;
 template <class Result, class... Arguments>
 class FunctionRef<Result(Arguments...)> {
 public:
+  /// Keeps the address of the function object, and copies nothing.
   template <class Function>
   requires std::is_invocable_r_v<Result, const Function&, Arguments...> FunctionRef(
       const Function& function)

@@ -40,6 +40,7 @@ using TracedFor = const Traced&;
 template <class Function>
 class Fused {
 public:
+  /// As fuse(): keeps the function, without calling it yet.
   explicit Fused(Function function) : function_(std::move(function)) {}
 
   /// Takes an array or a number for each parameter of the function and returns the result. With one

@@ -25,7 +25,9 @@ constexpr float round_to_odd(double value) {
 struct Float16 {
   std::uint16_t bits;  ///< The encoding.
 
+  /// Leaves the bits uninitialised.
   Float16() = default;
+  /// The nearest value, in one rounding; infinity beyond the range.
   constexpr explicit Float16(float value) : bits(encode(value)) {}
   constexpr explicit Float16(double value) : Float16(detail::round_to_odd(value)) {}
 
@@ -58,7 +60,9 @@ private:
 struct BFloat16 {
   std::uint16_t bits;  ///< The encoding.
 
+  /// Leaves the bits uninitialised.
   BFloat16() = default;
+  /// The nearest value, in one rounding; infinity beyond the range.
   constexpr explicit BFloat16(float value) : bits(encode(value)) {}
   constexpr explicit BFloat16(double value) : BFloat16(detail::round_to_odd(value)) {}
 
@@ -84,9 +88,12 @@ concept HalfElement = std::same_as<T, Float16> || std::same_as<T, BFloat16>;
     return static_cast<float>(a) symbol static_cast<float>(b); \
   }
 // clang-format off
+/// Arithmetic and comparison of two halves, as floats.
+/// \{
 NDX_HALF_OPERATOR(+) NDX_HALF_OPERATOR(-) NDX_HALF_OPERATOR(*) NDX_HALF_OPERATOR(/)
 NDX_HALF_OPERATOR(==) NDX_HALF_OPERATOR(!=) NDX_HALF_OPERATOR(<) NDX_HALF_OPERATOR(<=)
 NDX_HALF_OPERATOR(>) NDX_HALF_OPERATOR(>=)
+/// \}
 // clang-format on
 #undef NDX_HALF_OPERATOR
 

@@ -74,10 +74,13 @@ struct NDX_API NormOrder {
   /// Which of them it is.
   enum class Kind { standard, number, frobenius, nuclear };
 
+  /// The default of the function that takes it.
   NormOrder(std::nullopt_t = std::nullopt) {}
+  /// The order p, such as 1, -2 or infinity.
   template <class T>
   requires std::integral<T> || std::floating_point<T> NormOrder(T value)
       : kind(Kind::number), number(static_cast<double>(value)) {}
+  /// "fro" or "nuc"; any other name is a ValueError.
   NormOrder(const char* name);
 
   Kind kind = Kind::standard;  ///< Says whether `number` holds.

@@ -32,9 +32,11 @@ NDX_API void empty_cache();
 /// arrays that outlive them stay valid. It must end on the thread on which it began.
 class NDX_API Workspace {
 public:
+  /// Begins a scope on this thread.
   [[nodiscard]] Workspace();
   Workspace(const Workspace&) = delete;
   Workspace& operator=(const Workspace&) = delete;
+  /// The end of the outermost scope lets go of the blocks that this thread kept.
   ~Workspace();
 };
 

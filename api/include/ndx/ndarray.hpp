@@ -30,6 +30,7 @@ class NDX_API NDArray {
 public:
   /// An empty float64 vector, as is an array that was moved from.
   NDArray() noexcept;
+  /// Another handle to the same elements; copy() copies them.
   NDArray(const NDArray&);
   NDArray(NDArray&&) noexcept;
   ~NDArray();
@@ -42,14 +43,17 @@ public:
   /// view of one that a member gave.
   void operator=(const Operand&) &&;
 
+  /// The size of each axis.
   const Shape& shape() const { return shape_; }
   /// The step along each axis, in elements.
   const Shape& strides() const { return strides_; }
+  /// The number of axes, from 0 to max_rank.
   int rank() const { return static_cast<int>(shape_.size()); }
   /// The number of elements.
   Index size() const { return size_; }
   /// The size of one axis; a negative axis counts from the end.
   Index size(int axis) const;
+  /// The type of every element.
   DType dtype() const { return dtype_; }
   /// Whether the elements lie next to each other in this order.
   bool is_contiguous(Order = Order::c) const;
@@ -221,8 +225,11 @@ private:
 /// An argument that is an array or a number. It refers to the array, so it is for parameters only.
 class Operand {
 public:
+  /// Refers to an array, which must outlive it.
   Operand(const NDArray& array) : array_(&array) {}
+  /// The same for a temporary, whose memory a result may take over.
   Operand(NDArray&& array) : array_(&array), is_temporary_(true) {}
+  /// Holds a number, which promotes as a Scalar does.
   Operand(const Scalar& number) : number_(number) {}
   template <Number T>
   Operand(T number) : number_(number) {}
@@ -243,6 +250,7 @@ private:
 /// The array into which a reduction writes. Unlike an NDArray it cannot be spelt `{}`, which
 /// therefore always means default options.
 struct Output {
+  /// Refers to the array, which must outlive it.
   Output(const NDArray& destination) : array(destination) {}
   const NDArray& array;  ///< The destination.
 };

@@ -15,20 +15,29 @@ public:
   /// Gives each index in turn. It is valid while its range is.
   class iterator {
   public:
+    /// The types of a standard input iterator.
+    /// \{
     using iterator_category = std::input_iterator_tag;
     using value_type = Shape;
     using difference_type = Index;
     using reference = const Shape&;
     using pointer = const Shape*;
+    /// \}
 
+    /// Belongs to no range.
     iterator() = default;
+    /// For begin() and end(): the index starts as zeros, whatever the position.
     iterator(const IndexRange& range, Index position)
         : range_(&range), index_(range.shape_), position_(position) {
       for (Index& value : index_) value = 0;
     }
 
+    /// The current index, which the next step overwrites.
+    /// \{
     const Shape& operator*() const { return index_; }
     const Shape* operator->() const { return &index_; }
+    /// \}
+    /// Steps to the next index in the range's order.
     iterator& operator++() {
       ++position_;
       for (std::size_t step = 0; step < index_.size(); ++step) {
@@ -43,6 +52,7 @@ public:
       ++*this;
       return before;
     }
+    /// Whether two iterators of one range have come equally far.
     bool operator==(const iterator& other) const { return position_ == other.position_; }
 
   private:
@@ -56,8 +66,11 @@ public:
 
   /// How many indices there are.
   Index size() const { return size_; }
+  /// The ends of the walk. Rank 0 has one index, and a shape with a size of 0 has none.
+  /// \{
   iterator begin() const { return {*this, 0}; }
   iterator end() const { return {*this, size_}; }
+  /// \}
 
 private:
   Shape shape_;

@@ -19,6 +19,7 @@ concept Number = Element<T> || std::same_as<T, long double>;
 /// number it has a kind but no width, so it never widens an array of its own kind.
 class NDX_API Scalar {
 public:
+  /// Takes the kind of T, at the width that dtype() gives.
   template <Number T>
   Scalar(T value) {
     if constexpr (std::is_same_v<T, bool>) {

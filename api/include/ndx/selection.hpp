@@ -63,11 +63,15 @@ NDX_API void assign_at(const NDArray& target, const std::vector<Selector>& selec
 /// as in `a[mask](0) = 1`, a write would be lost and does not compile.
 class Gathered : public NDArray {
 public:
+  /// Marks the array as a copy; its elements are not copied again.
   explicit Gathered(NDArray copy) : NDArray(std::move(copy)) {}
+  /// As NDArray's: both handles share the elements.
+  /// \{
   Gathered(const Gathered&) = default;
   Gathered(Gathered&&) = default;
   Gathered& operator=(const Gathered&) & = default;
   Gathered& operator=(Gathered&&) & = default;
+  /// \}
 
 #define NDX_ONLY_IF_NAMED(symbol) \
   using NDArray::operator symbol; \
@@ -126,10 +130,13 @@ class NDX_API Selection : public Gathered {
 public:
   /// `source[{selectors...}]`, for a list that is built at run time.
   Selection(const NDArray& source, std::span<const Selector> selectors);
+  /// As NDArray's: both handles share the copy.
+  /// \{
   Selection(const Selection&) = default;
   Selection(Selection&&) = default;
   Selection& operator=(const Selection&) & = default;
   Selection& operator=(Selection&&) & = default;
+  /// \}
 
   /// Writes to the source as assign() does. Of repeated indices the last wins.
   /// \{
@@ -140,9 +147,9 @@ public:
   /// Writes to the copy.
   void assign(const Operand& values) const& { NDArray::assign(values); }
 
-  /// Updates the copy and writes it to the source, so a repeated index counts once.
-#define NDX_WRITE_BACK(symbol)    \
-  using NDArray::operator symbol; \
+#define NDX_WRITE_BACK(symbol)                                                          \
+  using NDArray::operator symbol;                                                       \
+  /** Updates the copy and writes it to the source, so a repeated index counts once. */ \
   void operator symbol(const Operand& x)&& { write(NDArray::operator symbol(x)); }
   NDX_IN_PLACE_OPERATORS(NDX_WRITE_BACK)
 #undef NDX_WRITE_BACK

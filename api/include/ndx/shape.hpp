@@ -34,12 +34,15 @@ class NDX_API Shape {
 public:
   /// The shape of rank 0.
   Shape() = default;
+  /// A copy of the values, one for each axis.
   Shape(std::initializer_list<Index> values) : Shape(values.begin(), values.size()) {}
   Shape(const std::vector<Index>& values) : Shape(values.data(), values.size()) {}
   /// The shape of a vector of this length.
   template <std::integral Length>
   Shape(Length length) : Shape({static_cast<Index>(length)}) {}
 
+  /// A value: a copy is independent, and a shape that was moved from has rank 0.
+  /// \{
   Shape(const Shape& other) : size_(other.size_), storage_(other.storage_) {
     if (on_heap()) storage_.heap = copy_to_heap(other.begin(), size_);
   }
@@ -51,20 +54,25 @@ public:
     other.size_ = 0;
     return *this;
   }
+  /// \}
   ~Shape() {
     if (on_heap()) delete[] storage_.heap;
   }
 
   /// The number of axes.
   std::size_t size() const { return size_; }
+  /// Whether the rank is 0; not whether a size is.
   bool empty() const { return size_ == 0; }
   /// The value for an axis, unchecked. As in Python, `shape[-1]` is the last.
   Index operator[](std::size_t axis) const { return begin()[from_front(axis)]; }
   Index& operator[](std::size_t axis) { return begin()[from_front(axis)]; }
+  /// The ends of the values, which are contiguous.
+  /// \{
   const Index* begin() const { return on_heap() ? storage_.heap : storage_.local; }
   Index* begin() { return on_heap() ? storage_.heap : storage_.local; }
   const Index* end() const { return begin() + size_; }
   Index* end() { return begin() + size_; }
+  /// \}
 
   /// Adds an axis at the end.
   void push_back(Index value) {
@@ -75,6 +83,7 @@ public:
     }
   }
 
+  /// Whether the ranks and all the values are equal.
   bool operator==(const Shape& other) const {
     if (size_ != other.size_) return false;
     for (std::size_t axis = 0; axis < size_; ++axis) {
@@ -114,6 +123,7 @@ NDX_API Shape broadcast_shapes(const Shape&, const Shape&);
 /// One axis, a list of them, or ndx::all. Negative axes count from the end.
 class NDX_API Axes {
 public:
+  /// These axes, in this order. The function that takes them checks their range.
   Axes(int axis) : listed_{axis} {}
   Axes(std::initializer_list<int> axes) {
     for (const int axis : axes) listed_.push_back(axis);
@@ -121,6 +131,7 @@ public:
   Axes(const std::vector<int>& axes) {
     for (const int axis : axes) listed_.push_back(axis);
   }
+  /// Every axis, whatever the rank.
   Axes(All) : is_all_(true) {}
   /// No axis is a fraction or a truth: `max(a, 0.0)` is a slip for `maximum`.
   /// \{

@@ -29,11 +29,17 @@ public:
   explicit Coo(const NDArray& dense);
   /// The same matrix, so that a Csr serves wherever a Coo is asked for.
   Coo(const Csr&);
+  /// Shares the entries of the other array.
+  /// \{
   Coo(const Coo&) = default;
   Coo& operator=(const Coo&) & = default;
+  /// \}
 
+  /// The size of each axis, as if it were dense.
   const Shape& shape() const { return shape_; }
+  /// The number of axes.
   int rank() const { return static_cast<int>(shape_.size()); }
+  /// The type of the stored values.
   DType dtype() const { return values_.dtype(); }
   /// The number of stored entries, zeros among them included.
   Index nnz() const { return values_.size(); }
@@ -96,11 +102,17 @@ public:
       const Shape& shape);
   /// The non-zero elements of a dense matrix.
   explicit Csr(const NDArray& dense);
+  /// Shares the entries of the other matrix.
+  /// \{
   Csr(const Csr&) = default;
   Csr& operator=(const Csr&) & = default;
+  /// \}
 
+  /// The size of each axis, as if it were dense.
   const Shape& shape() const { return shape_; }
+  /// Always 2.
   int rank() const { return 2; }
+  /// The type of the stored values.
   DType dtype() const { return values_.dtype(); }
   /// The number of stored entries, zeros among them included.
   Index nnz() const { return values_.size(); }

@@ -21,9 +21,12 @@ NDX_API void nanmedian(const NDArray&, const Axes&, Output out, ReduceOptions = 
 
 /// One fraction from 0 to 1, or a list or an array of them, whose axes then lead the result's.
 struct Fractions {
+  /// One fraction, which adds no axis to the result.
   Fractions(double q) : values(scalar(q)) {}
+  /// A list, which adds one leading axis.
   Fractions(std::initializer_list<double> q) : values(array(q)) {}
   Fractions(const std::vector<double>& q) : values(array(q)) {}
+  /// An array, which adds all its axes.
   Fractions(NDArray q) : values(std::move(q)) {}
 
   NDArray values;  ///< The fractions.

@@ -60,6 +60,7 @@ struct Subscript {
   /// Which of them it is; ndx::all is a range.
   enum class Kind { index, range, new_axis, ellipsis };
 
+  /// Implicit from each of them. Nothing is checked until an array is indexed.
   template <Integer T>
   constexpr Subscript(T value) : kind(Kind::index), index(detail::to_index(value)) {}
   constexpr Subscript(const Range& value) : kind(Kind::range), range(value) {}

@@ -18,21 +18,29 @@ public:
   /// Gives each view in turn. It is valid while its range is.
   class iterator {
   public:
+    /// The types of a standard input iterator.
+    /// \{
     using iterator_category = std::input_iterator_tag;
     using value_type = NDArray;
     using difference_type = Index;
     using reference = NDArray;
     using pointer = void;
+    /// \}
 
+    /// Belongs to no range.
     iterator() = default;
+    /// At the tensor of that number.
     iterator(const Tensors& tensors, Index position) : tensors_(&tensors), position_(position) {}
 
+    /// The current tensor, as a view of the array.
     NDArray operator*() const { return (*tensors_)[position_]; }
+    /// Steps to the next tensor.
     iterator& operator++() {
       ++position_;
       return *this;
     }
     iterator operator++(int) { return {*tensors_, position_++}; }
+    /// Whether both are at the same place in the same range.
     bool operator==(const iterator&) const = default;
 
   private:
@@ -40,6 +48,7 @@ public:
     Index position_ = 0;
   };
 
+  /// The views over the `kept` axes. It keeps the array alive.
   Tensors(NDArray array, Axes kept)
       : array_(std::move(array)),
         kept_(std::move(kept)),
@@ -49,8 +58,11 @@ public:
   Index size() const { return size_; }
   /// The view `array.tensor_along_dimension(i, kept)`.
   NDArray operator[](Index i) const { return array_.tensor_along_dimension(i, kept_); }
+  /// The ends of the walk, in C order of the other axes.
+  /// \{
   iterator begin() const { return {*this, 0}; }
   iterator end() const { return {*this, size_}; }
+  /// \}
 
 private:
   NDArray array_;

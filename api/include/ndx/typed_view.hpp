@@ -37,18 +37,27 @@ inline Index line_offset(const NDArray& array, Index line) {
 template <class T, int Rank>
 class ElementIterator {
 public:
+  /// The types of a standard random-access iterator.
+  /// \{
   using iterator_category = std::random_access_iterator_tag;
   using value_type = std::remove_const_t<T>;
   using difference_type = Index;
   using reference = T&;
   using pointer = T*;
+  /// \}
 
+  /// Belongs to no view.
   ElementIterator() = default;
 
+  /// The element here, or `n` places on, unchecked.
+  /// \{
   T& operator*() const { return data_[line_offset_ + (position_ - line_start_) * stride_]; }
   T* operator->() const { return &**this; }
   T& operator[](Index n) const { return *(*this + n); }
+  /// \}
 
+  /// Moves by elements in C order, in a time that does not depend on how far.
+  /// \{
   ElementIterator& operator+=(Index n) {
     position_ += n;
     if (Rank != 1 && (position_ < line_start_ || position_ >= line_start_ + line_length_)) {
@@ -66,10 +75,14 @@ public:
   friend ElementIterator operator+(ElementIterator it, Index n) { return it += n; }
   friend ElementIterator operator+(Index n, ElementIterator it) { return it += n; }
   friend ElementIterator operator-(ElementIterator it, Index n) { return it -= n; }
+  /// \}
 
+  /// The distance and order of two iterators of one view.
+  /// \{
   Index operator-(const ElementIterator& other) const { return position_ - other.position_; }
   bool operator==(const ElementIterator& other) const { return position_ == other.position_; }
   auto operator<=>(const ElementIterator& other) const { return position_ <=> other.position_; }
+  /// \}
 
 private:
   template <class, int>
@@ -99,9 +112,13 @@ class TypedView {
   static_assert(Rank >= any_rank && Rank <= max_rank);
 
 public:
+  /// T without its const.
   using value_type = std::remove_const_t<T>;
+  /// Random-access, in C order whatever the layout.
   using iterator = ElementIterator<T, Rank>;
 
+  /// Another dtype is a DTypeError, and another rank a ShapeError. A read-only array is a
+  /// ValueError unless T is const.
   [[gnu::always_inline]] explicit TypedView(const NDArray& array) {
     detail::check_typed_view(array, dtype_of<T>, Rank, !std::is_const_v<T>);
     data_ = array.data<T>();
@@ -109,6 +126,8 @@ public:
     copy_axes(array, std::make_index_sequence<stored_axes>());
     array_ = new NDArray(array);
   }
+  /// Views the same elements as the other; none is copied or written.
+  /// \{
   [[gnu::always_inline]] TypedView(const TypedView& other) : TypedView(*other.array_) {}
   TypedView& operator=(const TypedView& other) {
     if (this == &other) return *this;
@@ -118,6 +137,7 @@ public:
     copy_axes(*array_, std::make_index_sequence<stored_axes>());
     return *this;
   }
+  /// \}
   [[gnu::always_inline]] ~TypedView() { delete array_; }
 
   /// The element at one index for each axis, each from 0 to below the axis's size.
@@ -146,8 +166,11 @@ public:
   /// The array that this views.
   const NDArray& array() const { return *array_; }
 
+  /// The ends of the elements, in C order.
+  /// \{
   iterator begin() const { return {data_, *array_, is_contiguous_}; }
   iterator end() const { return begin() + size(); }
+  /// \}
 
 private:
   static constexpr std::size_t stored_axes = Rank > 0 ? Rank : 0;

@@ -40,6 +40,7 @@ class Vectorized {
                 "the function must take 1 to 16 numbers");
 
 public:
+  /// As vectorize(), with the types of the parameters given.
   Vectorized(Function function, VectorizeOptions options)
       : function_(std::move(function)), options_(options) {}
 

@@ -8,15 +8,16 @@
 
 namespace ndx::abi {
 
+/// The symbol that the core looks up.
 inline constexpr char backend_entry[] = "ndx_backend_entry";
 
 /// The core fills it with these defaults, and the backend overwrites what it knows. The strings
 /// are UTF-8 and last as long as the instance.
 struct Description {
-  std::uint64_t size = sizeof(Description);
-  const char* vendor = "";
-  const char* version = "";
-  const char* kernel = "";  ///< the CPU kernels in use, such as "Haswell"
+  std::uint64_t size = sizeof(Description);  ///< of the core's struct, in bytes
+  const char* vendor = "";                   ///< whose routines it runs, such as "OpenBLAS"
+  const char* version = "";                  ///< the vendor's
+  const char* kernel = "";                   ///< the CPU kernels in use, such as "Haswell"
   /// The largest size, increment or leading dimension that it takes. It never changes.
   Int largest_size = INT64_MAX;
   Int threads = 1;  ///< that a large call would use now; 0 if unknown
@@ -24,13 +25,14 @@ struct Description {
 
 /// No member is null.
 struct Backend {
-  Header header;
+  Header header;  ///< the ABI that it was built against
   /// Makes an instance. One library may be asked for several, with different options.
   Status (*create)(const Setup* setup, void** instance, Outcome* outcome);
   /// The routine, or null if it is not offered or the id is unknown. Asked once for each instance.
   RoutineFunction (*find_routine)(void* instance, Routine routine, ScalarType type);
   /// An interface such as Factory, or null if that name and version are not offered.
   const void* (*find_interface)(void* instance, const char* name, std::uint32_t version);
+  /// Overwrites what it knows of the description.
   void (*describe)(void* instance, Description* description);
   /// The file whose code serves the routine, or null for the backend's own library.
   const char* (*routine_file)(void* instance, Routine routine, ScalarType type);

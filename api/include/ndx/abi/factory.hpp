@@ -7,14 +7,16 @@
 namespace ndx::abi {
 
 /// The name and version by which Backend::find_interface is asked for a Factory.
+/// \{
 inline constexpr char factory_interface[] = "ndx.factory";
 inline constexpr std::uint32_t factory_version = 1;
+/// \}
 
 /// It lives for ever, and is called from many threads at once. The memory is the host's: the core
 /// reads and writes it directly.
 struct Factory {
-  std::uint64_t size;
-  void* context;  ///< the first argument of each function
+  std::uint64_t size;  ///< of this struct, in bytes
+  void* context;       ///< the first argument of each function
   /// At least `bytes` bytes, aligned to 64, or null if there are none to be had. `bytes` is above
   /// 0.
   void* (*allocate)(void* context, std::int64_t bytes);

@@ -87,21 +87,24 @@
 
 namespace ndx::abi {
 
+/// The ids of NDX_ROUTINES, by name.
 enum class Routine : std::int32_t {
 #define NDX_X(id, name, ...) name = id,
   NDX_ROUTINES(NDX_X)
 #undef NDX_X
 };
 
+/// The level of BLAS that a routine belongs to, or LAPACK.
 enum class Group { level1, level2, level3, lapack };
 /// The scalar types in which a routine exists, as one bit for each ScalarType.
 enum class Types { float32 = 0b0001, real = 0b0011, complex = 0b1100, all = 0b1111 };
 
+/// One row of NDX_ROUTINES.
 struct RoutineInfo {
-  Routine id;
-  const char* name;
-  Group group;
-  Types types;
+  Routine id;        ///< also its index in `routines`
+  const char* name;  ///< without a type letter, such as "gemm"
+  Group group;       ///< where BLAS or LAPACK has it
+  Types types;       ///< in which it exists
 
   /// Whether the routine exists in that type.
   constexpr bool takes(ScalarType type) const {
@@ -115,6 +118,7 @@ inline constexpr RoutineInfo routines[] = {
     NDX_ROUTINES(NDX_X)
 #undef NDX_X
 };
+/// One more than the last id that these headers know.
 inline constexpr int routine_count = sizeof routines / sizeof routines[0];
 
 /// The routine's row of the list.

@@ -13,7 +13,9 @@
 
 namespace ndx::abi {
 
+/// The ABI of these headers. A library of another major version does not load.
 inline constexpr std::uint16_t major_version = 1;
+/// Rises with each addition to the ABI.
 inline constexpr std::uint16_t minor_version = 0;
 
 /// Every size, increment, leading dimension and pivot.
@@ -21,13 +23,14 @@ using Int = std::int64_t;
 
 /// The start of the struct that an entry point returns, in every major version.
 struct Header {
-  std::uint32_t size;  ///< of the whole struct, in bytes
-  std::uint16_t major;
-  std::uint16_t minor;
+  std::uint32_t size;   ///< of the whole struct, in bytes
+  std::uint16_t major;  ///< the major_version that it was built against
+  std::uint16_t minor;  ///< its minor_version
 };
 
 /// The element type of a call. A complex element is its real part, then its imaginary part.
 enum class ScalarType : std::int32_t { float32, float64, complex64, complex128 };
+/// One more than the last ScalarType that these headers know.
 inline constexpr int scalar_type_count = 4;
 
 namespace detail {
@@ -45,12 +48,14 @@ struct Parts<void> {
 };
 }  // namespace detail
 
-/// The real and the complex type of T's precision; void for void.
+/// The real type of T's precision; void for void.
 template <class T>
 using Real = typename detail::Parts<T>::Real;
+/// The complex type of T's precision; void for void.
 template <class T>
 using Complex = typename detail::Parts<T>::Complex;
 
+/// Whether T is a std::complex.
 template <class T>
 inline constexpr bool is_complex = !std::is_same_v<T, Real<T>>;
 
@@ -68,8 +73,11 @@ constexpr const char* name_of(ScalarType type) {
 /// A single number of any scalar type, such as alpha. The backend rounds it to the type of the
 /// call; for a real type it ignores `imag`.
 struct Number {
+  /// The two parts, in float64 whatever the type of the call.
+  /// \{
   double real;
   double imag;
+  /// \}
 
   /// The value as a T.
   template <class T>
@@ -97,6 +105,7 @@ enum class Uplo : std::int32_t { lower = 'L', upper = 'U' };
 enum class Diagonal : std::int32_t { non_unit = 'N', unit = 'U' };
 /// The side from which A multiplies.
 enum class Side : std::int32_t { left = 'L', right = 'R' };
+/// The norm in which a condition number is estimated.
 enum class Norm : std::int32_t { one = 'O', infinity = 'I' };
 /// How many singular vectors to compute: none, min(m, n), or the whole square matrix.
 enum class SvdJob : std::int32_t { none = 'N', thin = 'S', full = 'A' };
@@ -113,9 +122,10 @@ enum class Status : std::int32_t {
 
 /// What a call reports besides its Status. The caller owns it, and sets up its first three fields.
 struct Outcome {
+  /// Clears only the first byte of the message.
   Outcome() { message[0] = '\0'; }
 
-  std::uint64_t size = sizeof(Outcome);
+  std::uint64_t size = sizeof(Outcome);  ///< of this struct, in bytes
   /// LAPACK's INFO: 0, or positive as the routine describes. It counts from one, as in LAPACK.
   Int info = 0;
   /// UTF-8, ending in a zero: why the call failed or was declined.
@@ -125,17 +135,17 @@ struct Outcome {
 /// One entry of "options" in a manifest or a configuration file. A number or a boolean arrives as
 /// its JSON text.
 struct Option {
-  const char* key;
-  const char* value;
+  const char* key;     ///< as the file spells it
+  const char* value;   ///< as UTF-8 text
   const char* folder;  ///< of the file that set it: where a relative path starts
 };
 
 /// What an instance of a backend or plugin is created from. It lasts only for that call.
 struct Setup {
-  std::uint64_t size;
-  const char* name;  ///< by which the user knows this instance
-  const Option* options;
-  Int option_count;
+  std::uint64_t size;     ///< of this struct, in bytes
+  const char* name;       ///< by which the user knows this instance
+  const Option* options;  ///< from the manifest and the configuration
+  Int option_count;       ///< the length of `options`
 };
 
 }  // namespace ndx::abi

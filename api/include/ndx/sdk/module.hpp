@@ -25,6 +25,7 @@ struct Declined : std::runtime_error {
 /// An option that the constructor never asks for is refused as unknown.
 class Options {
 public:
+  /// Refers to the setup, which must outlive it.
   explicit Options(const abi::Setup& setup) : setup_(setup) {}
 
   /// The name by which the user knows this instance.
