@@ -30,6 +30,17 @@ set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
 # g++ interleaves independent vectors only if asked to.
 set_property(SOURCE kernels/math.cpp APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>;$<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>")
+# kernels/wide/call.hpp gives the reason.
+if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_definitions(ndx PRIVATE NDX_WIDE_CALLS)
+  foreach(bits 256 512)
+    add_library(ndx_call_${bits} OBJECT kernels/wide/call.cpp)
+    ndx_configure_target(ndx_call_${bits})
+    target_sources(ndx PRIVATE $<TARGET_OBJECTS:ndx_call_${bits}>)
+  endforeach()
+  target_compile_options(ndx_call_256 PRIVATE -mavx2 -mno-avx512f)
+  target_compile_options(ndx_call_512 PRIVATE -mavx512f)
+endif()
 # OpenMP's threads and the loaded backends would outlive a dlclose, so the library stays.
 target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(ndx

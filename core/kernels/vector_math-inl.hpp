@@ -11,6 +11,7 @@
 
 #include "kernels/exponential-inl.hpp"
 #include "kernels/loops-inl.hpp"
+#include "kernels/wide/call.hpp"
 
 // sleef.h declares a width only if the whole file is compiled for it, so the names are spelt here.
 #undef NDX_SLEEF_FLOAT
@@ -29,20 +30,16 @@
 #undef NDX_SLEEF_UNARY
 #undef NDX_SLEEF_BINARY
 #if NDX_HAS_VECTORS
-#define NDX_SLEEF_UNARY(name, ulp)                                                       \
-  extern "C" RawFloats NDX_SLEEF_FLOAT(name, ulp)(RawFloats);                            \
-  extern "C" RawDoubles NDX_SLEEF_DOUBLE(name, ulp)(RawDoubles);                         \
-  HWY_INLINE Floats name(Floats x) { return Floats{NDX_SLEEF_FLOAT(name, ulp)(x.raw)}; } \
-  HWY_INLINE Doubles name(Doubles x) { return Doubles{NDX_SLEEF_DOUBLE(name, ulp)(x.raw)}; }
-#define NDX_SLEEF_BINARY(name, ulp)                                          \
-  extern "C" RawFloats NDX_SLEEF_FLOAT(name, ulp)(RawFloats, RawFloats);     \
-  extern "C" RawDoubles NDX_SLEEF_DOUBLE(name, ulp)(RawDoubles, RawDoubles); \
-  HWY_INLINE Floats name(Floats a, Floats b) {                               \
-    return Floats{NDX_SLEEF_FLOAT(name, ulp)(a.raw, b.raw)};                 \
-  }                                                                          \
-  HWY_INLINE Doubles name(Doubles a, Doubles b) {                            \
-    return Doubles{NDX_SLEEF_DOUBLE(name, ulp)(a.raw, b.raw)};               \
-  }
+#define NDX_SLEEF_UNARY(name, ulp)                                                 \
+  extern "C" RawFloats NDX_SLEEF_FLOAT(name, ulp)(RawFloats);                      \
+  extern "C" RawDoubles NDX_SLEEF_DOUBLE(name, ulp)(RawDoubles);                   \
+  HWY_INLINE Floats name(Floats x) { return call<NDX_SLEEF_FLOAT(name, ulp)>(x); } \
+  HWY_INLINE Doubles name(Doubles x) { return call<NDX_SLEEF_DOUBLE(name, ulp)>(x); }
+#define NDX_SLEEF_BINARY(name, ulp)                                                             \
+  extern "C" RawFloats NDX_SLEEF_FLOAT(name, ulp)(RawFloats, RawFloats);                        \
+  extern "C" RawDoubles NDX_SLEEF_DOUBLE(name, ulp)(RawDoubles, RawDoubles);                    \
+  HWY_INLINE Floats name(Floats a, Floats b) { return call<NDX_SLEEF_FLOAT(name, ulp)>(a, b); } \
+  HWY_INLINE Doubles name(Doubles a, Doubles b) { return call<NDX_SLEEF_DOUBLE(name, ulp)>(a, b); }
 #else
 // The baseline runs the standard library's functions; it needs only the names.
 #define NDX_SLEEF_UNARY(name, ulp) \
@@ -63,6 +60,16 @@ using Doubles = Vector<double>;
 #if NDX_HAS_VECTORS
 using RawFloats = decltype(Floats::raw);
 using RawDoubles = decltype(Doubles::raw);
+
+template <auto function, class V, class... Rest>
+HWY_INLINE V call(V first, Rest... rest) {
+#ifdef NDX_WIDE_CALLS
+  call_with_registers(function, first.raw, rest.raw...);
+  return first;
+#else
+  return V{function(first.raw, rest.raw...)};
+#endif
+}
 #endif
 
 NDX_SLEEF_UNARY(cbrt, u10)

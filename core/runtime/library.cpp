@@ -61,7 +61,10 @@ const abi::Header& read_entry(ModuleKind kind, const std::string& path) {
                        symbol, "; correct the path",
                        is_backend ? R"(, or load a plain BLAS with "use": "generic")" : "");
   }
-  const abi::Header* header = library.get<const abi::Header*()>(symbol)();
+  // Of any version, an entry begins with its header.
+  const auto* header = static_cast<const abi::Header*>(
+      is_backend ? static_cast<const void*>(library.get<const abi::Backend*()>(symbol)())
+                 : library.get<const abi::Plugin*()>(symbol)());
   if (header != nullptr && header->major != abi::major_version) {
     fail<BackendError>(path, "it was built for ABI version ", header->major, '.', header->minor,
                        ", and this ndx has ABI version ", abi::major_version, '.',
