@@ -126,10 +126,10 @@ std::uint32_t high(std::uint64_t value) { return static_cast<std::uint32_t>(valu
 
 }  // namespace
 
-DrawKey::DrawKey(std::uint64_t seed, std::uint64_t stream, std::uint64_t call) {
+DrawKey draw_key(std::uint64_t seed, std::uint64_t stream, std::uint64_t call) {
   const philox4x32_ctr_t counter{{low(call), high(call), low(stream), high(stream)}};
   const philox4x32_key_t key{{low(seed), high(seed)}};
-  std::memcpy(words.data(), philox4x32(counter, key).v, sizeof words);
+  return {std::to_array(philox4x32(counter, key).v)};
 }
 
 void RandomBytes::read(void* to, Index groups) {

@@ -7,14 +7,20 @@
 
 #include "ndx/shape.hpp"
 
-namespace ndx::kernels {
+namespace ndx::detail {
 
 /// What sets one call of a generator apart from all others.
 struct DrawKey {
-  DrawKey(std::uint64_t seed, std::uint64_t stream, std::uint64_t call);
-
   std::array<std::uint32_t, 4> words;  // Philox's key, the counter's last word, and a spare
 };
+
+}  // namespace ndx::detail
+
+namespace ndx::kernels {
+
+using detail::DrawKey;
+
+DrawKey draw_key(std::uint64_t seed, std::uint64_t stream, std::uint64_t call);
 
 /// The loops below work on whole groups of this many bytes.
 inline constexpr Index random_group_bytes = 256;

@@ -157,7 +157,9 @@ void draw(const DrawKey& key, DType drawn, Sampler sample, const NDArray& out) {
   if (!is_direct) copy_elements(dense, out);
 }
 
-DrawKey Random::next_key() { return {shared(seed_), shared(stream_), shared(calls_)++}; }
+DrawKey Random::next_key() {
+  return kernels::draw_key(shared(seed_), shared(stream_), shared(calls_)++);
+}
 
 void Random::seed(std::uint64_t seed, std::uint64_t stream) {
   shared(seed_) = seed;

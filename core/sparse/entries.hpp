@@ -11,20 +11,22 @@
 #include "ndx/function_ref.hpp"
 #include "ndx/sparse.hpp"
 
-namespace ndx::sparse {
-
 /// Makes arrays of parts that are valid, sorted and contiguous, and that nobody will write to.
-struct Assembler {
-  static Coo coo(const Shape& shape, const NDArray& indices, const NDArray& values) {
+struct ndx::detail::Assembler {
+  static sparse::Coo coo(const Shape& shape, const NDArray& indices, const NDArray& values) {
     return {shape, indices, values, Assembler{}};
   }
-  static Csr csr(const Shape& shape, const NDArray& pointers, const NDArray& columns,
-                 const NDArray& values) {
+  static sparse::Csr csr(const Shape& shape, const NDArray& pointers, const NDArray& columns,
+                         const NDArray& values) {
     return {shape, pointers, columns, values, Assembler{}};
   }
 };
 
-/// The same, but the entries may be in any order, and duplicates sum.
+namespace ndx::sparse {
+
+using detail::Assembler;
+
+/// As Assembler::coo, but the entries may be in any order, and duplicates sum.
 Coo sorted_coo(const Shape&, const NDArray& indices, const NDArray& values);
 
 /// The elements of a contiguous array, unchecked.

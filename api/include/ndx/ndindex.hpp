@@ -26,11 +26,6 @@ public:
 
     /// Belongs to no range.
     iterator() = default;
-    /// For begin() and end(): the index starts as zeros, whatever the position.
-    iterator(const IndexRange& range, Index position)
-        : range_(&range), index_(range.shape_), position_(position) {
-      for (Index& value : index_) value = 0;
-    }
 
     /// The current index, which the next step overwrites.
     /// \{
@@ -56,6 +51,13 @@ public:
     bool operator==(const iterator& other) const { return position_ == other.position_; }
 
   private:
+    friend IndexRange;
+    /// For begin() and end(): the index starts as zeros, whatever the position.
+    iterator(const IndexRange& range, Index position)
+        : range_(&range), index_(range.shape_), position_(position) {
+      for (Index& value : index_) value = 0;
+    }
+
     const IndexRange* range_ = nullptr;
     Shape index_;
     Index position_ = 0;

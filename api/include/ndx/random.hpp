@@ -11,7 +11,7 @@
 
 namespace ndx {
 
-namespace kernels {
+namespace detail {
 struct DrawKey;
 }
 
@@ -102,7 +102,7 @@ public:
   void fill_orthogonal(const NDArray& out, double gain = 1);
 
 private:
-  kernels::DrawKey next_key();
+  detail::DrawKey next_key();
 
   std::uint64_t seed_;
   std::uint64_t stream_;

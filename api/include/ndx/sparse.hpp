@@ -12,10 +12,14 @@
 #include "ndx/reductions.hpp"
 
 namespace ndx {
+
+namespace detail {
+struct Assembler;
+}
+
 namespace sparse {
 
 class Csr;
-struct Assembler;
 
 /// An array of any rank, as a list of coordinates and their values.
 class NDX_API Coo {
@@ -79,8 +83,8 @@ public:
   Csr to_csr() const;
 
 private:
-  friend struct Assembler;
-  Coo(const Shape&, const NDArray& indices, const NDArray& values, const Assembler&);
+  friend struct detail::Assembler;
+  Coo(const Shape&, const NDArray& indices, const NDArray& values, const detail::Assembler&);
   NDArray element(std::initializer_list<Index>) const;
 
   Shape shape_;
@@ -157,9 +161,9 @@ public:
   Coo to_coo() const;
 
 private:
-  friend struct Assembler;
+  friend struct detail::Assembler;
   Csr(const Shape&, const NDArray& pointers, const NDArray& columns, const NDArray& values,
-      const Assembler&);
+      const detail::Assembler&);
   NDArray element(Index row, Index column) const;
 
   Shape shape_;
