@@ -67,6 +67,10 @@ add_dependencies(ndx ndx_modules)
 
 find_path(NDX_BLIS_INCLUDE_DIR blis.h PATH_SUFFIXES blis-openmp)
 if(TARGET ndx_blis AND NDX_BLIS_INCLUDE_DIR)
+  target_sources(ndx_blis PRIVATE blis/optional/kernel.cpp)
+  target_include_directories(ndx_blis SYSTEM PRIVATE ${NDX_BLIS_INCLUDE_DIR})
+  target_link_options(ndx_blis PRIVATE LINKER:--wrap=bli_cpuid_query_id)
+
   include(CheckCXXSourceCompiles)
   set(small_calls ${CMAKE_CURRENT_SOURCE_DIR}/blis/optional/small_calls.cpp)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
@@ -75,7 +79,6 @@ if(TARGET ndx_blis AND NDX_BLIS_INCLUDE_DIR)
   check_cxx_source_compiles("#include \"${small_calls}\"" NDX_BLIS_PLANS_EACH_CALL)
   if(NDX_BLIS_PLANS_EACH_CALL)
     target_sources(ndx_blis PRIVATE ${small_calls})
-    target_include_directories(ndx_blis SYSTEM PRIVATE ${NDX_BLIS_INCLUDE_DIR})
     target_link_options(ndx_blis PRIVATE
       LINKER:--wrap=bli_rntm_set_ways_for_op,--wrap=bli_rntm_set_ways_from_rntm_sup)
   endif()

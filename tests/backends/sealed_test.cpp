@@ -38,6 +38,15 @@ TEST_CASE_FIXTURE(Sandbox, "LAPACK in the blis backend runs over BLIS, whatever 
   CHECK_MESSAGE(function.starts_with("bli_"), function);
 }
 
+TEST_CASE_FIXTURE(Sandbox, "BLIS has vector kernels on any processor with AVX2" *
+                               doctest::skip(!was_built("blis") ||
+                                             read_file("/proc/cpuinfo").find(" avx2") ==
+                                                 std::string::npos)) {
+  const std::string listed = ndx({"backends"}).output;
+  CHECK_HOLDS(listed, "BLIS");
+  CHECK_MESSAGE(listed.find("kernel generic") == std::string::npos, listed);
+}
+
 TEST_CASE_FIXTURE(Sandbox, "the backends work side by side in one process") {
   Words steps;
   std::string expected;
