@@ -52,34 +52,40 @@ template <Index lines, class T, class Term>
 HWY_INLINE void line_sums(const T* x, Index pitch, Index count, Term term, bool prefetches,
                           double* totals) {
   constexpr Index lanes = 8;
-  constexpr Index terms = 32 / sizeof(T);
-  double sums[lines][lanes] = {};
-  Index done = 0;
-  for (; done + terms * lanes <= count; done += terms * lanes) {
+  constexpr Index group = 256 / sizeof(T);
+  const Index grouped = count & -group;
+  const Index whole = count & -lanes;
+  // Cleared by whole vectors: g++ would use narrower stores, which a wide load must wait for.
+  double sums[lines][lanes];
+  const hn::CappedTag<double, lanes> tag;
+  for (auto& own : sums) {
+    for (Index k = 0; k < lanes; k += hn::MaxLanes(tag)) hn::StoreU(hn::Zero(tag), tag, own + k);
+  }
+  for (Index done = 0; done < grouped; done += group) {
     for (Index line = 0; line < lines; ++line) {
       const T* first = x + line * pitch + done;
-      if (prefetches) prefetch_ahead<terms * lanes>(first);
+      if (prefetches) prefetch_ahead<group>(first);
       NDX_KEEP_AS_LOOP
-      for (Index k = 0; k < lanes; ++k) sums[line][k] += tree_sum<terms>(first + k, lanes, term);
+      for (Index k = 0; k < lanes; ++k)
+        sums[line][k] += tree_sum<group / lanes>(first + k, lanes, term);
     }
   }
   for (Index line = 0; line < lines; ++line, x += pitch) {
     double* own = sums[line];
-    Index i = done;
-    for (; i + lanes <= count; i += lanes) {
+    for (Index i = grouped; i < whole; i += lanes) {
       NDX_KEEP_AS_LOOP
       for (Index k = 0; k < lanes; ++k) own[k] += term(x[i + k]);
     }
     NDX_KEEP_AS_LOOP
     for (Index k = 0; k < 4; ++k) own[k] += own[k + 4];
     double total = tree_sum<4>(own, 1, Itself{});
-    for (; i < count; ++i) total += term(x[i]);
+    for (Index i = whole; i < count; ++i) total += term(x[i]);
     totals[line] = total;
   }
 }
 
 template <class T, class Term>
-double line_sum(const T* x, Index count, Term term, bool prefetches) {
+HWY_INLINE double line_sum(const T* x, Index count, Term term, bool prefetches) {
   double total = 0;
   line_sums<1>(x, 0, count, term, prefetches, &total);
   return total;
@@ -181,6 +187,11 @@ struct FloatSum {
     Index i = 0;
     for (; lines.is_distant && i + streams <= states.count; i += streams)
       add_lines<streams>(lines.line<T>(i), lines.pitch, lines.length, false, totals, i, 1);
+    // Short lines in the cache would spend as long on the general loop as on their terms.
+    if (!lines.is_distant && lines.length <= piece) {
+      for (; i < states.count; ++i)
+        totals.add(i, line_sum(lines.line<T>(i), lines.length, Itself{}, false));
+    }
     const Index part = lines.is_distant ? lines.length / (streams * piece) * piece : 0;
     for (; i < states.count; ++i) {
       const T* x = lines.line<T>(i);
