@@ -29,6 +29,8 @@ struct detail::Access {
 
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }
   static std::byte* data(const NDArray& array) { return array.data_; }
+  /// Whether the array is about to be destroyed, so that a result may take over its memory.
+  static bool is_temporary(const Operand& operand) { return operand.is_temporary_; }
   static void set_view(NDArray& array, bool is_view) { array.is_view_ = is_view; }
   static void mark_stand_in(NDArray& array) { array.is_stand_in_ = true; }
   static void make_read_only(NDArray& array) { array.is_writable_ = false; }

@@ -1,7 +1,7 @@
 // The one way in which ndx's own loops use threads.
 #pragma once
 
-#include "ndx/function_ref.hpp"
+#include "base/function_ref.hpp"
 #include "ndx/shape.hpp"
 
 namespace ndx {

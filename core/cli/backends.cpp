@@ -8,10 +8,10 @@
 #include <iomanip>
 #include <system_error>
 
+#include "base/function_ref.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
 #include "ndx/backend.hpp"
-#include "ndx/function_ref.hpp"
 #include "ndx/simd.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/driver.hpp"

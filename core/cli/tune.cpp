@@ -134,9 +134,11 @@ std::string file_to_write(const options::variables_map& given) {
 /// Says what would keep a program from following routes in the file.
 void note_obstacles(const std::string& file, Notes& notes) {
   const runtime::Settings& settings = runtime::settings();
-  if (settings.backend) {
-    notes.push_back(text("Routes are not followed while a backend is named, as it is by ",
-                         settings.backend->source));
+  auto named = settings.backend;
+  if (!named && std::filesystem::exists(file)) named = runtime::settings_in(file).backend;
+  if (named) {
+    notes.push_back(
+        text("Routes are not followed while a backend is named, as it is by ", named->source));
   }
   const std::string own = runtime::own_settings_file();
   const auto is_file = [&](const std::string& other) {

@@ -153,7 +153,7 @@ std::string sizes_text(const runtime::Route& route) {
 
 void check_editable(const std::string& file) {
   if (!std::filesystem::exists(file)) return;
-  runtime::routes_in(file);
+  runtime::settings_in(file);
   if (access(file.c_str(), W_OK) != 0) {
     fail<IoError>("tune", runtime::in_quotes(file),
                   " is read-only; name another file with --output");
@@ -165,7 +165,8 @@ void write_routes(const std::string& file, FunctionRef<bool(const runtime::Route
   std::string contents = "{\n  \"version\": 1\n}\n";
   std::vector<bool> stale;
   if (std::filesystem::exists(file)) {
-    for (const runtime::Route& route : runtime::routes_in(file)) stale.push_back(is_stale(route));
+    for (const runtime::Route& route : runtime::settings_in(file).routes)
+      stale.push_back(is_stale(route));
     std::ostringstream bytes;
     bytes << std::ifstream(file, std::ios::binary).rdbuf();
     contents = bytes.str();

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "cli/output.hpp"
-#include "ndx/function_ref.hpp"
 #include "runtime/routes.hpp"
 
 namespace ndx::cli::tuning {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "ndx/function_ref.hpp"
+#include "base/function_ref.hpp"
 #include "runtime/routes.hpp"
 
 namespace ndx::cli::tuning {

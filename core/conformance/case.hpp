@@ -5,10 +5,10 @@
 #include <deque>
 #include <string_view>
 
+#include "base/function_ref.hpp"
 #include "conformance/catalogue.hpp"
 #include "conformance/operand.hpp"
 #include "conformance/verdict.hpp"
-#include "ndx/function_ref.hpp"
 
 namespace ndx::runtime {
 class Driver;

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "conformance/verdict.hpp"
-#include "ndx/function_ref.hpp"
 
 namespace ndx::conformance {
 

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/function_ref.hpp"
 #include "io/input.hpp"
-#include "ndx/function_ref.hpp"
 #include "ndx/shape.hpp"
 
 namespace ndx::io {

@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "base/function_ref.hpp"
 #include "iterate/loop_nest.hpp"
-#include "ndx/function_ref.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/function_ref.hpp"
 #include "linalg/checks.hpp"
 #include "linalg/multiply.hpp"
-#include "ndx/function_ref.hpp"
 
 namespace ndx {
 

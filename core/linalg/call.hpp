@@ -89,7 +89,6 @@ public:
   /// What the routine must apply to get the operand.
   abi::Transpose op() const { return op_; }
   bool is_transposed() const { return op_ != abi::Transpose::none; }
-  bool is_copy() const { return packed_.has_value(); }
   /// The elements as the routine sees them.
   const Matrix& stored() const { return packed_ ? *packed_ : original_; }
 

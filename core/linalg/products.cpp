@@ -9,6 +9,7 @@
 #include "ndx/arithmetic.hpp"
 #include "ndx/linalg.hpp"
 #include "ndx/reductions.hpp"
+#include "ndx/views.hpp"
 
 namespace ndx {
 
@@ -169,23 +170,7 @@ NDArray trace(const NDArray& a, Index offset, int axis1, int axis2) {
     fail<ShapeError>("trace", "shape ", a.shape(), " has no diagonal; give at least two axes");
   }
   const Shape axes = resolve_axes("trace", {axis1, axis2}, a.rank());
-  const Index rows = a.shape()[axes[0]];
-  const Index columns = a.shape()[axes[1]];
-  offset = std::clamp(offset, -rows, columns);
-  const Index row = std::max<Index>(-offset, 0);
-  const Index column = std::max<Index>(offset, 0);
-  const Index length = std::min(rows - row, columns - column);
-  const NDArray plane = a.permute([&] {
-    Roles roles = summing(a, axes);
-    roles.free.insert(roles.free.end(), roles.summed.begin(), roles.summed.end());
-    return roles.free;
-  }());
-  const Matrix m = matrix_of(plane);
-  const NDArray diagonal = make_view(
-      plane, joined(sub_shape(plane.shape(), 0, a.rank() - 2), {length}),
-      joined(sub_shape(plane.strides(), 0, a.rank() - 2), {m.row_stride + m.column_stride}),
-      length > 0 && a.size() > 0 ? row * m.row_stride + column * m.column_stride : 0);
-  return sum(diagonal, -1);
+  return sum(diagonal(a, offset, static_cast<int>(axes[0]), static_cast<int>(axes[1])), -1);
 }
 
 NDArray linalg::trace(const NDArray& a, Index offset) { return ndx::trace(a, offset, -2, -1); }

@@ -42,6 +42,17 @@ NDArray round_part(const NDArray& x, int decimals) {
 
 }  // namespace
 
+#define NDX_OPERATOR(symbol, name)                                      \
+  NDArray operator symbol(Operand a, Operand b) {                       \
+    return apply(#name, Operation::name, {std::move(a), std::move(b)}); \
+  }
+NDX_OPERATOR(+, add)
+NDX_OPERATOR(-, subtract)
+NDX_OPERATOR(*, multiply)
+NDX_OPERATOR(/, divide)
+NDX_OPERATOR(%, remainder)
+#undef NDX_OPERATOR
+
 bool is_squaring(const Operand& base, const Operand& exponent) {
   return base.array() != nullptr && is_inexact(base.array()->dtype()) &&
          exponent.array() == nullptr && !is_complex(exponent.number().dtype()) &&

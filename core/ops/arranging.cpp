@@ -189,8 +189,8 @@ const NDArray tril(const NDArray& array, Index k) { return band("tril", array, n
 
 const NDArray triu(const NDArray& array, Index k) { return band("triu", array, k, none); }
 
-std::vector<NDArray> meshgrid(const std::vector<NDArray>& vectors, Indexing indexing) {
-  const bool swaps = indexing == Indexing::xy && vectors.size() >= 2;
+std::vector<NDArray> meshgrid(const std::vector<NDArray>& vectors, GridIndexing indexing) {
+  const bool swaps = indexing == GridIndexing::xy && vectors.size() >= 2;
   Shape shape;
   for (const NDArray& vector : vectors) shape.push_back(vector.size());
   if (swaps) std::swap(shape[0], shape[1]);

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
+#include "base/function_ref.hpp"
 #include "kernels/random.hpp"
-#include "ndx/function_ref.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {

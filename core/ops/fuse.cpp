@@ -19,7 +19,7 @@ NDArray evaluate(const LineProgram& program) {
   return map_program(program, result_for("fuse", program.operands(), program.result()));
 }
 
-NDArray reduce_program(const LineProgram& program, const TracedReduction& ending) {
+NDArray reduce_program(const LineProgram& program, const detail::TracedReduction& ending) {
   if (program.inputs().empty())
     return reduce_by_name(ending.name, evaluate(program), ending.axes, ending.options);
   const Shape shape = broadcast_operands("fuse", program.operands());

@@ -81,7 +81,7 @@ NDArray result_for(std::string_view operation, Operands operands, DType dtype) {
   for (const Operand& operand : operands) {
     const NDArray* array = operand.array();
     if (array == nullptr || array->shape() != shape) continue;
-    if (operand.is_temporary() && array->dtype() == dtype && !array->is_view() &&
+    if (detail::Access::is_temporary(operand) && array->dtype() == dtype && !array->is_view() &&
         is_sole_owner(*array)) {
       return *array;
     }

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "base/elements.hpp"
+#include "base/function_ref.hpp"
 #include "base/shapes.hpp"
 #include "kernels/sorting.hpp"
-#include "ndx/function_ref.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {

@@ -140,18 +140,18 @@ NDArray quantiles(std::string_view operation, const NDArray& x, const NDArray& q
 }  // namespace
 
 #define NDX_DEFINE_QUANTILES(quantile, median, skips_nan)                                       \
-  NDArray quantile(const NDArray& x, const Fractions& q, const Axes& axes,                      \
+  NDArray quantile(const NDArray& x, const Quantiles& q, const Axes& axes,                      \
                    QuantileOptions options) {                                                   \
     return quantiles(#quantile, x, q.values, axes, options, skips_nan);                         \
   }                                                                                             \
-  void quantile(const NDArray& x, const Fractions& q, const Axes& axes, Output out,             \
+  void quantile(const NDArray& x, const Quantiles& q, const Axes& axes, ReduceOutput out,       \
                 QuantileOptions options) {                                                      \
     deliver_exactly(#quantile, quantile(x, q, axes, options), out.array);                       \
   }                                                                                             \
   NDArray median(const NDArray& x, const Axes& axes, ReduceOptions options) {                   \
     return quantiles(#median, x, scalar(0.5), axes, {.keepdims = options.keepdims}, skips_nan); \
   }                                                                                             \
-  void median(const NDArray& x, const Axes& axes, Output out, ReduceOptions options) {          \
+  void median(const NDArray& x, const Axes& axes, ReduceOutput out, ReduceOptions options) {    \
     deliver_exactly(#median, median(x, axes, options), out.array);                              \
   }
 NDX_DEFINE_QUANTILES(quantile, median, false)

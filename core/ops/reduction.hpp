@@ -53,11 +53,11 @@ void deliver_exactly(std::string_view operation, const NDArray& result, const ND
 
 /// Defines both public forms of a reduction from `NDArray compute_##name(const ReductionCall&,
 /// const NDArray&, Options)`.
-#define NDX_DEFINE_REDUCTION(name, Options)                                    \
-  NDArray name(const NDArray& x, const Axes& axes, Options options) {          \
-    const ReductionCall call(#name, x.shape(), axes);                          \
-    return call.finish(compute_##name(call, x, options), options.keepdims);    \
-  }                                                                            \
-  void name(const NDArray& x, const Axes& axes, Output out, Options options) { \
-    deliver_exactly(#name, name(x, axes, options), out.array);                 \
+#define NDX_DEFINE_REDUCTION(name, Options)                                          \
+  NDArray name(const NDArray& x, const Axes& axes, Options options) {                \
+    const ReductionCall call(#name, x.shape(), axes);                                \
+    return call.finish(compute_##name(call, x, options), options.keepdims);          \
+  }                                                                                  \
+  void name(const NDArray& x, const Axes& axes, ReduceOutput out, Options options) { \
+    deliver_exactly(#name, name(x, axes, options), out.array);                       \
   }

@@ -86,7 +86,7 @@ Traced detail::trace(const char* name, std::initializer_list<Traced> operands) {
   fail<ValueError>("fuse", name, " cannot be fused; apply it outside the function");
 }
 
-Trace::Trace(TracedReduction result) : ending(std::move(result)) {
+Trace::Trace(detail::TracedReduction result) : ending(std::move(result)) {
   if (ending.name != nullptr && std::string_view(ending.name) == "count_nonzero")
     ending.value = ending.value.astype(DType::boolean);
   std::unordered_map<const TraceNode*, int> places;

@@ -43,9 +43,9 @@ struct Trace {
     int last_use;
   };
 
-  explicit Trace(TracedReduction result);
+  explicit Trace(detail::TracedReduction result);
 
-  TracedReduction ending;  // with a null name if there is no reduction
+  detail::TracedReduction ending;  // with a null name if there is no reduction
   std::vector<Value> values;
 };
 

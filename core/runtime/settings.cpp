@@ -234,10 +234,10 @@ std::string own_settings_file() {
   return !named.empty() ? absolute_path(named) : user_file().value_or("").string();
 }
 
-std::vector<Route> routes_in(const std::string& file) {
+Settings settings_in(const std::string& file) {
   Settings alone;
   apply_file(file, alone);
-  return alone.routes;
+  return alone;
 }
 
 void check_format_version(const Json& root) {

@@ -70,8 +70,8 @@ std::int64_t configured_cache_limit() noexcept;
 /// folder for it.
 NDX_API std::string own_settings_file();
 
-/// The routes in one configuration file, all of which is checked. Throws BackendError.
-NDX_API std::vector<Route> routes_in(const std::string& file);
+/// What one configuration file sets. Throws BackendError.
+NDX_API Settings settings_in(const std::string& file);
 
 // The parts that configuration files and manifests share.
 

@@ -8,7 +8,7 @@
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
-#include "ndx/function_ref.hpp"
+#include "base/function_ref.hpp"
 #include "ndx/sparse.hpp"
 
 /// Makes arrays of parts that are valid, sorted and contiguous, and that nobody will write to.

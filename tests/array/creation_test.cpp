@@ -138,3 +138,20 @@ TEST_CASE("bad pointers, strides and offsets are refused") {
   CHECK_ERROR(ShapeError, as_strided(arange(6), {2, 2}, {-3, 1}, 5), "offset 5", "6 elements");
   CHECK_ERROR(ShapeError, as_strided(arange(6), {2, 2}, {-3, 1}, 2), "outside");
 }
+
+TEST_CASE("full_like, contiguous_strides and rand") {
+  const NDArray sevens = full_like(zeros({2, 3}, DType::int16), 7);
+  CHECK(sevens.dtype() == DType::int16);
+  CHECK(sevens.shape() == Shape{2, 3});
+  CHECK(sevens.to_vector<int>() == std::vector<int>(6, 7));
+  CHECK(full_like(sevens, 0.5, DType::float32).to_vector<float>() == std::vector<float>(6, 0.5F));
+
+  CHECK(contiguous_strides({2, 3, 4}) == Shape{12, 4, 1});
+  CHECK(contiguous_strides({2, 3, 4}, Order::f) == Shape{1, 2, 6});
+
+  const NDArray draws = ndx::rand({1000}, DType::float32);
+  CHECK(draws.dtype() == DType::float32);
+  CHECK(all_of((draws >= 0) & (draws < 1)));
+  CHECK(any_of(draws < 0.1));
+  CHECK(any_of(draws > 0.9));
+}

@@ -88,6 +88,9 @@ TEST_CASE_FIXTURE(Race, "tune replaces a file whole, through a link and with its
   CHECK(fs::status(real).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   CHECK(std::distance(fs::directory_iterator(file("dotfiles")), {}) == 1);
 
+  const fs::path named = write("named.json", R"({"backend": "slow"})");
+  CHECK_HOLDS(tune({"--output", named}).output, "not followed while a backend is named");
+
   const fs::path notes = write("notes.json", R"({"title": "not a configuration"})");
   const Finished refused = tune({"--output", notes});
   CHECK(refused.status == 1);

@@ -163,3 +163,11 @@ TEST_CASE("bad arguments throw and change nothing") {
   CHECK_ERROR(DTypeError, erf(ones({2}, DType::complex64)), "erf", "complex64");
   CHECK(holds(a, {2, 3}, {1, 2, 3, 4, 5, 6}));
 }
+
+TEST_CASE("NDX_SIMD caps the instruction set") {
+  const char* variable = std::getenv("NDX_SIMD");
+  const std::string_view cap = variable != nullptr ? variable : "";
+  if (cap == "baseline") CHECK(simd_name() == "baseline");
+  if (cap == "avx2") CHECK(simd_name() != "avx512");
+  CHECK_FALSE(simd_name().empty());
+}

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "ndx/abi/routines.hpp"
-#include "ndx/function_ref.hpp"
 #include "support/errors.hpp"
 
 namespace ndx::test {

@@ -42,6 +42,18 @@ TEST_CASE("a * b + c * 2 allocates twice") {
   CHECK(all_of(result == 3));
 }
 
+TEST_CASE("a named Operand keeps its values, although its array is a temporary") {
+  const auto by_reference = [](const Operand& x) { return x * 2 + multiply(x, 3) + x; };
+  const auto by_value = [](Operand x) { return x * 2 + maximum(x, 3) + x; };
+  const auto fused = [](const Operand& x) { return fuse([](auto y) { return y * 5; })(x) + x; };
+  for (const Index size : {3, 100'000}) {
+    const std::vector<double> sixes(size, 6);
+    CHECK(by_reference(ones({size})).to_vector<double>() == sixes);
+    CHECK(by_value(ones({size})).to_vector<double>() == sixes);
+    CHECK(fused(ones({size})).to_vector<double>() == sixes);
+  }
+}
+
 TEST_CASE("freed blocks are reused, within the limit, until the cache is emptied") {
   const CacheLimit limit(10 * mebibyte);
   const MemoryStats start = memory_stats();

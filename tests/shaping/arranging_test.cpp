@@ -134,7 +134,7 @@ TEST_CASE("meshgrid spans the grid in either convention") {
     check_values(xy[0], {2, 3}, {1, 2, 3, 1, 2, 3});
     check_values(xy[1], {2, 3}, {7, 7, 7, 8, 8, 8});
     CHECK(xy[0].dtype() == DType::int8);
-    check_values(meshgrid({x, array({7, 8})}, Indexing::ij)[0], {3, 2}, {1, 1, 2, 2, 3, 3});
+    check_values(meshgrid({x, array({7, 8})}, GridIndexing::ij)[0], {3, 2}, {1, 1, 2, 2, 3, 3});
     check_values(meshgrid({zeros({1}), zeros({2}), x})[2], {2, 1, 3}, {1, 2, 3, 1, 2, 3});
     check_values(meshgrid({x})[0], {3}, {1, 2, 3});
   });

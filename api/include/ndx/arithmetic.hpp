@@ -110,13 +110,14 @@ NDX_API void conj(const NDArray& x, const NDArray& out);
 NDX_API NDArray angle(const NDArray& x);
 NDX_API void angle(const NDArray& x, const NDArray& out);
 
-/// The operators for the functions above.
+/// The operators for the functions above. The binary ones may write into an operand that is a
+/// temporary or was given to std::move.
 /// \{
-inline NDArray operator+(const Operand& a, const Operand& b) { return add(a, b); }
-inline NDArray operator-(const Operand& a, const Operand& b) { return subtract(a, b); }
-inline NDArray operator*(const Operand& a, const Operand& b) { return multiply(a, b); }
-inline NDArray operator/(const Operand& a, const Operand& b) { return divide(a, b); }
-inline NDArray operator%(const Operand& a, const Operand& b) { return remainder(a, b); }
+NDX_API NDArray operator+(Operand a, Operand b);
+NDX_API NDArray operator-(Operand a, Operand b);
+NDX_API NDArray operator*(Operand a, Operand b);
+NDX_API NDArray operator/(Operand a, Operand b);
+NDX_API NDArray operator%(Operand a, Operand b);
 inline NDArray operator-(const NDArray& x) { return negative(x); }
 inline NDArray operator+(const NDArray& x) { return positive(x); }
 /// \}

@@ -66,9 +66,9 @@ NDX_API const NDArray tril(const NDArray&, Index k = 0);
 NDX_API const NDArray triu(const NDArray&, Index k = 0);
 
 /// Whether the first vector of a meshgrid runs along the columns (xy) or down the rows (ij).
-enum class Indexing { xy, ij };
+enum class GridIndexing { xy, ij };
 /// For each vector, its value at every point of the grid that the vectors span.
-NDX_API std::vector<NDArray> meshgrid(const std::vector<NDArray>&, Indexing = Indexing::xy);
+NDX_API std::vector<NDArray> meshgrid(const std::vector<NDArray>&, GridIndexing = GridIndexing::xy);
 
 /// The options of moving_windows().
 struct MovingWindowOptions {

@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-namespace ndx {
+namespace ndx::detail {
 
 template <class Signature>
 class FunctionRef;
@@ -32,4 +32,4 @@ private:
   Result (*call_)(const void*, Arguments...);
 };
 
-}  // namespace ndx
+}  // namespace ndx::detail

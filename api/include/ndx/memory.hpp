@@ -28,8 +28,9 @@ NDX_API void set_cache_limit(std::int64_t bytes);
 NDX_API void empty_cache();
 
 /// While one exists, this thread keeps the memory of every array that it makes and frees, whatever
-/// the cache limit, so that a repeated step allocates only on its first pass. Scopes nest, and
-/// arrays that outlive them stay valid. It must end on the thread on which it began.
+/// the cache limit, so that a repeated step allocates only on its first pass, or on two if it
+/// replaces an earlier result. What is kept grows with the number of different sizes. Scopes nest,
+/// and arrays that outlive them stay valid. It must end on the thread on which it began.
 class NDX_API Workspace {
 public:
   /// Begins a scope on this thread.

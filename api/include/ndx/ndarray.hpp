@@ -227,21 +227,28 @@ class Operand {
 public:
   /// Refers to an array, which must outlive it.
   Operand(const NDArray& array) : array_(&array) {}
-  /// The same for a temporary, whose memory a result may take over.
+  /// The same for a temporary, whose memory the result of an arithmetic operator may take over.
   Operand(NDArray&& array) : array_(&array), is_temporary_(true) {}
   /// Holds a number, which promotes as a Scalar does.
   Operand(const Scalar& number) : number_(number) {}
   template <Number T>
   Operand(T number) : number_(number) {}
+  /// A named operand may be used again, so a copy does not offer the array's memory; a move does.
+  /// \{
+  Operand(const Operand& other) : array_(other.array_), number_(other.number_) {}
+  Operand(Operand&&) = default;
+  Operand& operator=(const Operand& other) { return *this = Operand(other); }
+  Operand& operator=(Operand&&) = default;
+  /// \}
 
   /// The array, or null for a number.
   const NDArray* array() const { return array_; }
   /// The number, if array() is null.
   const Scalar& number() const { return number_; }
-  /// Whether the array is about to be destroyed, so that a result may take over its memory.
-  bool is_temporary() const { return is_temporary_; }
 
 private:
+  friend struct detail::Access;
+
   const NDArray* array_ = nullptr;
   Scalar number_ = false;
   bool is_temporary_ = false;
@@ -249,9 +256,9 @@ private:
 
 /// The array into which a reduction writes. Unlike an NDArray it cannot be spelt `{}`, which
 /// therefore always means default options.
-struct Output {
+struct ReduceOutput {
   /// Refers to the array, which must outlive it.
-  Output(const NDArray& destination) : array(destination) {}
+  ReduceOutput(const NDArray& destination) : array(destination) {}
   const NDArray& array;  ///< The destination.
 };
 

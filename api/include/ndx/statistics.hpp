@@ -14,20 +14,20 @@ namespace ndx {
 
 /// The median of real values, with the dtypes of mean; NaN if there is a NaN, or nothing.
 NDX_API NDArray median(const NDArray&, const Axes& = all, ReduceOptions = {});
-NDX_API void median(const NDArray&, const Axes&, Output out, ReduceOptions = {});
+NDX_API void median(const NDArray&, const Axes&, ReduceOutput out, ReduceOptions = {});
 /// The median, skipping NaN.
 NDX_API NDArray nanmedian(const NDArray&, const Axes& = all, ReduceOptions = {});
-NDX_API void nanmedian(const NDArray&, const Axes&, Output out, ReduceOptions = {});
+NDX_API void nanmedian(const NDArray&, const Axes&, ReduceOutput out, ReduceOptions = {});
 
 /// One fraction from 0 to 1, or a list or an array of them, whose axes then lead the result's.
-struct Fractions {
+struct Quantiles {
   /// One fraction, which adds no axis to the result.
-  Fractions(double q) : values(scalar(q)) {}
+  Quantiles(double q) : values(scalar(q)) {}
   /// A list, which adds one leading axis.
-  Fractions(std::initializer_list<double> q) : values(array(q)) {}
-  Fractions(const std::vector<double>& q) : values(array(q)) {}
+  Quantiles(std::initializer_list<double> q) : values(array(q)) {}
+  Quantiles(const std::vector<double>& q) : values(array(q)) {}
   /// An array, which adds all its axes.
-  Fractions(NDArray q) : values(std::move(q)) {}
+  Quantiles(NDArray q) : values(std::move(q)) {}
 
   NDArray values;  ///< The fractions.
 };
@@ -41,14 +41,14 @@ struct QuantileOptions {
 };
 
 /// The value below which the fraction `q` of the real values lies; otherwise as median.
-NDX_API NDArray quantile(const NDArray&, const Fractions& q, const Axes& = all,
+NDX_API NDArray quantile(const NDArray&, const Quantiles& q, const Axes& = all,
                          QuantileOptions = {});
-NDX_API void quantile(const NDArray&, const Fractions& q, const Axes&, Output out,
+NDX_API void quantile(const NDArray&, const Quantiles& q, const Axes&, ReduceOutput out,
                       QuantileOptions = {});
 /// The quantile, skipping NaN.
-NDX_API NDArray nanquantile(const NDArray&, const Fractions& q, const Axes& = all,
+NDX_API NDArray nanquantile(const NDArray&, const Quantiles& q, const Axes& = all,
                             QuantileOptions = {});
-NDX_API void nanquantile(const NDArray&, const Fractions& q, const Axes&, Output out,
+NDX_API void nanquantile(const NDArray&, const Quantiles& q, const Axes&, ReduceOutput out,
                          QuantileOptions = {});
 
 /// Options of histogram.

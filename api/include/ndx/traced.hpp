@@ -17,8 +17,8 @@ struct TraceNode;
 }
 
 /// Stands for an argument, or for a value computed from the arguments. It takes the operators and
-/// the functions of arithmetic.hpp, logic.hpp and math.hpp that work element by element, alone or
-/// with numbers and arrays. A chain of more than 1000 operations is a ValueError.
+/// functions that are listed below, alone or with numbers and arrays; nothing that works in place.
+/// A chain of more than 1000 operations is a ValueError.
 class NDX_API Traced {
 public:
   /// A constant: a number, or an array whose elements are read at each call.
@@ -35,6 +35,8 @@ private:
   std::shared_ptr<const detail::TraceNode> node_;
 };
 
+namespace detail {
+
 /// A reduction of a traced value. Nothing can follow it: the fused function must return it.
 struct TracedReduction {
   const char* name;    ///< Which reduction.
@@ -42,8 +44,6 @@ struct TracedReduction {
   Axes axes;           ///< Over which axes.
   VarOptions options;  ///< Its options.
 };
-
-namespace detail {
 
 NDX_API Traced trace(const char* operation, std::initializer_list<Traced> operands);
 
@@ -69,9 +69,10 @@ concept Tracing = (std::same_as<Types, Traced> || ...) &&
 #define NDX_UNARY(name) NDX_TRACE_1(name, name)
 #define NDX_BINARY(name) NDX_TRACE_2(name, name)
 #define NDX_OPERATOR(symbol, name) NDX_BINARY(name) NDX_TRACE_2(operator symbol, name)
-#define NDX_REDUCTION(name, Options, ddof)                                                     \
-  inline TracedReduction name(const Traced& x, const Axes& axes = all, Options options = {}) { \
-    return {#name, x, axes, {ddof, options.keepdims}};                                         \
+#define NDX_REDUCTION(name, Options, ddof)                                     \
+  inline detail::TracedReduction name(const Traced& x, const Axes& axes = all, \
+                                      Options options = {}) {                  \
+    return {#name, x, axes, {ddof, options.keepdims}};                         \
   }
 
 // clang-format off
