@@ -9,6 +9,7 @@
 // From blis.h, which is 1.5 MB long and defines names such as `restrict`.
 extern "C" {
 void bli_init();
+void bli_ind_init();
 const char* bli_info_get_version_str();
 int bli_arch_query_id();
 const char* bli_arch_string(int);
@@ -33,7 +34,12 @@ public:
     // BLIS aborts if OpenMP gives it a smaller team than it asked for.
     threads_.set(std::min<Int>(count, omp_get_thread_limit()));
   }
-  void prepare_thread() const override { threads_.apply(); }
+  void prepare_thread() const override {
+    // Where BLIS lacks complex kernels it builds them from the real ones, but only on the thread
+    // that initialised it. The others would be slow, and round differently.
+    [[maybe_unused]] thread_local const bool has_complex_kernels = (bli_ind_init(), true);
+    threads_.apply();
+  }
   const OpenMp* openmp() const override { return &linked_openmp; }
 
 private:
