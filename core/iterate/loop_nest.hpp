@@ -41,6 +41,7 @@ public:
 
   int rank() const { return rank_; }
   const LoopAxis& operator[](int axis) const { return axes_[axis]; }
+  LoopAxis& operator[](int axis) { return axes_[axis]; }
   /// The longest axis from `first` on.
   int longest_axis(int first) const;
   /// The number of positions of the axes from `first` on.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdint>
 #include <cstdlib>
 
 #include "array/access.hpp"
@@ -23,6 +24,11 @@ constexpr Index short_line = 16;
 /// Elements in a tile that is staged, and in one that is read where it lies.
 constexpr Index staged_tile = 4096;
 constexpr Index direct_tile = 32768;
+/// Lines of a large input come in tiles of up to this size, as memory serves long runs best.
+constexpr Index largest_tile = Index{1} << 19;
+/// Short rows of results are joined into lines of up to this length, leaving at least so many lines.
+constexpr Index joined_line = 2048;
+constexpr Index fewest_joined_lines = 64;
 /// With few results, the elements are cut into segments until there are this many pieces of work...
 constexpr Index wanted_pieces = 64;
 /// ...but a segment must bring each result enough elements to repay merging it.
@@ -49,6 +55,8 @@ public:
     }
     arrays_[out_] = &out;
     build_nests(reduced);
+    size_ = element_count(input.shape);
+    if (!reducer.needs_order) join_rows();
 
     const Index results = kept_[0].size;
     const Index elements = reduced_[0].size;
@@ -56,7 +64,10 @@ public:
         results > 1 && std::abs(kept_[0].strides[leader_]) < std::abs(reduced_[0].strides[leader_]);
     is_across_ =
         elements < short_line ? results > elements : results_are_denser && results >= short_line;
-    shape_tiles(direct_tile, results_are_denser);
+    is_packed_ = reducer.packed != nullptr && has_packed_lines();
+    is_across_ = is_across_ && !is_packed_;
+    shape_tiles(is_across_ ? direct_tile : std::clamp(size_ / 256, direct_tile, largest_tile),
+                results_are_denser);
     if (input.function != nullptr || !element_route_.is_direct())
       shape_tiles(staged_tile, results_are_denser);
 
@@ -66,7 +77,6 @@ public:
     steps_per_line_ = divide_up(elements, step_);
     blocks_ = blocks_per_line_ * kept_.count_from(1);
     steps_ = steps_per_line_ * reduced_.count_from(1);
-    size_ = element_count(input.shape);
     is_distant_ = input.function == nullptr && element_route_.is_direct() &&
                   size_ > distant_bytes >> input_shift_;
     const Index most_segments = std::min({steps_, reduced_.count_from(0) / shortest_segment,
@@ -75,8 +85,9 @@ public:
   }
 
   void run() const {
-    const int threads =
-        threads_for(std::min(size_, Index{1} << 40) * itemsize(reducer_.input) * out_);
+    const Index bytes = std::min(size_, Index{1} << 40) * itemsize(reducer_.input) * out_;
+    const int threads = threads_for(reducer_.is_light && !is_packed_ ? bytes / 2 : bytes);
+    if (is_packed_) return run_packed(threads);
     if (segments_ > 1) return run_in_segments(threads);
     parallel_for(blocks_, threads, [&](Index first, Index end) {
       Worker worker(*this);
@@ -122,23 +133,48 @@ private:
         plan_.reduced_.locate(1, line, offsets);
         for (int k = 0; k < plan_.out_; ++k)
           offsets[k] += block.corner[k] + first * axis.strides[k];
-        const Tile tile = plan_.is_across_ ? read(offsets, length, states.count)
-                                           : read(offsets, states.count, length);
-        const kernels::Lines lines{tile.data, tile.pitch >> plan_.input_shift_, length,
-                                   line * axis.size + first, plan_.is_distant_};
-        (plan_.is_across_ ? plan_.reducer_.across : plan_.reducer_.along)(lines, states);
-        states.taken += length;
+        take(offsets, length, line * axis.size + first, states);
       }
       return states;
     }
 
-    void finish(const ResultBlock& block, const States& states) const {
+    void finish(const ResultBlock& block, States states) {
+      if (plan_.joined_rows_ > 1) part_rows(block, states);
       writer_.store(plan_.reducer_.finish(states, plan_.divisor_),
                     bytes_of(*plan_.arrays_[plan_.out_]) + block.corner[plan_.out_], 1,
                     states.count);
     }
 
   private:
+    void take(const Offsets& offsets, Index length, Index position, States& states) {
+      const Tile tile = plan_.is_across_ ? read(offsets, length, states.count)
+                                         : read(offsets, states.count, length);
+      const kernels::Lines lines{tile.data, tile.pitch >> plan_.input_shift_, length, position,
+                                 plan_.is_distant_};
+      (plan_.is_across_ ? plan_.reducer_.across : plan_.reducer_.along)(lines, states);
+      states.taken += length;
+    }
+
+    /// Undoes join_rows by merging halves. The rows that were left over come in on the way, as
+    /// many at a time as the states are then wide.
+    void part_rows(const ResultBlock& block, States& states) {
+      const LoopAxis& axis = plan_.reduced_[0];
+      Offsets offsets;
+      plan_.reduced_.locate(1, 0, offsets);
+      for (int k = 0; k < plan_.out_; ++k)
+        offsets[k] += block.corner[k] + axis.size * axis.strides[k];
+      for (Index rows = plan_.joined_rows_ / 2; rows > 0; rows /= 2) {
+        states.count /= 2;
+        States upper = states;
+        upper.memory += states.count * itemsize(plan_.reducer_.result);
+        plan_.reducer_.merge(upper, states);
+        states.taken *= 2;
+        if ((plan_.rows_left_over_ & rows) == 0) continue;
+        take(offsets, 1, 0, states);
+        for (int k = 0; k < plan_.out_; ++k) offsets[k] += states.count * plan_.kept_[0].strides[k];
+      }
+    }
+
     Tile read(const Offsets& offsets, Index rows, Index columns) {
       const Elements& input = plan_.input_;
       if (input.function == nullptr)
@@ -169,6 +205,20 @@ private:
     TileReader inputs_[max_inputs];
   };
 
+  void run_packed(int threads) const {
+    Offsets start;
+    reduced_.locate(1, 0, start);
+    const Index length = reduced_[0].size;
+    parallel_for(blocks_, threads, [&](Index first, Index end) {
+      for (Index nth = first; nth < end; ++nth) {
+        const ResultBlock block = locate_block(nth);
+        reducer_.packed(
+            {bytes_of(*input_.leader) + start[0] + block.corner[0], length, length, 0, is_distant_},
+            block.results, divisor_, bytes_of(*arrays_[out_]) + block.corner[out_]);
+      }
+    });
+  }
+
   void run_in_segments(int threads) const {
     Scratch scratch(blocks_ * segments_ * state_bytes());
     std::byte* memory = scratch.take(blocks_ * segments_ * state_bytes());
@@ -183,7 +233,7 @@ private:
             quotient(steps_ * (segment + 1), segments_), memory + piece * state_bytes());
       }
     });
-    const Worker worker(*this);
+    Worker worker(*this);
     for (Index block = 0; block < blocks_; ++block) {
       States total = partials[block * segments_];
       for (Index segment = 1; segment < segments_; ++segment) {
@@ -214,6 +264,45 @@ private:
     if (is_tiny() && !reducer_.needs_order) reduced_.move_axis(reduced_.longest_axis(0), 0);
   }
 
+  /// Whether, in every input, a step along `outer` leads to where `inner` ends.
+  bool continues(const LoopAxis& inner, const LoopAxis& outer) const {
+    for (int k = 0; k < out_; ++k) {
+      if (outer.strides[k] != inner.size * inner.strides[k]) return false;
+    }
+    return true;
+  }
+
+  /// Whether the reducer can read lines along the axis where they lie.
+  bool is_direct_along(const LoopAxis& axis) const {
+    return input_.function == nullptr && input_.dtype == reducer_.input &&
+           axis.strides[0] == itemsize(input_.dtype);
+  }
+
+  /// Whether the work suits Reducer::packed.
+  bool has_packed_lines() const {
+    const LoopAxis& line = reduced_[0];
+    return line.size > 1 && line.size <= kernels::longest_packed_line && reduced_[1].size == 1 &&
+           is_direct_along(line) && continues(line, kept_[0]) &&
+           arrays_[out_]->dtype() == input_.dtype && kept_[0].strides[out_] == line.strides[0];
+  }
+
+  /// Reads many short rows, which each have an element for every result, as fewer long ones. These
+  /// fill the vectors, and have a state for each row that was joined.
+  void join_rows() {
+    LoopAxis& row = kept_[0];
+    LoopAxis& down = reduced_[0];
+    if (row.size == 1 || row.size >= 8 * short_line || row.strides[leader_] == 0) return;
+    if (reduced_[1].size > 1 || !continues(row, down)) return;
+    const Index longest = is_direct_along(row) ? joined_line : staged_tile / 8;
+    const Index most = std::min(quotient(longest, row.size), down.size / fewest_joined_lines);
+    if (most < 2 || most * row.size < 2 * short_line) return;
+    joined_rows_ = static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(most)));
+    rows_left_over_ = down.size % joined_rows_;
+    row.size *= joined_rows_;
+    down.size /= joined_rows_;
+    for (int k = 0; k < out_; ++k) down.strides[k] *= joined_rows_;
+  }
+
   void shape_tiles(Index tile_size, bool results_are_denser) {
     const Index results = kept_[0].size;
     const Index elements = reduced_[0].size;
@@ -221,10 +310,10 @@ private:
       // Sums take eight lines at a time, so steps come in eights.
       block_ = std::min(results, elements < 2 * short_line ? 512 : tile_size / 8);
       step_ =
-          std::min({elements, quotient(tile_size, block_) / 8 * 8, kernels::usual_longest_line});
+          std::min({elements, quotient(tile_size, block_) / 8 * 8, kernels::ReducerDefaults::longest_line});
     } else {
       step_ = std::min({elements, reducer_.longest_line, tile_size});
-      block_ = std::min({results, quotient(tile_size, step_), Index{512}});
+      block_ = std::min({results, quotient(tile_size, step_), Index{is_packed_ ? 2048 : 512}});
     }
     const LoopAxis& down = is_across_ ? reduced_[0] : kept_[0];
     const LoopAxis& across = is_across_ ? kept_[0] : reduced_[0];
@@ -278,6 +367,9 @@ private:
   const NDArray* arrays_[max_operands];
   LoopNest kept_;
   LoopNest reduced_;
+  Index joined_rows_ = 1;  // a power of two
+  Index rows_left_over_ = 0;
+  bool is_packed_;
   bool is_across_;
   bool is_distant_;
   TileShape tile_;

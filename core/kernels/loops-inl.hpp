@@ -26,19 +26,29 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 using Vector = hn::Vec<hn::ScalableTag<T>>;
 
-/// Asks for the memory that a loop which now reads `count` elements at `x` will want a page later,
-/// where the processor's own prefetcher does not look.
-template <Index count, class T>
+/// Asks for the memory that a loop which now reads `count` elements at `x` will want `distance`
+/// bytes later: by default a page, where the processor's own prefetcher does not look.
+template <Index count, std::size_t distance = 4096, class T>
 HWY_INLINE void prefetch_ahead(const T* x) {
   for (std::size_t offset = 0; offset < count * sizeof(T); offset += 64) {
-    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(x) + 4096 + offset;
+    const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(x) + distance + offset;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond the array
     __builtin_prefetch(reinterpret_cast<void*>(address));
   }
 }
 
+/// The same for a loop that reads several rows side by side. It looks less far, as the rows may
+/// compete for the same places in the cache.
+template <Index rows, Index count, class T>
+HWY_INLINE void prefetch_rows(const T* x, Index pitch) {
+  for (Index row = 0; row < rows; ++row) prefetch_ahead<count, 384>(x + row * pitch);
+}
+
 /// The base of an operation that gives the same bits for signed and unsigned integers.
 struct SignBlind {};
+
+/// The base of an operation whose vector steps are many, and each wait for the one before.
+struct LongChain {};
 
 /// T, once for each input of a pack.
 template <class T, std::size_t>
@@ -53,6 +63,10 @@ void element_loop(const void* const* inputs, void* output, Index count) {
   for (Index i = 0; i < count; ++i) to[i] = Op::of(static_cast<T>(from[input][i])...);
 }
 
+/// Several vectors are worked on side by side, so that the long chains of exp and its like overlap.
+template <class Op>
+inline constexpr Index vectors_at_once = std::is_base_of_v<LongChain, Op> ? 4 : 2;
+
 template <class Op, class T, std::size_t... input>
 void vector_loop(const void* const* inputs, void* output, Index count) {
   const hn::ScalableTag<T> tag;
@@ -60,12 +74,14 @@ void vector_loop(const void* const* inputs, void* output, Index count) {
   const T* const from[] = {static_cast<const T*>(inputs[input])...};
   auto* to = static_cast<T*>(output);
   Index i = 0;
-  // Two at a time, so that the long chains of exp and its like overlap.
-  for (; i + 2 * width <= count; i += 2 * width) {
-    const auto first = Op::lanes(hn::LoadU(tag, from[input] + i)...);
-    const auto second = Op::lanes(hn::LoadU(tag, from[input] + i + width)...);
-    hn::StoreU(first, tag, to + i);
-    hn::StoreU(second, tag, to + i + width);
+  constexpr Index group = vectors_at_once<Op>;
+  for (; i + group * width <= count; i += group * width) {
+    Vector<T> results[group];
+    HWY_UNROLL(4)
+    for (Index k = 0; k < group; ++k)
+      results[k] = Op::lanes(hn::LoadU(tag, from[input] + i + k * width)...);
+    HWY_UNROLL(4)
+    for (Index k = 0; k < group; ++k) hn::StoreU(results[k], tag, to + i + k * width);
   }
   for (; i + width <= count; i += width) {
     hn::StoreU(Op::lanes(hn::LoadU(tag, from[input] + i)...), tag, to + i);

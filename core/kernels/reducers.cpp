@@ -19,7 +19,7 @@ namespace {
 
 /// A reduction that combines elements into one running value by `How::combine`.
 template <class T, class Running, class How>
-struct Fold {
+struct Fold : ReducerDefaults {
   using Input = T;
   using Result = Running;
   using Value = Stored<Running>;
@@ -154,7 +154,7 @@ struct Extreme {
 
 /// The position of the first extreme. The state is the extreme so far, and its position.
 template <class T, class How>
-struct Position {
+struct Position : ReducerDefaults {
   using Input = T;
   using Result = Index;
   using Values = Fold<T, T, How>;
@@ -218,17 +218,21 @@ struct Position {
   }
 
   /// Visits eight rows of as many results as fill whole vectors, and returns how many that was.
-  static Index visit_eight_rows([[maybe_unused]] const Value* x, [[maybe_unused]] Index pitch,
-                                [[maybe_unused]] Index position,
+  static Index visit_eight_rows([[maybe_unused]] const Lines& lines, [[maybe_unused]] Index top,
                                 [[maybe_unused]] const States& states) {
     Index i = 0;
 #if NDX_HAS_VECTORS
     if constexpr (Float<T>) {
       const hn::ScalableTag<T> tag;
       constexpr Index width = hn::MaxLanes(tag);
+      const T* x = lines.line<T>(top);
+      const Index pitch = lines.pitch;
+      const Index position = lines.position + top;
+      const bool prefetches = lines.is_distant;
       auto* values = states.array<T>(0);
       Index* places = positions(states);
       for (const Index count = states.count; i + width <= count; i += width) {
+        if (prefetches) prefetch_rows<8, width>(x + i, pitch);
         auto best = hn::LoadU(tag, values + i);
         auto winner = hn::Set(tag, -1);
         HWY_UNROLL(8)
@@ -256,9 +260,7 @@ struct Position {
   static void across(const Lines& lines, const States& states) {
     for (Index top = 0; top < lines.length; top += 8) {
       const Index end = std::min(top + 8, lines.length);
-      const Index done = end - top < 8 ? 0
-                                       : visit_eight_rows(lines.line<Stored<T>>(top), lines.pitch,
-                                                          lines.position + top, states);
+      const Index done = end - top < 8 ? 0 : visit_eight_rows(lines, top, states);
       for (Index row = top; row < end && done < states.count; ++row)
         visit_row(lines.line<Stored<T>>(row), lines.position + row, states, done);
     }

@@ -40,10 +40,22 @@ struct Lines {
   }
 };
 
+/// What a reducer has unless it says otherwise.
+struct ReducerDefaults {
+  /// It bounds how many terms a sum adds before it corrects for rounding.
+  static constexpr Index longest_line = 4096;
+  static constexpr bool is_light = false;
+  static constexpr std::nullptr_t packed = nullptr;
+};
+
+inline constexpr Index longest_packed_line = 8;
+
 struct Reducer {
   DType input;
   DType result;
-  bool needs_order;    // whether elements must arrive in C order
+  /// Whether elements must arrive in C order. If not, every array of the states holds `result`s.
+  bool needs_order;
+  bool is_light;       // whether it is as quick as reading alone, so that threads pay later
   int arrays;          // of its states
   Index longest_line;  // that `along` takes
 
@@ -56,6 +68,9 @@ struct Reducer {
   void (*merge)(const States& later, const States&);
   /// Returns the results, which live in the states. Sums of floats are divided by `divisor`.
   const void* (*finish)(const States&, double divisor);
+  /// If not null, does all of that at once for `count` lines of 2 to longest_packed_line elements
+  /// that follow each other without a gap. These results have the input's dtype.
+  void (*packed)(const Lines&, Index count, double divisor, void* results);
 };
 
 /// The reducer for elements of `dtype`, which may need converting to its input. Sums take no
@@ -65,27 +80,21 @@ Reducer find_reducer(Reduction, DType dtype);
 /// The part of that which serves sum and squared_deviation of floats.
 Reducer float_sum_reducer(Reduction, DType dtype);
 
-/// It bounds how many terms a sum adds before it corrects for rounding.
-inline constexpr Index usual_longest_line = 4096;
-
-template <class R>
-inline constexpr Index longest_line_of = usual_longest_line;
-template <class R>
-requires(R::longest_line > 0) inline constexpr Index longest_line_of<R> = R::longest_line;
-
 /// From a class with a member for each field.
 template <class R>
 Reducer reducer_of(bool needs_order = false) {
   return {dtype_of<typename R::Input>,
           dtype_of<typename R::Result>,
           needs_order,
+          R::is_light,
           R::arrays,
-          longest_line_of<R>,
+          R::longest_line,
           R::start,
           R::along,
           R::across,
           R::merge,
-          R::finish};
+          R::finish,
+          R::packed};
 }
 
 }  // namespace ndx::kernels
