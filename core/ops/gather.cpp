@@ -101,9 +101,11 @@ public:
     splits_picks_ = direction == Direction::gather || picks.are_distinct;
     shape_tiles(picked_stride);
 
-    if (!widens && !picks_innermost_ && tile_columns_ >= 32) copy_line_ = kernels::tile_copy(bytes);
-    streams_ = direction == Direction::gather && is_contiguous(0, bytes) &&
-               whole_.columns * bytes >= long_line_bytes && !widens &&
+    const bool has_lines = !widens && !picks_innermost_;
+    moves_runs_ = has_lines && is_contiguous(0, bytes);
+    if (has_lines && !moves_runs_ && tile_columns_ >= 32) copy_line_ = kernels::tile_copy(bytes);
+    streams_ = moves_runs_ && direction == Direction::gather &&
+               whole_.columns * bytes >= long_line_bytes &&
                other.size() * bytes >= kernels::streamed_copy_bytes;
   }
 
@@ -114,9 +116,10 @@ public:
     const Index tiles = nest_.count_from(first_plane_axis_) * column_blocks * pick_blocks;
     parallel_for(tiles / tiles_per_task, threads_, [&](Index first, Index end) {
       for (Index tile = first * tiles_per_task; tile < end * tiles_per_task; ++tile) {
-        const Index band = tile / pick_blocks;
-        run_tile(band / column_blocks, band % column_blocks * tile_columns_,
-                 tile % pick_blocks * tile_picks_);
+        const Index band = quotient(tile, pick_blocks);
+        const Index plane = quotient(band, column_blocks);
+        run_tile(plane, (band - plane * column_blocks) * tile_columns_,
+                 (tile - band * pick_blocks) * tile_picks_);
       }
       if (streams_) kernels::finish_streaming();
     });
@@ -177,10 +180,24 @@ private:
     tile.offsets += pick;
     tile.picks = std::min(tile_picks_, whole_.picks - pick);
     tile.columns = std::min(tile_columns_, whole_.columns - column);
+    if (moves_runs_) return move_runs(tile);
     if (copy_line_ != nullptr) return move_lines(tile);
     (direction_ == Direction::gather
          ? element_mover<Direction::gather>(tile.width)
          : element_mover<Direction::scatter>(tile.width))(tile, picks_innermost_);
+  }
+
+  void move_runs(const PickTile& tile) const {
+    for (Index pick = 0; pick < tile.picks; ++pick) {
+      std::byte* from = tile.starts[indexed] + tile.offsets[pick];
+      std::byte* to = tile.starts[packed] + pick * tile.pick_stride;
+      if (direction_ == Direction::scatter) std::swap(from, to);
+      if (streams_) {
+        kernels::stream_bytes(to, from, tile.columns * tile.width);
+      } else {
+        std::memcpy(to, from, tile.columns * tile.width);
+      }
+    }
   }
 
   void move_lines(const PickTile& tile) const {
@@ -191,11 +208,7 @@ private:
     for (Index pick = 0; pick < tile.picks; ++pick) {
       std::byte* const lines[] = {tile.starts[indexed] + tile.offsets[pick],
                                   tile.starts[packed] + pick * tile.pick_stride};
-      if (streams_) {
-        kernels::stream_bytes(lines[to], lines[from], tile.columns * tile.width);
-      } else {
-        copy_line_(lines[to], to_steps, lines[from], from_steps, 1, tile.columns);
-      }
+      copy_line_(lines[to], to_steps, lines[from], from_steps, 1, tile.columns);
     }
   }
 
@@ -209,6 +222,7 @@ private:
   int threads_;
   bool splits_picks_;
   bool picks_innermost_;
+  bool moves_runs_;  // whether lines are contiguous on both sides
   bool streams_;
 };
 

@@ -45,9 +45,10 @@ NDArray add_indices(const Picks& picks, const NDArray& indices, Index size, Inde
         " is out of range for ", subject(),
         size == 0 ? "; there is nothing to pick" : text("; use ", -size, " to ", size - 1));
   };
+  const bool is_first = picks.indexed_axes == 0;
   const auto add_line = [&](const void* const* inputs, void* output, Index count) {
     const auto* given = static_cast<const Index*>(inputs[0]);
-    const auto* before = static_cast<const Index*>(inputs[1]);
+    const auto* before = is_first ? nullptr : static_cast<const Index*>(inputs[1]);
     auto* after = static_cast<Index*>(output);
     const Index wrap = wrap_around;
     const Index step = stride;
@@ -56,12 +57,12 @@ NDArray add_indices(const Picks& picks, const NDArray& indices, Index size, Inde
       const Index index = given[i] + (given[i] < 0 ? wrap : 0);
       if (static_cast<std::uint64_t>(index) >= limit) [[unlikely]]
         refuse(given[i]);
-      after[i] = before[i] + index * step;
+      after[i] = (before != nullptr ? before[i] : 0) + index * step;
     }
   };
   NDArray offsets = allocate_offsets(picks, indices.shape());
   const Input inputs[] = {{indices, DType::int64}, {picks.offsets, DType::int64}};
-  map_elements(add_line, inputs, DType::int64, offsets);
+  map_elements(add_line, {inputs, is_first ? 1U : 2U}, DType::int64, offsets);
   return offsets;
 }
 
