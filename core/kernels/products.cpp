@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "array/blocks.hpp"
 #include "base/shapes.hpp"
 #include "kernels/dispatch.hpp"
 
@@ -21,14 +22,17 @@ namespace {
 
 // docs/tuning.md gives the measurements behind these limits. A step is one multiply-add of vectors.
 constexpr Index largest_side = 64;
+/// A result with at least so many rows and columns fills the tiles, and may go up to larger sides.
+constexpr Index full_side = 80;
+constexpr Index largest_full_side = 128;
 /// With rows of one vector or less, a backend that works down the columns soon catches up.
 constexpr Index most_narrow_steps = 1024;
 constexpr Index most_scalar_steps = NDX_HAS_VECTORS ? 512 : 128;
 
 constexpr int most_held_side = 8;
 constexpr int tile_rows = 4;
-/// Leaves half of the registers for the operands.
-constexpr int most_tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 2;
+/// Leaves enough registers for the operands.
+constexpr int most_tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 3;
 
 /// The columns from `first` on of one product, as far as `vectors` vectors reach.
 template <class T, Index width, int vectors>
@@ -66,26 +70,40 @@ HWY_INLINE void multiply_strip(const Products& p, const T* a, const T* b, Index 
   }
 }
 
-/// With `is_wide` a row may take several strips.
+/// With `is_wide` a row may take several strips, of which the last ones may lack a vector.
 template <class T, Index width, int vectors, bool is_wide = false>
 void multiply(const Products& products) {
   const Products p = products;  // which no store can then change
-  const bool packs = p.b.steps.column != 1 && p.n > 1;
-  HWY_ALIGN T packed[largest_side * (is_wide ? largest_side : width * vectors)];
+  // Vectors that straddle cache lines load at half the speed, which many rows make worth a copy.
+  const bool straddles = is_wide && p.m >= 24 && p.b.steps.row % width != 0;
+  const bool packs = (p.b.steps.column != 1 && p.n > 1) || straddles;
+  const Index b_pitch = !packs ? p.b.steps.row : is_wide ? divide_up(p.n, width) * width : p.n;
+  Scratch scratch(packs ? p.k * b_pitch * Index{sizeof(T)} : 0);
+  T* packed = reinterpret_cast<T*>(scratch.take(0));
   for (Index i = 0; i < p.count; ++i) {
     const T* a = static_cast<const T*>(p.a.data) + i * p.a.next;
     const T* b = static_cast<const T*>(p.b.data) + i * p.b.next;
     T* c = static_cast<T*>(p.c.data) + i * p.c.next;
     if (packs && (i == 0 || p.b.next != 0)) {
       static const TileCopy copy = tile_copy(sizeof(T));
-      copy(packed, {p.n, 1}, b, p.b.steps, p.k, p.n);
+      copy(packed, {b_pitch, 1}, b, p.b.steps, p.k, p.n);
     }
-    Index first = 0;
-    do {
-      multiply_strip<T, width, vectors>(p, a, packs ? packed : b, packs ? p.n : p.b.steps.row, c,
-                                        first);
-      first += width * vectors;
-    } while (is_wide && first < p.n);
+    if (packs) b = packed;
+    if constexpr (is_wide) {
+      Index first = 0;
+      for (Index left = divide_up(p.n, width); left > 0;) {
+        const Index taken = left > divide_up(left, vectors) * (vectors - 1) ? vectors : vectors - 1;
+        if (taken == vectors) {
+          multiply_strip<T, width, vectors>(p, a, b, b_pitch, c, first);
+        } else {
+          multiply_strip<T, width, vectors - 1>(p, a, b, b_pitch, c, first);
+        }
+        first += taken * width;
+        left -= taken;
+      }
+    } else {
+      multiply_strip<T, width, vectors>(p, a, b, b_pitch, c, 0);
+    }
   }
 }
 
@@ -144,9 +162,8 @@ ProductKernel kernel_for(Index m, Index n, Index k) {
   if constexpr (NDX_HAS_VECTORS && width == hn::MaxLanes(hn::ScalableTag<T>())) {
     if (vectors == 2) return narrow_kernel_for<T, width, 2>(k);
     if (vectors > 2) {
-      // The last strip repeats columns, so take the strips that repeat fewer.
-      const auto covered = [&](Index strip) { return divide_up(vectors, strip) * strip; };
-      if (covered(3) < covered(most_tile_vectors)) return multiply<T, width, 3, true>;
+      const Index widest_strip = divide_up(vectors, divide_up(vectors, most_tile_vectors));
+      if (widest_strip <= 3) return multiply<T, width, 3, true>;
       return multiply<T, width, most_tile_vectors, true>;
     }
   }
@@ -160,7 +177,9 @@ ProductKernel kernel_for(Index m, Index n, Index k) {
 }
 
 ProductKernel product_kernel(DType dtype, Index m, Index n, Index k) {
-  if (std::min({m, n, k}) == 0 || std::max({m, n, k}) > largest_side) return nullptr;
+  const Index limit =
+      NDX_HAS_VECTORS && std::min(m, n) >= full_side ? largest_full_side : largest_side;
+  if (std::min({m, n, k}) == 0 || std::max({m, n, k}) > limit) return nullptr;
   if (dtype == DType::float32) return kernel_for<float>(m, n, k);
   return dtype == DType::float64 ? kernel_for<double>(m, n, k) : nullptr;
 }

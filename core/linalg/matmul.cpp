@@ -106,12 +106,34 @@ bool has_plain_rows(const Matrix& c) { return c.column_stride == 1 || c.columns 
   return kernel;
 }
 
+/// How long ndx's kernels take for one product, in the units of threads_for.
+Index cost_of(const Matrix& a, const Matrix& c) {
+  const Index m = c.rows, n = c.columns, k = a.columns;
+  return (m * k + k * n + m * n + m * n * k / 8) * itemsize(c.dtype);
+}
+
+/// Threads take bands of rows, which changes no sum.
+void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a, const Matrix& b,
+                       const Matrix& c) {
+  constexpr Index band = 8;
+  parallel_for(divide_up(c.rows, band), threads_for(cost_of(a, c)), [&](Index first, Index end) {
+    const Index top = first * band;
+    const Index rows = std::min(end * band, c.rows) - top;
+    kernel({1, rows, c.columns, a.columns, run_of(a.row_range(top, rows)), run_of(b),
+            run_of(c.row_range(top, rows))});
+  });
+}
+
 /// Returns whether ndx's own kernels took it.
 [[gnu::always_inline]] inline bool multiply_small(const Matrix& a, const Matrix& b,
                                                   const Matrix& c) {
   const auto kernel = own_kernel(a, c);
   if (kernel == nullptr) return false;
-  kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c)});
+  if (c.rows > 16) {
+    multiply_in_bands(kernel, a, b, c);
+  } else {
+    kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c)});
+  }
   return true;
 }
 
@@ -121,8 +143,7 @@ void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch, co
   while (axis > 0 && batch[axis] == 1) --axis;
   const Index m = c.first.rows, n = c.first.columns, k = a.first.columns;
   const Index count = element_count(batch);
-  const Index bytes = (m * k + k * n + m * n + m * n * k / 8) * itemsize(c.first.dtype);
-  parallel_for(count, threads_for(std::min<Index>(count, 1 << 30) * bytes),
+  parallel_for(count, threads_for(std::min<Index>(count, 1 << 30) * cost_of(a.first, c.first)),
                [&](Index i, Index end) {
                  while (i < end) {
                    const Index length = std::min(end - i, batch[axis] - i % batch[axis]);

@@ -57,6 +57,22 @@ TEST_CASE("small products of every width, past each edge of a tile") {
   }
 }
 
+TEST_CASE("the largest products of the kernels, in bands of rows and strips of unequal width") {
+  const int threads = num_threads();
+  set_num_threads(3);
+  for (const DType dtype : kernel_dtypes) {
+    for (const Index n : {80, 81, 97, 113, 128}) {
+      const Index m = 208 - n, k = n == 128 ? 128 : n / 4;
+      INFO(std::string(to_string(dtype)), ", ", m, " x ", n, " x ", k);
+      const NDArray a = small_integers({m, k}, n, dtype), b = small_integers({k, n}, k, dtype);
+      const std::vector<double> expected = plain_product(a, b);
+      CHECK(matmul(a, b).to_vector<double>() == expected);
+      CHECK(matmul(a.copy(Order::f), b.copy(Order::f)).to_vector<double>() == expected);
+    }
+  }
+  set_num_threads(threads);
+}
+
 TEST_CASE("small products and their batches in every layout") {
   const std::pair<Shape, Shape> shapes[] = {
       {{3, 4}, {4, 7}}, {{5, 9}, {9, 18}}, {{2, 3, 3}, {2, 3, 3}}, {{2, 3, 1, 2}, {2, 3, 2, 9}}};
