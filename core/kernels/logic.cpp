@@ -184,6 +184,26 @@ void where_loop(const void* const* inputs, void* output, Index count) {
   }
 }
 
+/// Adding one to the exponent carries into the sign only from infinity and NaN. Unlike a comparison
+/// of floats, this vectorises.
+template <class Bits>
+bool are_finite(const void* data, Index count, Index stride) {
+  constexpr Bits one = Bits{1} << (sizeof(Bits) == 4 ? 23 : 52);
+  constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+  const auto* x = static_cast<const Bits*>(data);
+  Bits carries = 0;
+  if (stride == 1) {
+    for (Index i = 0; i < count; ++i) carries |= (x[i] & (sign - one)) + one;
+  } else {
+    for (Index i = 0; i < count; ++i) carries |= (x[i * stride] & (sign - one)) + one;
+  }
+  return (carries & sign) == 0;
+}
+
+FiniteCheck finite_check_of_width(Index bytes) {
+  return bytes == 4 ? are_finite<std::uint32_t> : are_finite<std::uint64_t>;
+}
+
 Kernel where_of_width(Index bytes) {
   return visit_width(bytes, []<class T>(T) -> Kernel { return where_loop<T>; });
 }
@@ -197,6 +217,11 @@ namespace ndx::kernels {
 
 Kernel logic_kernel(Operation operation, DType dtype) {
   return NDX_BEST_COPY(lookup)(operation, dtype);
+}
+
+FiniteCheck finite_check(DType dtype) {
+  static const auto best = NDX_BEST_COPY(finite_check_of_width);
+  return best(itemsize(dtype));
 }
 
 Kernel where_kernel(DType dtype) { return NDX_BEST_COPY(where_of_width)(itemsize(dtype)); }

@@ -129,6 +129,10 @@ Kernel cast_kernel(DType from, DType to);
 /// Picks from its second or third input, of `dtype`, by the booleans of its first.
 Kernel where_kernel(DType dtype);
 
+/// Whether `count` elements of float32 or float64, `stride` elements apart, are all finite.
+using FiniteCheck = bool (*)(const void* data, Index count, Index stride);
+FiniteCheck finite_check(DType);
+
 /// The parts of find_kernel, one for each group of operations; null for another group's.
 Kernel arithmetic_kernel(Operation, DType);
 Kernel order_kernel(Operation, DType);

@@ -127,8 +127,8 @@ void require_finite(const Request& request, std::string_view name, const Matrix&
 }
 
 void copy_requiring_finite(const Request& request, std::string_view name, const Matrix& from,
-                           const Matrix& to, Part part, Position position) {
-  if (!copy_finite(from, to, part)) fail_not_finite(request, name, position);
+                           const Matrix& to, Part part, Position position, Rest rest) {
+  if (!copy_finite(from, to, part, rest)) fail_not_finite(request, name, position);
 }
 
 void require_regular(const Request& request, std::string_view name, const Matrix& m,

@@ -59,9 +59,9 @@ struct Position {
 /// A LinAlgError if the part holds a NaN or an infinity.
 void require_finite(const Request&, std::string_view name, const Matrix&, Part = Part::whole,
                     Position = {});
-/// The same for `from`, while that part of it is copied and the rest of `to` is zeroed.
+/// The same for `from`, while that part of it is copied as copy_finite does.
 void copy_requiring_finite(const Request&, std::string_view name, const Matrix& from,
-                           const Matrix& to, Part = Part::whole, Position = {});
+                           const Matrix& to, Part = Part::whole, Position = {}, Rest = Rest::zero);
 /// A LinAlgError if the triangular matrix or factor has a zero on its diagonal.
 void require_regular(const Request&, std::string_view name, const Matrix&, Position = {});
 [[noreturn]] void fail_indefinite(const Request&, std::string_view name, Index minor,

@@ -122,9 +122,14 @@ constexpr Uplo flipped(Uplo uplo, bool wanted = true) {
 void copy(const Matrix& from, const Matrix& to);
 /// Copies one triangle, and zeroes the rest of `to`.
 void copy_triangle(const Matrix& from, const Matrix& to, Uplo);
-/// Copies the part and zeroes the rest of `to`. Returns whether the part is finite, which it finds
-/// out while the elements are in the cache.
-[[nodiscard]] bool copy_finite(const Matrix& from, const Matrix& to, Part);
+/// What a copy of a part leaves in the other elements of its target.
+enum class Rest { zero, undefined };
+/// Copies the part. Returns whether it is finite, which it finds out while the elements are in the
+/// cache.
+[[nodiscard]] bool copy_finite(const Matrix& from, const Matrix& to, Part, Rest = Rest::zero);
+/// Transposes the lower triangle of a square matrix with contiguous columns into the upper one, and
+/// leaves zeros behind.
+void move_lower_to_upper(const Matrix&);
 void set_zero(const Matrix&, Part = Part::whole);
 void set_unit_diagonal(const Matrix&);
 void set_identity(const Matrix&);

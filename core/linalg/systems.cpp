@@ -275,17 +275,16 @@ NDArray linalg::cholesky(const NDArray& a, Uplo uplo) {
   if (p.n == 0) return result;
   const Stack output = p.stack(result);
   // LAPACK sees a result in C order as its transpose, which is the conjugate and has the transposed
-  // factor. But OpenBLAS takes a quarter longer on a large upper triangle, which repays a copy.
-  const bool works_aside = uplo == Uplo::lower && p.n > 64;
-  const abi::Uplo half = to_abi(flipped(uplo, !works_aside));
+  // factor. But OpenBLAS takes a quarter longer on a large upper triangle, which repays turning it.
+  const bool turns = uplo == Uplo::lower && p.n > 64;
+  const abi::Uplo half = to_abi(flipped(uplo, !turns));
   p.for_each_range([&](Index begin, Index end) {
-    std::optional<Workpiece> aside;
-    if (works_aside) aside.emplace(potrf, p.n, p.n);
     for (Index i = begin; i < end; ++i) {
-      const Matrix factor = aside ? Matrix(*aside) : output[i];
-      copy_requiring_finite(p, "a", input[i], factor, part_of(uplo), p.position(i));
+      const Matrix factor = turns ? output[i].transposed() : output[i];
+      copy_requiring_finite(p, "a", input[i], factor, part_of(uplo), p.position(i),
+                            turns ? Rest::undefined : Rest::zero);
       require_definite(p, potrf(abi::Potrf<>{half, p.n, factor.data, p.n}), factor, p.position(i));
-      if (aside) copy_triangle(factor, output[i], uplo);
+      if (turns) move_lower_to_upper(factor);
     }
   });
   return result;
