@@ -4,12 +4,21 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
 
 #include "array/blocks.hpp"
 #include "base/shapes.hpp"
 
 namespace ndx {
+
+/// Asks for `bytes` bytes that start `distance` past `place`, and may lie beyond its array.
+inline void prefetch(const void* place, Index distance, Index bytes) {
+  const std::uintptr_t first = reinterpret_cast<std::uintptr_t>(place) + distance;
+  for (Index offset = 0; offset < bytes; offset += cache_line)
+    __builtin_prefetch(
+        reinterpret_cast<void*>(first + offset));  // NOLINT(performance-no-int-to-ptr)
+}
 
 class Lookahead {
 public:

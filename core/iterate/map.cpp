@@ -24,10 +24,14 @@ constexpr Index short_row_bytes = 256;
 /// The side of a transposed tile: long enough for the prefetcher, with the tile in the second
 /// cache.
 constexpr Index transposed_side_bytes = 512;
+/// A transposing loop that touches this much finds its tiles beyond the second cache.
+constexpr Index distant_transpose_bytes = Index{4} << 20;
 /// A loop that touches this much would evict its own output, so that goes past the cache.
 constexpr Index streaming_bytes = Index{32} << 20;
 /// Such output is made this much at a time, so that reads and writes reach the memory evenly mixed.
 constexpr Index streamed_portion_bytes = 512;
+/// The inputs are asked for this far ahead, so that they arrive while a portion is written.
+constexpr Index streamed_lookahead_bytes = 640;
 
 /// Whether each element of the input lies just where the output element made from it does.
 bool is_in_place(const NDArray& input, const NDArray& out) {
@@ -67,13 +71,17 @@ public:
     build_nest(out);
     const bool is_transposed = choose_row_axis();
     shape_tiles(is_transposed, widest, staged_line_bytes);
-    looks_ahead_ = is_transposed && touched_bytes >= streaming_bytes;
     plan_routes(result, out.dtype());
     if (!is_transposed && scratch_bytes_ == 0 && out.size() * widest > staged_line_bytes) {
       shape_tiles(false, widest, direct_line_bytes);
       plan_routes(result, out.dtype());
     }
-    is_streaming_ = streams && routes_[out_].is_contiguous();
+    // Only whole cache lines stream, and the short rows of a transposed tile may have few.
+    const bool is_ragged =
+        is_transposed && !tile_.is_packed && nest_[1].strides[out_] % cache_line != 0;
+    is_streaming_ = streams && routes_[out_].is_contiguous() && !is_ragged;
+    if (is_transposed && touched_bytes >= distant_transpose_bytes)
+      fetched_ahead_ = is_streaming_ ? out_ : out_ + 1;
     tiles_across_ = divide_up(nest_[0].size, tile_.columns);
     tiles_down_ = divide_up(nest_[1].size, tile_.rows);
   }
@@ -181,15 +189,14 @@ private:
     for (int k = 0; k < out_; ++k) tiles[k] = readers[k].read(corner(k), rows, columns);
 
     const Index rows_per_line = tile_.is_packed ? rows : 1;
-    Lookahead ahead[max_inputs];
-    const Index next_columns =
-        looks_ahead_ ? std::min(tile_.columns, nest_[0].size - column - columns) : 0;
-    for (int k = 0; k < out_ && next_columns > 0; ++k) {
+    Lookahead ahead[max_operands];
+    const Index next_columns = std::min(tile_.columns, nest_[0].size - column - columns);
+    for (int k = 0; k < fetched_ahead_ && next_columns > 0; ++k) {
       ahead[k].aim(corner(k) + columns * nest_[0].strides[k], {rows, nest_[1].strides[k]},
                    {next_columns, nest_[0].strides[k]}, rows / rows_per_line);
     }
     for (Index first = 0; first < rows; first += rows_per_line) {
-      for (int k = 0; k < out_ && next_columns > 0; ++k) ahead[k].advance();
+      for (int k = 0; k < fetched_ahead_ && next_columns > 0; ++k) ahead[k].advance();
       const void* lines[max_inputs];
       for (int k = 0; k < out_; ++k) lines[k] = tiles[k].data + first * tiles[k].pitch;
       auto* target = const_cast<std::byte*>(corner(out_)) + first * nest_[1].strides[out_];
@@ -209,6 +216,10 @@ private:
     while (count > 0) {
       const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(target) % cache_line);
       const Index portion = std::min(count, (streamed_portion_bytes - skew) >> shift);
+      for (int k = 0; k < out_; ++k) {
+        if (routes_[k].is_direct())
+          prefetch(lines[k], streamed_lookahead_bytes, portion * itemsize(inputs_[k].dtype));
+      }
       function(lines, writer.line_for(target), portion);
       writer.store(target, 1, portion);
       for (int k = 0; k < out_; ++k)
@@ -226,8 +237,8 @@ private:
   TileShape tile_;
   Index scratch_bytes_;
   bool is_streaming_;
-  bool looks_ahead_;
-  Index out_bytes_;  // of an element
+  int fetched_ahead_ = 0;  // how many operands, from the first, have their next tile prefetched
+  Index out_bytes_;        // of an element
   Index tiles_across_;
   Index tiles_down_;
 };

@@ -26,7 +26,8 @@ constexpr Index staged_tile = 4096;
 constexpr Index direct_tile = 32768;
 /// Lines of a large input come in tiles of up to this size, as memory serves long runs best.
 constexpr Index largest_tile = Index{1} << 19;
-/// Short rows of results are joined into lines of up to this length, leaving at least so many lines.
+/// Short rows of results are joined into lines of up to this length, leaving at least so many
+/// lines.
 constexpr Index joined_line = 2048;
 constexpr Index fewest_joined_lines = 64;
 /// With few results, the elements are cut into segments until there are this many pieces of work...
@@ -309,8 +310,8 @@ private:
     if (is_across_ || results_are_denser) {
       // Sums take eight lines at a time, so steps come in eights.
       block_ = std::min(results, elements < 2 * short_line ? 512 : tile_size / 8);
-      step_ =
-          std::min({elements, quotient(tile_size, block_) / 8 * 8, kernels::ReducerDefaults::longest_line});
+      step_ = std::min(
+          {elements, quotient(tile_size, block_) / 8 * 8, kernels::ReducerDefaults::longest_line});
     } else {
       step_ = std::min({elements, reducer_.longest_line, tile_size});
       block_ = std::min({results, quotient(tile_size, step_), Index{is_packed_ ? 2048 : 512}});

@@ -3,7 +3,6 @@
 #include <Random123/philox.h>
 
 #include <cmath>
-#include <cstring>
 
 #include "kernels/dispatch.hpp"
 #include "kernels/portable_math.hpp"

@@ -108,6 +108,63 @@ TEST_CASE("reductions long enough to be cut into segments") {
   }
 }
 
+TEST_CASE("short rows of every length, with any number left over when they are joined") {
+  for (const DType dtype : {DType::uint8, DType::float16, DType::float32, DType::float64}) {
+    for (const Index length : {2, 3, 4, 5, 6, 7, 8, 9, 17, 127}) {
+      const Index rows = length < 16 ? 1024 + 5 * length : 131;
+      const NDArray x =
+          abs(testing::seeded_values({2, rows, length}, test::seed(), DType::int8) % 2)
+              .astype(dtype);
+      INFO(std::string(to_string(dtype)), x.shape());
+      for (const int axis : {1, 2}) {
+        const Expected expected(x, {axis});
+        CHECK(holds(sum(x, axis), expected.shape, expected.sums));
+        if (itemsize(dtype) < 4) continue;
+        std::vector<long double> means = expected.sums;
+        for (long double& each : means) {
+          const double rounded = static_cast<double>(each) / static_cast<double>(x.size(axis));
+          each = dtype == DType::float32 ? static_cast<float>(rounded) : rounded;
+        }
+        CHECK(holds(mean(x, axis), expected.shape, means));
+      }
+    }
+  }
+  for (const Index rows : {1024, 1025, 1039, 1032})
+    check_against_loops((arange(2 * rows) * 7 % 1000).reshape({rows, 2}).astype(DType::float64),
+                        {0});
+}
+
+TEST_CASE("joined rows of wide elements, of a formula and of close floats") {
+  using Complex = std::complex<double>;
+  const NDArray counts = arange(3 * 1029, DType::float64).reshape({1029, 3});
+  const NDArray z = counts * Complex(1, -1);
+  CHECK(max(z, 0).to_vector<Complex>() ==
+        std::vector<Complex>{{3084, -3084}, {3085, -3085}, {3086, -3086}});
+  // i^1029 is i.
+  CHECK(prod(full({1029, 3}, Complex(0, 1)), 0).to_vector<Complex>() ==
+        std::vector<Complex>(3, {0, 1}));
+  const auto doubled = fuse([](auto a, auto b) { return sum(a + b, 0); });
+  CHECK(holds(doubled(counts, counts), {3}, {3173436, 3175494, 3177552}));
+  CHECK(holds(var(full({1029, 3}, 0.1, DType::float32), 0), {3}, {0, 0, 0}));
+  const NDArray close =
+      (arange(1024 * 3).reshape({1024, 3}) % 2 + 16'000'000).astype(DType::float32);
+  CHECK(holds(var(close, 0), {3}, {0.25, 0.25, 0.25}));
+}
+
+TEST_CASE("reductions of an input that is too large for the cache") {
+  for (const Shape& shape : {Shape{200'003, 3}, Shape{531, 1021}, Shape{5, 120'011}}) {
+    const NDArray x =
+        testing::seeded_values(shape, test::seed(), DType::int8).astype(DType::float32);
+    for (const int axis : {0, 1}) {
+      const Expected expected(x, {axis});
+      CHECK(holds(sum(x, axis), expected.shape, expected.sums));
+      CHECK(holds(argmax(x, axis), expected.shape, expected.argmaxima));
+      const std::vector<double> variances(expected.variances.begin(), expected.variances.end());
+      CHECK(allclose(var(x, axis), array(variances), 1.2e-7, 0));
+    }
+  }
+}
+
 TEST_CASE("no bit of a result depends on the number of threads") {
   const NDArray x = testing::seeded_values({1201, 1003}, test::seed());
   const int threads_before = num_threads();
