@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cstdio>
 #include <iomanip>
+#include <numeric>
 #include <optional>
+#include <random>
 
 #include "base/message.hpp"
 #include "cli/bench_choices.hpp"
@@ -13,7 +15,7 @@
 namespace ndx::cli::tuning {
 namespace {
 
-constexpr int least_bench_rounds = 7;
+constexpr int least_bench_rounds = 15;
 constexpr double seconds_per_shape = 0.3;
 
 /// None is among those that `ndx tune` times, so they test its routes too.
@@ -54,24 +56,46 @@ std::vector<CallSizes> chosen_shapes(const options::variables_map& given, abi::R
   return {sizes};
 }
 
-/// The best seconds of each backend that is there; they take turns.
-std::vector<Json> best_times(const Workload& work,
-                             const std::vector<std::optional<Backend>>& backends) {
-  std::vector<Json> best(backends.size());
+/// The seconds of a call in each round.
+using Rounds = std::vector<double>;
+
+Json best_of(const Rounds& rounds) {
+  return rounds.empty() ? Json() : Json(*std::min_element(rounds.begin(), rounds.end()));
+}
+
+/// The median over the rounds, which a machine whose speed drifts disturbs less than a ratio of
+/// best times.
+Json typical_ratio(Rounds ratios, const Rounds& against) {
+  ratios.resize(std::min(ratios.size(), against.size()));
+  if (ratios.empty()) return {};
+  for (std::size_t i = 0; i < ratios.size(); ++i) ratios[i] /= against[i];
+  std::sort(ratios.begin(), ratios.end());
+  return ratios[ratios.size() / 2];
+}
+
+/// The backends that are there take turns.
+std::vector<Rounds> time_in_turns(const Workload& work,
+                                  const std::vector<std::optional<Backend>>& backends) {
+  std::vector<Rounds> times(backends.size());
   std::vector<Index> calls(backends.size());
+  std::vector<double> best(backends.size(), 1e9);
+  std::vector<std::size_t> order(backends.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::minstd_rand shuffler;  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run has the same turns
   double fastest = 1e9, spent = 0;
   for (int round = 0; round < least_bench_rounds || spent < seconds_per_shape; ++round) {
-    for (std::size_t turn = 0; turn < backends.size(); ++turn) {
-      const std::size_t i = round % 2 == 0 ? turn : backends.size() - 1 - turn;
+    // A call is slowed by what the one before it left in the cache, so the order varies.
+    std::shuffle(order.begin(), order.end(), shuffler);
+    for (const std::size_t i : order) {
       // More timings of one that is far behind would only make the others wait.
       if (!backends[i] || (round > 0 && best[i] > std::max(4 * fastest, 0.01))) continue;
-      const double seconds = work.seconds(*backends[i], calls[i]);
-      if (round == 0 || best[i] > seconds) best[i] = seconds;
+      const double seconds = times[i].emplace_back(work.seconds(*backends[i], calls[i]));
+      best[i] = std::min(best[i], seconds);
       fastest = std::min(fastest, seconds);
       if (round > 0) spent += seconds * static_cast<double>(calls[i]);
     }
   }
-  return best;
+  return times;
 }
 
 Json compare_backends(Subject subject, const CallSizes& sizes, const std::vector<Backend>& backends,
@@ -85,21 +109,23 @@ Json compare_backends(Subject subject, const CallSizes& sizes, const std::vector
     if (can_run(backends[i], subject, sizes)) runners[i] = backends[i];
   }
   const auto is_there = [](const std::optional<Backend>& runner) { return runner.has_value(); };
-  std::vector<Json> times(backends.size() + 1);
+  std::vector<Rounds> times(backends.size() + 1);
   if (std::any_of(runners.begin(), runners.end(), is_there)) {
     runners.push_back(routed && is_served(*routed, subject, sizes) ? routed : std::nullopt);
-    times = best_times(Workload(subject, sizes), runners);
+    times = time_in_turns(Workload(subject, sizes), runners);
   }
-  Json best;
+  Json best, routed_ratio;
   for (std::size_t i = 0; i < backends.size(); ++i) {
-    result["seconds"][backends[i].name()] = times[i];
-    if (!times[i].is_null() &&
-        (best.is_null() || times[i] < result["seconds"][best.get<std::string>()])) {
+    const Json seconds = result["seconds"][backends[i].name()] = best_of(times[i]);
+    if (seconds.is_null()) continue;
+    if (best.is_null() || seconds < result["seconds"][best.get<std::string>()])
       best = backends[i].name();
-    }
+    const Json ratio = typical_ratio(times.back(), times[i]);
+    if (routed_ratio.is_null() || ratio > routed_ratio) routed_ratio = ratio;
   }
   result["best"] = best;
-  result["routed_seconds"] = times.back();
+  result["routed_seconds"] = best_of(times.back());
+  result["routed_ratio"] = routed_ratio;
   return result;
 }
 
@@ -132,8 +158,7 @@ void print_comparison(Subject subject, const Json& result) {
   char ratio[32] = "";
   if (const Json& routed = result["routed_seconds"]; !routed.is_null()) {
     cells.push_back(duration_text(routed));
-    const double best = result["seconds"][result["best"].get<std::string>()];
-    std::snprintf(ratio, sizeof ratio, "  %.2f x best", routed.get<double>() / best);
+    std::snprintf(ratio, sizeof ratio, "  %.2f x best", result["routed_ratio"].get<double>());
   }
   print_bench_row(label, cells, ratio);
 }

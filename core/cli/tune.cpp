@@ -135,7 +135,7 @@ std::string file_to_write(const options::variables_map& given) {
 void note_obstacles(const std::string& file, Notes& notes) {
   const runtime::Settings& settings = runtime::settings();
   auto named = settings.backend;
-  if (!named && std::filesystem::exists(file)) named = runtime::settings_in(file).backend;
+  if (!named) named = runtime::settings_in(file).backend;
   if (named) {
     notes.push_back(
         text("Routes are not followed while a backend is named, as it is by ", named->source));

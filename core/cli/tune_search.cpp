@@ -22,9 +22,10 @@ std::vector<SizeStep> size_steps(abi::Routine routine) {
     return {{64, 24}, {1024, 300}, {16'384, 5000}, {262'144, 70'000}, {INT64_MAX, 1'000'000}};
   }
   const bool is_lapack = group == abi::Group::lapack;
-  if (routine == abi::Routine::gemm || (is_lapack && runtime::has_size(routine, 0))) {
-    return {{8, 6}, {32, 20}, {128, 72}, {512, 280}, {INT64_MAX, is_lapack ? 640 : 1000}};
-  }
+  if (routine == abi::Routine::gemm)
+    return {{8, 6}, {32, 20}, {128, 72}, {512, 280}, {INT64_MAX, 1000}};
+  if (is_lapack && runtime::has_size(routine, 0))
+    return {{8, 6}, {16, 12}, {32, 23}, {64, 45}, {128, 90}, {512, 280}, {INT64_MAX, 640}};
   const abi::Int last = group == abi::Group::level2 ? 2000 : is_lapack ? 640 : 720;
   return {{8, 6},    {16, 12},   {32, 23},   {64, 45},
           {128, 90}, {256, 180}, {512, 360}, {INT64_MAX, last}};

@@ -1,7 +1,8 @@
-// The timing half of linalg.py. Each command prints the best seconds of its contenders, which take
-// turns.
+// The timing half of linalg.py. Its contenders take turns, and each gets a line with its seconds in
+// every round.
 //     bench_linalg vendor LIBRARY OPERATION N SECONDS    the vendor and then ndx, for c order, f
-//                                                        order and a transposed first operand
+//                                                        order and a transposed first operand; then
+//                                                        the first of those again
 //     bench_linalg small DTYPE M,N,K[,BATCH]...          for each shape: matmul, the same into an
 //                                                        array, and Blas
 #include <dlfcn.h>
@@ -21,26 +22,29 @@ namespace {
 using namespace ndx;
 using Job = std::function<void()>;
 
-void print_best_times(const std::vector<Job>& jobs, double seconds) {
+void print_times(const std::vector<Job>& jobs, double seconds) {
   std::vector<double> best(jobs.size(), 1e9);
+  std::vector<std::vector<double>> times(jobs.size());
   std::vector<bench::Size> calls(jobs.size(), 1);
   std::vector<std::size_t> order;
   for (std::size_t i = 0; i < jobs.size(); ++i) order.push_back(i);
   std::mt19937 generator(1);
   double spent = 0;
-  for (int round = 0; round < 5 || spent < seconds; ++round) {
+  for (int round = 0; round < 9 || spent < seconds; ++round) {
     std::shuffle(order.begin(), order.end(), generator);
     for (const std::size_t i : order) {
       if (best[i] < 5e-3) jobs[i]();  // so that it starts with its own data in the cache
       const double each = bench::seconds_per_call([&] { return jobs[i](), 0; }, calls[i]);
       const double total = each * static_cast<double>(calls[i]);
-      best[i] = std::min(best[i], each);
+      best[i] = std::min(best[i], times[i].emplace_back(each));
       spent += total;
       if (total < 5e-5) calls[i] *= 2;
     }
   }
-  for (const double each : best) std::printf("%g ", each);
-  std::puts("");
+  for (const auto& rounds : times) {
+    for (const double each : rounds) std::printf("%g ", each);
+    std::puts("");
+  }
 }
 
 /// What a Fortran programmer would do: column-major data, buffers and workspace made beforehand,
@@ -164,7 +168,8 @@ void compare_with_vendor(const char* library, const std::string& name, Index n, 
     }
     jobs.emplace_back([&] { own(layout.first, layout.second); });
   }
-  print_best_times(jobs, seconds);
+  jobs.push_back(jobs[0]);
+  print_times(jobs, seconds);
 }
 
 void compare_with_blas(DType dtype, const char* sizes) {
@@ -183,8 +188,7 @@ void compare_with_blas(DType dtype, const char* sizes) {
   };
   direct();
   if (!allclose(matmul(a, b), c, 1e-4, 1e-4)) throw std::runtime_error("matmul and Blas disagree");
-  print_best_times({[&] { matmul(a, b); }, [&] { matmul(a, b, c); }, direct},
-                   is_batch ? 0.1 : 0.01);
+  print_times({[&] { matmul(a, b); }, [&] { matmul(a, b, c); }, direct}, is_batch ? 0.1 : 0.01);
 }
 
 }  // namespace

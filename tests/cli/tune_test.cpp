@@ -147,6 +147,7 @@ TEST_CASE_FIXTURE(Race, "bench times each backend that has the routine, and the 
   CHECK(result.at("seconds").at("empty").is_null());
   CHECK(result.at("seconds").at("slow") >= 1e-3);
   CHECK(result.at("routed_seconds") < 1e-3);
+  CHECK(result.at("routed_ratio") > 0);
   CHECK(result.at("best") != "slow");
   CHECK_HOLDS(ndx({"bench", "dot", "--sizes=7", "--backend=fast"}).output, "dot float64 n=7");
   CHECK(ndx({"bench", "--backend=crashing"}).status == 1);
