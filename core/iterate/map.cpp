@@ -76,10 +76,8 @@ public:
       shape_tiles(false, widest, direct_line_bytes);
       plan_routes(result, out.dtype());
     }
-    // Only whole cache lines stream, and the short rows of a transposed tile may have few.
-    const bool is_ragged =
-        is_transposed && !tile_.is_packed && nest_[1].strides[out_] % cache_line != 0;
-    is_streaming_ = streams && routes_[out_].is_contiguous() && !is_ragged;
+    // The short rows of a transposed tile do better with their cache lines fetched ahead.
+    is_streaming_ = streams && routes_[out_].is_contiguous() && (!is_transposed || tile_.is_packed);
     if (is_transposed && touched_bytes >= distant_transpose_bytes)
       fetched_ahead_ = is_streaming_ ? out_ : out_ + 1;
     tiles_across_ = divide_up(nest_[0].size, tile_.columns);
@@ -178,25 +176,41 @@ private:
     }
   }
 
+  const std::byte* address(int k, const Offsets& plane, Index row, Index column) const {
+    return bases_[k] + (plane[k] + row * nest_[1].strides[k] + column * nest_[0].strides[k]);
+  }
+
+  /// Aims at the tile that follows this one in its plane, and returns for how many operands.
+  int aim_at_next(Lookahead* ahead, const Offsets& plane, Index row, Index column,
+                  Index portions) const {
+    column += tile_.columns;
+    if (column >= nest_[0].size) {
+      column = 0;
+      row += tile_.rows;
+    }
+    if (row >= nest_[1].size) return 0;
+    for (int k = 0; k < fetched_ahead_; ++k) {
+      ahead[k].aim(address(k, plane, row, column),
+                   {std::min(tile_.rows, nest_[1].size - row), nest_[1].strides[k]},
+                   {std::min(tile_.columns, nest_[0].size - column), nest_[0].strides[k]},
+                   portions);
+    }
+    return fetched_ahead_;
+  }
+
   void run_tile(LineFunction function, TileReader* readers, const LineWriter& writer,
                 const Offsets& offsets, Index row, Index column) const {
     const Index rows = std::min(tile_.rows, nest_[1].size - row);
     const Index columns = std::min(tile_.columns, nest_[0].size - column);
-    const auto corner = [&](int k) {
-      return bases_[k] + (offsets[k] + row * nest_[1].strides[k] + column * nest_[0].strides[k]);
-    };
+    const auto corner = [&](int k) { return address(k, offsets, row, column); };
     Tile tiles[max_inputs];
     for (int k = 0; k < out_; ++k) tiles[k] = readers[k].read(corner(k), rows, columns);
 
     const Index rows_per_line = tile_.is_packed ? rows : 1;
     Lookahead ahead[max_operands];
-    const Index next_columns = std::min(tile_.columns, nest_[0].size - column - columns);
-    for (int k = 0; k < fetched_ahead_ && next_columns > 0; ++k) {
-      ahead[k].aim(corner(k) + columns * nest_[0].strides[k], {rows, nest_[1].strides[k]},
-                   {next_columns, nest_[0].strides[k]}, rows / rows_per_line);
-    }
+    const int fetched = aim_at_next(ahead, offsets, row, column, rows / rows_per_line);
     for (Index first = 0; first < rows; first += rows_per_line) {
-      for (int k = 0; k < fetched_ahead_ && next_columns > 0; ++k) ahead[k].advance();
+      for (int k = 0; k < fetched; ++k) ahead[k].advance();
       const void* lines[max_inputs];
       for (int k = 0; k < out_; ++k) lines[k] = tiles[k].data + first * tiles[k].pitch;
       auto* target = const_cast<std::byte*>(corner(out_)) + first * nest_[1].strides[out_];
@@ -217,7 +231,7 @@ private:
       const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(target) % cache_line);
       const Index portion = std::min(count, (streamed_portion_bytes - skew) >> shift);
       for (int k = 0; k < out_; ++k) {
-        if (routes_[k].is_direct())
+        if (routes_[k].is_direct() && fetched_ahead_ == 0)
           prefetch(lines[k], streamed_lookahead_bytes, portion * itemsize(inputs_[k].dtype));
       }
       function(lines, writer.line_for(target), portion);

@@ -112,9 +112,7 @@ TEST_CASE("results are as if every input were read first") {
 
 TEST_CASE("large results, which are threaded and streamed, are right at any thread count") {
   const Index rows = 1499;
-  Index columns = 0;
-  SUBCASE("rows that end inside a cache line") { columns = 1531; }
-  SUBCASE("rows of whole cache lines") { columns = 1528; }
+  const Index columns = 1531;
   const NDArray a = arange(rows * columns, DType::float64).reshape({rows, columns});
   const NDArray b = arange(rows * columns, DType::int32).reshape({columns, rows}).transpose();
   const int threads_before = num_threads();

@@ -141,7 +141,7 @@ TEST_CASE("joined rows of wide elements, of a formula and of close floats") {
   CHECK(max(z, 0).to_vector<Complex>() ==
         std::vector<Complex>{{3084, -3084}, {3085, -3085}, {3086, -3086}});
   // i^1029 is i.
-  CHECK(prod(full({1029, 3}, Complex(0, 1)), 0).to_vector<Complex>() ==
+  CHECK(prod(full({1029, 3}, Complex(0, 1), DType::complex128), 0).to_vector<Complex>() ==
         std::vector<Complex>(3, {0, 1}));
   const auto doubled = fuse([](auto a, auto b) { return sum(a + b, 0); });
   CHECK(holds(doubled(counts, counts), {3}, {3173436, 3175494, 3177552}));
