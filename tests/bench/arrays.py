@@ -97,7 +97,7 @@ def main() -> None:
     parser.add_argument("--only", default="", help="run the cases whose title matches this pattern")
     parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=list(VARIANTS))
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=PEERS)
-    parser.add_argument("--rounds", type=int, default=2, help="times that each contender is run")
+    parser.add_argument("--rounds", type=int, default=4, help="times that each contender is run")
     parser.add_argument("--chart", type=Path, help="draw the ratios into this SVG file")
     options = parser.parse_args()
     # The only other threads are the libraries' idle ones.
