@@ -57,7 +57,7 @@ public:
     arrays_[out_] = &out;
     build_nests(reduced);
     size_ = element_count(input.shape);
-    if (!reducer.needs_order) join_rows();
+    if (reducer.may_split && !reducer.needs_order) join_rows();
 
     const Index results = kept_[0].size;
     const Index elements = reduced_[0].size;
@@ -65,7 +65,7 @@ public:
         results > 1 && std::abs(kept_[0].strides[leader_]) < std::abs(reduced_[0].strides[leader_]);
     is_across_ =
         elements < short_line ? results > elements : results_are_denser && results >= short_line;
-    is_packed_ = reducer.packed != nullptr && has_packed_lines();
+    is_packed_ = reducer.packed != nullptr && results > elements && has_packed_lines();
     is_across_ = is_across_ && !is_packed_;
     shape_tiles(is_across_ ? direct_tile : std::clamp(size_ / 256, direct_tile, largest_tile),
                 results_are_denser);
@@ -82,6 +82,7 @@ public:
                   size_ > distant_bytes >> input_shift_;
     const Index most_segments = std::min({steps_, reduced_.count_from(0) / shortest_segment,
                                           quotient(size_ / direct_tile, blocks_)});
+    if (!reducer.may_split) return;
     segments_ = std::max<Index>(1, std::min(most_segments, quotient(wanted_pieces, blocks_)));
   }
 
@@ -383,7 +384,7 @@ private:
   Index blocks_;
   Index steps_;
   Index size_;
-  Index segments_;
+  Index segments_ = 1;
 };
 
 }  // namespace

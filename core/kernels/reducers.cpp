@@ -17,6 +17,8 @@ HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 
+struct Multiplying;
+
 /// A reduction that combines elements into one running value by `How::combine`.
 template <class T, class Running, class How>
 struct Fold : ReducerDefaults {
@@ -24,6 +26,8 @@ struct Fold : ReducerDefaults {
   using Result = Running;
   using Value = Stored<Running>;
   static constexpr int arrays = sizeof(Value) > 8 ? 2 : 1;
+  // One part of a product could overflow while another is zero, and the two would make a NaN.
+  static constexpr bool may_split = !(Inexact<T> && std::is_same_v<How, Multiplying>);
 
   static HWY_INLINE Value read(Stored<T> x) { return convert<Running>(static_cast<T>(x)); }
 

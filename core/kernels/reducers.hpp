@@ -44,6 +44,7 @@ struct Lines {
 struct ReducerDefaults {
   /// It bounds how many terms a sum adds before it corrects for rounding.
   static constexpr Index longest_line = 4096;
+  static constexpr bool may_split = true;
   static constexpr bool is_light = false;
   static constexpr std::nullptr_t packed = nullptr;
 };
@@ -55,6 +56,7 @@ struct Reducer {
   DType result;
   /// Whether elements must arrive in C order. If not, every array of the states holds `result`s.
   bool needs_order;
+  bool may_split;      // whether a result may be merged from parts
   bool is_light;       // whether it is as quick as reading alone, so that threads pay later
   int arrays;          // of its states
   Index longest_line;  // that `along` takes
@@ -86,6 +88,7 @@ Reducer reducer_of(bool needs_order = false) {
   return {dtype_of<typename R::Input>,
           dtype_of<typename R::Result>,
           needs_order,
+          R::may_split,
           R::is_light,
           R::arrays,
           R::longest_line,

@@ -140,15 +140,23 @@ TEST_CASE("joined rows of wide elements, of a formula and of close floats") {
   const NDArray z = counts * Complex(1, -1);
   CHECK(max(z, 0).to_vector<Complex>() ==
         std::vector<Complex>{{3084, -3084}, {3085, -3085}, {3086, -3086}});
-  // i^1029 is i.
-  CHECK(prod(full({1029, 3}, Complex(0, 1), DType::complex128), 0).to_vector<Complex>() ==
-        std::vector<Complex>(3, {0, 1}));
+  CHECK(holds(prod(full({1029, 3}, -1, DType::int32), 0), {3}, {-1, -1, -1}));
   const auto doubled = fuse([](auto a, auto b) { return sum(a + b, 0); });
   CHECK(holds(doubled(counts, counts), {3}, {3173436, 3175494, 3177552}));
   CHECK(holds(var(full({1029, 3}, 0.1, DType::float32), 0), {3}, {0, 0, 0}));
   const NDArray close =
       (arange(1024 * 3).reshape({1024, 3}) % 2 + 16'000'000).astype(DType::float32);
   CHECK(holds(var(close, 0), {3}, {0.25, 0.25, 0.25}));
+}
+
+TEST_CASE("a product that has met a zero stays zero, however large the later factors") {
+  for (const Index rows : {4000, 100'000}) {
+    for (const Order order : {Order::c, Order::f}) {
+      const NDArray x = arange(2 * rows, DType::float64).reshape({rows, 2}).copy(order);
+      CHECK(holds(prod(x, 0), {2}, {0, inf}));
+      CHECK(holds(prod(x), {}, {0}));
+    }
+  }
 }
 
 TEST_CASE("reductions of an input that is too large for the cache") {

@@ -74,9 +74,9 @@ private:
 };
 
 /// Turns a function of Traced values into one of arrays and numbers, which broadcasts and gives the
-/// same bits as running the operations one by one. It may end in a reduction, and read up to 16
-/// arrays. The function is called once, at the first use, so numbers that it captures are fixed
-/// then.
+/// same bits as running the element-wise operations one by one. It may end in a reduction, which
+/// may add in another order, and read up to 16 arrays. The function is called once, at the first
+/// use, so numbers that it captures are fixed then.
 ///
 ///     auto f = fuse([](auto a, auto b) { return a * b + exp(a); });
 ///     NDArray r = f(x, y);
