@@ -6,7 +6,6 @@
 #include <array>
 #include <utility>
 
-#include "array/blocks.hpp"
 #include "base/shapes.hpp"
 #include "kernels/dispatch.hpp"
 
@@ -34,13 +33,13 @@ constexpr int tile_rows = 4;
 /// Leaves enough registers for the operands.
 constexpr int most_tile_vectors = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_NEON ? 4 : 3;
 
-/// The columns from `first` on of one product, as far as `vectors` vectors reach.
+/// `n` columns of one product, which take `vectors` vectors.
 template <class T, Index width, int vectors>
 HWY_INLINE void multiply_strip(const Products& p, const T* a, const T* b, Index b_pitch, T* c,
-                               Index first) {
+                               Index n) {
   const hn::CappedTag<T, width> tag;
   Index columns[vectors];
-  for (int v = 0; v < vectors; ++v) columns[v] = std::min(first + v * width, p.n - width);
+  for (int v = 0; v < vectors; ++v) columns[v] = std::min(v * width, n - width);
   for (Index top = 0; top < p.m; top += tile_rows) {
     Index rows[tile_rows];
     hn::Vec<decltype(tag)> sums[tile_rows][vectors];
@@ -77,32 +76,35 @@ void multiply(const Products& products) {
   // Vectors that straddle cache lines load at half the speed, which many rows make worth a copy.
   const bool straddles = is_wide && p.m >= 24 && p.b.steps.row % width != 0;
   const bool packs = (p.b.steps.column != 1 && p.n > 1) || straddles;
-  const Index b_pitch = !packs ? p.b.steps.row : is_wide ? divide_up(p.n, width) * width : p.n;
-  Scratch scratch(packs ? p.k * b_pitch * Index{sizeof(T)} : 0);
-  T* packed = reinterpret_cast<T*>(scratch.take(0));
+  constexpr Index room =
+      is_wide ? std::max(largest_side * largest_side, largest_full_side * width * vectors)
+              : largest_side * width * vectors;
+  HWY_ALIGN T packed[room];
+  const Index row_vectors = is_wide ? divide_up(p.n, width) : vectors;
+  const bool holds_all_strips = p.k * row_vectors * width <= room;
   for (Index i = 0; i < p.count; ++i) {
     const T* a = static_cast<const T*>(p.a.data) + i * p.a.next;
-    const T* b = static_cast<const T*>(p.b.data) + i * p.b.next;
     T* c = static_cast<T*>(p.c.data) + i * p.c.next;
-    if (packs && (i == 0 || p.b.next != 0)) {
-      static const TileCopy copy = tile_copy(sizeof(T));
-      copy(packed, {b_pitch, 1}, b, p.b.steps, p.k, p.n);
-    }
-    if (packs) b = packed;
-    if constexpr (is_wide) {
-      Index first = 0;
-      for (Index left = divide_up(p.n, width); left > 0;) {
-        const Index taken = left > divide_up(left, vectors) * (vectors - 1) ? vectors : vectors - 1;
-        if (taken == vectors) {
-          multiply_strip<T, width, vectors>(p, a, b, b_pitch, c, first);
-        } else {
-          multiply_strip<T, width, vectors - 1>(p, a, b, b_pitch, c, first);
-        }
-        first += taken * width;
-        left -= taken;
+    for (Index first = 0, left = row_vectors; left > 0;) {
+      const bool is_full = !is_wide || left > divide_up(left, vectors) * (vectors - 1);
+      const Index taken = is_full ? vectors : vectors - 1;
+      const Index n = std::min(taken * width, p.n - first);
+      const T* b = static_cast<const T*>(p.b.data) + i * p.b.next + first * p.b.steps.column;
+      const Index b_pitch = !packs ? p.b.steps.row : is_wide ? taken * width : n;
+      if (packs) {
+        static const TileCopy copy = tile_copy(sizeof(T));
+        T* strip = packed + (holds_all_strips ? first * p.k : 0);
+        if (i == 0 || p.b.next != 0 || !holds_all_strips)
+          copy(strip, {b_pitch, 1}, b, p.b.steps, p.k, n);
+        b = strip;
       }
-    } else {
-      multiply_strip<T, width, vectors>(p, a, b, b_pitch, c, 0);
+      if (is_full) {
+        multiply_strip<T, width, vectors>(p, a, b, b_pitch, c + first, n);
+      } else if constexpr (is_wide) {
+        multiply_strip<T, width, vectors - 1>(p, a, b, b_pitch, c + first, n);
+      }
+      first += taken * width;
+      left -= taken;
     }
   }
 }

@@ -68,6 +68,8 @@ TEST_CASE("the largest products of the kernels, in bands of rows and strips of u
       const std::vector<double> expected = plain_product(a, b);
       CHECK(matmul(a, b).to_vector<double>() == expected);
       CHECK(matmul(a.copy(Order::f), b.copy(Order::f)).to_vector<double>() == expected);
+      const NDArray batch = broadcast_to(a, {4, m, k});
+      CHECK(matmul(batch, b.copy(Order::f))(1).to_vector<double>() == expected);
     }
   }
   set_num_threads(threads);
