@@ -117,6 +117,11 @@ public:
 #if HWY_TARGET == HWY_AVX3
     const auto both = tree_sum<4>(x, 2 * lanes, Loaded<hn::ScalableTag<float>>());
     parts_[0] += hn::PromoteTo(LaneTag(), LowerHalf(narrow, both) + UpperHalf(narrow, both));
+#elif HWY_TARGET == HWY_AVX2
+    const Loaded<hn::ScalableTag<float>> load;
+    const auto sums = tree_sum<4>(x, 2 * lanes, load) + tree_sum<4>(x + lanes, 2 * lanes, load);
+    parts_[0] += hn::PromoteTo(LaneTag(), LowerHalf(narrow, sums));
+    parts_[1] += hn::PromoteTo(LaneTag(), UpperHalf(narrow, sums));
 #else
     const Loaded<std::remove_const_t<decltype(narrow)>> load;
     for (Index k = 0; k < part_count; ++k, x += lane_width) {
