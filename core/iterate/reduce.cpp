@@ -67,8 +67,8 @@ public:
         elements < short_line ? results > elements : results_are_denser && results >= short_line;
     is_packed_ = reducer.packed != nullptr && results > elements && has_packed_lines();
     is_across_ = is_across_ && !is_packed_;
-    shape_tiles(is_across_ ? direct_tile : std::clamp(size_ / 256, direct_tile, largest_tile),
-                results_are_denser);
+    const Index tiles = is_across_ ? wanted_pieces : 4 * wanted_pieces;
+    shape_tiles(std::clamp(quotient(size_, tiles), direct_tile, largest_tile), results_are_denser);
     if (input.function != nullptr || !element_route_.is_direct())
       shape_tiles(staged_tile, results_are_denser);
 
@@ -310,7 +310,8 @@ private:
     const Index elements = reduced_[0].size;
     if (is_across_ || results_are_denser) {
       // Sums take eight lines at a time, so steps come in eights.
-      block_ = std::min(results, elements < 2 * short_line ? 512 : tile_size / 8);
+      const Index widest = elements < 2 * short_line ? 512 : std::min(tile_size, direct_tile) / 8;
+      block_ = std::min(results, widest);
       step_ = std::min(
           {elements, quotient(tile_size, block_) / 8 * 8, kernels::ReducerDefaults::longest_line});
     } else {

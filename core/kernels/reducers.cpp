@@ -19,6 +19,16 @@ namespace {
 
 struct Multiplying;
 
+/// Hands `R::take_lines` as many lines at a time as it has streams, each from its own part of the
+/// tile, and then the rest singly.
+template <class R>
+void take_along(const Lines& lines, const States& states) {
+  const Index share = states.count / R::streams;
+  for (Index i = 0; i < share; ++i) R::template take_lines<R::streams>(lines, states, i, share);
+  for (Index i = share * R::streams; i < states.count; ++i)
+    R::template take_lines<1>(lines, states, i, 0);
+}
+
 /// A reduction that combines elements into one running value by `How::combine`.
 template <class T, class Running, class How>
 struct Fold : ReducerDefaults {
@@ -35,23 +45,36 @@ struct Fold : ReducerDefaults {
     std::fill_n(states.array<Value>(0), states.count, How::template identity<Running>());
   }
 
-  static HWY_INLINE Value fold(const Stored<T>* x, Index count, Value value,
-                               [[maybe_unused]] bool prefetches) {
-#if NDX_HAS_VECTORS
-    if constexpr (Float<T> && requires { How::is_greatest; }) {
+  static constexpr bool has_vectors = NDX_HAS_VECTORS && Float<T> && requires { How::is_greatest; };
+  /// Memory serves several lines side by side faster than one.
+  static constexpr Index streams = has_vectors ? 4 : 1;
+
+  /// Takes `count` elements of each of `lines` lines, which are `pitch` apart, into their values.
+  template <Index lines>
+  static HWY_INLINE void fold(const Stored<T>* x, Index pitch, Index count, Value* values,
+                              [[maybe_unused]] bool prefetches) {
+    if constexpr (has_vectors) {
       if (count >= Index{hn::MaxLanes(hn::ScalableTag<T>())})
-        return How::combine(value, How::fold_vectors(x, count, prefetches));
+        return How::template fold_vectors<lines>(x, pitch, count, values, prefetches);
     }
-#endif
-    for (Index i = 0; i < count; ++i) value = How::combine(value, read(x[i]));
-    return value;
+    for (Index line = 0; line < lines; ++line) {
+      Value value = values[line];
+      for (Index i = 0; i < count; ++i) value = How::combine(value, read(x[line * pitch + i]));
+      values[line] = value;
+    }
   }
 
-  static void along(const Lines& lines, const States& states) {
-    auto* values = states.array<Value>(0);
-    for (Index i = 0; i < states.count; ++i)
-      values[i] = fold(lines.line<Stored<T>>(i), lines.length, values[i], lines.is_distant);
+  template <Index count>
+  static void take_lines(const Lines& lines, const States& states, Index first, Index step) {
+    auto* values = states.array<Value>(0) + first;
+    Value folded[count];
+    for (Index k = 0; k < count; ++k) folded[k] = values[k * step];
+    fold<count>(lines.line<Stored<T>>(first), step * lines.pitch, lines.length, folded,
+                lines.is_distant);
+    for (Index k = 0; k < count; ++k) values[k * step] = folded[k];
   }
+
+  static constexpr auto along = take_along<Fold>;
 
   static void across(const Lines& lines, const States& states) {
     auto* values = states.array<Value>(0);
@@ -128,30 +151,44 @@ struct Extreme {
   }
 
   /// For at least one vector of elements; the last may overlap the one before it.
-  template <Float T>
-  static HWY_INLINE T fold_vectors(const T* x, Index count, bool prefetches) {
+  template <Index lines, Float T>
+  static HWY_INLINE void fold_vectors(const T* x, Index pitch, Index count, T* values,
+                                      bool prefetches) {
     const hn::ScalableTag<T> tag;
     constexpr Index width = hn::MaxLanes(tag);
-    auto best = hn::LoadU(tag, x + count - width);
-    auto no_nan = hn::Eq(best, best);
+    Vector<T> best[lines];
+    hn::Mask<hn::ScalableTag<T>> no_nan[lines];
+    for (Index k = 0; k < lines; ++k) {
+      best[k] = hn::LoadU(tag, x + k * pitch + count - width);
+      no_nan[k] = hn::Eq(best[k], best[k]);
+    }
     Index i = 0;
     for (; i + 4 * width <= count; i += 4 * width) {
-      if (prefetches) prefetch_ahead<4 * width>(x + i);
-      const auto a = hn::LoadU(tag, x + i);
-      const auto b = hn::LoadU(tag, x + i + width);
-      const auto c = hn::LoadU(tag, x + i + 2 * width);
-      const auto d = hn::LoadU(tag, x + i + 3 * width);
-      best = pick(best, pick(pick(a, b), pick(c, d)));
-      no_nan = hn::And(no_nan, hn::And(hn::And(hn::Eq(a, a), hn::Eq(b, b)),
-                                       hn::And(hn::Eq(c, c), hn::Eq(d, d))));
+      HWY_UNROLL(4)
+      for (Index k = 0; k < lines; ++k) {
+        const T* at = x + k * pitch + i;
+        if (prefetches && lines == 1) prefetch_ahead<4 * width>(at);
+        const auto a = hn::LoadU(tag, at);
+        const auto b = hn::LoadU(tag, at + width);
+        const auto c = hn::LoadU(tag, at + 2 * width);
+        const auto d = hn::LoadU(tag, at + 3 * width);
+        best[k] = pick(best[k], pick(pick(a, b), pick(c, d)));
+        no_nan[k] = hn::And(no_nan[k], hn::And(hn::And(hn::Eq(a, a), hn::Eq(b, b)),
+                                               hn::And(hn::Eq(c, c), hn::Eq(d, d))));
+      }
     }
-    for (; i + width < count; i += width) {
-      const auto a = hn::LoadU(tag, x + i);
-      best = pick(best, a);
-      no_nan = hn::And(no_nan, hn::Eq(a, a));
+    HWY_UNROLL(4)
+    for (Index k = 0; k < lines; ++k) {
+      for (Index rest = i; rest + width < count; rest += width) {
+        const auto a = hn::LoadU(tag, x + k * pitch + rest);
+        best[k] = pick(best[k], a);
+        no_nan[k] = hn::And(no_nan[k], hn::Eq(a, a));
+      }
+      const T found =
+          hn::GetLane(greatest ? hn::MaxOfLanes(tag, best[k]) : hn::MinOfLanes(tag, best[k]));
+      values[k] = combine(
+          values[k], hn::AllTrue(tag, no_nan[k]) ? found : std::numeric_limits<T>::quiet_NaN());
     }
-    if (!hn::AllTrue(tag, no_nan)) return std::numeric_limits<T>::quiet_NaN();
-    return hn::GetLane(greatest ? hn::MaxOfLanes(tag, best) : hn::MinOfLanes(tag, best));
   }
 #endif
 };
@@ -164,6 +201,7 @@ struct Position : ReducerDefaults {
   using Values = Fold<T, T, How>;
   using Value = typename Values::Value;
   static constexpr int arrays = Values::arrays + 1;
+  static constexpr Index streams = Values::streams;
 
   static Index* positions(const States& states) { return states.array<Index>(Values::arrays); }
 
@@ -190,23 +228,32 @@ struct Position : ReducerDefaults {
   }
 
   /// Finds the best block at the speed of a plain maximum, and searches only that one.
-  static void along(const Lines& lines, const States& states) {
+  template <Index count>
+  static void take_lines(const Lines& lines, const States& states, Index first, Index step) {
     constexpr Index block = 512;
-    for (Index line = 0; line < states.count; ++line) {
-      const Value* x = lines.line<Stored<T>>(line);
-      Value best = states.array<Value>(0)[line];
-      Index at = -1;
-      for (Index i = 0; i < lines.length; i += block) {
-        const Value folded =
-            Values::fold(x + i, std::min(block, lines.length - i), best, lines.is_distant);
-        at = How::beats(folded, best) ? i : at;
-        best = folded;
-      }
-      if (at < 0) continue;
-      states.array<Value>(0)[line] = best;
-      positions(states)[line] = lines.position + at + find(x + at, lines.length - at, best);
+    const Value* x = lines.line<Stored<T>>(first);
+    const Index pitch = step * lines.pitch;
+    auto* values = states.array<Value>(0) + first;
+    Value best[count];
+    Index at[count];
+    for (Index k = 0; k < count; ++k) best[k] = values[k * step];
+    std::fill_n(at, count, -1);
+    for (Index i = 0; i < lines.length; i += block) {
+      Value before[count];
+      std::copy_n(best, count, before);
+      Values::template fold<count>(x + i, pitch, std::min(block, lines.length - i), best,
+                                   lines.is_distant);
+      for (Index k = 0; k < count; ++k) at[k] = How::beats(best[k], before[k]) ? i : at[k];
+    }
+    for (Index k = 0; k < count; ++k) {
+      if (at[k] < 0) continue;
+      values[k * step] = best[k];
+      positions(states)[first + k * step] =
+          lines.position + at[k] + find(x + k * pitch + at[k], lines.length - at[k], best[k]);
     }
   }
+
+  static constexpr auto along = take_along<Position>;
 
   static void visit_row(const Value* x, Index position, const States& states, Index first) {
     auto* values = states.array<Value>(0);

@@ -256,15 +256,19 @@ HWY_INLINE void for_each_column(const T* x, const Lines& lines, Index count, Tak
   for (Index i = done; i < count; ++i) take(i);
 }
 
-/// Hands the lines to `R::take_rows` in groups of eight, and the rest in as few as can be.
+/// Hands the lines to `R::take_rows` in groups of eight, and the rest in as few as can be. A group
+/// has a line from each eighth of the tile, so that memory serves eight long streams.
 template <class R>
 void take_across(const Lines& lines, const States& given) {
   States states = given;
-  for (Index row = 0; row < lines.length;) {
-    const Index left = lines.length - row;
-    const Index rows = left >= 8 ? 8 : std::min<Index>(left, 4);
-    const auto take = rows == 8   ? R::template take_rows<8>
-                      : rows == 4 ? R::template take_rows<4>
+  const Index share = lines.length / 8;
+  Lines apart = lines;
+  apart.pitch *= share;
+  for (Index row = 0; row < share; ++row, states.taken += 8)
+    R::template take_rows<8>(lines.line<typename R::Input>(row), apart, states);
+  for (Index row = 8 * share; row < lines.length;) {
+    const Index rows = std::min<Index>(lines.length - row, 4);
+    const auto take = rows == 4   ? R::template take_rows<4>
                       : rows == 3 ? R::template take_rows<3>
                       : rows == 2 ? R::template take_rows<2>
                                   : R::template take_rows<1>;

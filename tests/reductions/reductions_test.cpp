@@ -173,6 +173,16 @@ TEST_CASE("reductions of an input that is too large for the cache") {
   }
 }
 
+TEST_CASE("columns of an input so large that its tiles grow") {
+  constexpr Index rows = 30'011;
+  const NDArray columns = arange(201).astype(DType::float32);
+  const NDArray x = arange(rows).astype(DType::float32).reshape({rows, 1}) + columns;
+  const NDArray means = columns.astype(DType::float64) + (rows - 1) / 2;
+  CHECK(array_equal(sum(x, 0), (means * rows).astype(DType::float32)));
+  CHECK(allclose(var(x, 0), (rows * rows - 1) / 12.0, 1.2e-7, 0));
+  CHECK(all_of(argmax(x, 0) == rows - 1));
+}
+
 TEST_CASE("no bit of a result depends on the number of threads") {
   const NDArray x = testing::seeded_values({1201, 1003}, test::seed());
   const int threads_before = num_threads();
@@ -243,6 +253,29 @@ TEST_CASE("NaN and infinities") {
       CHECK(all_of(isnan(min(long_ones, 0))));
       CHECK(all_of(argmin(long_ones, 0) == 300));
       CHECK(all_of(argmax(long_ones, 0) == 300));
+    }
+  }
+}
+
+TEST_CASE("a NaN or an extreme shows in its own row alone, wherever it stands") {
+  constexpr Index rows = 9;
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    for (const Index length : {21, 100, 1030}) {
+      for (Index at = 0; at<length; at += length> 100 ? 49 : 1) {
+        INFO(at, " of ", length);
+        const Index row = at % rows;
+        const NDArray x = zeros({rows, length}, dtype);
+        std::vector<long double> places(rows, 0);
+        std::vector<long double> maxima(rows, 0);
+        places[row] = at;
+        for (const double odd_one : {5.0, not_a_number}) {
+          x(row, at) = odd_one;
+          maxima[row] = odd_one;
+          CHECK(holds(max(x, 1), {rows}, maxima));
+          CHECK(holds(argmax(x, 1), {rows}, places));
+          CHECK(holds(argmin(-x, 1), {rows}, places));
+        }
+      }
     }
   }
 }
