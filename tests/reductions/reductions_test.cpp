@@ -261,7 +261,8 @@ TEST_CASE("a NaN or an extreme shows in its own row alone, wherever it stands") 
   constexpr Index rows = 9;
   for (const DType dtype : {DType::float32, DType::float64}) {
     for (const Index length : {21, 100, 1030}) {
-      for (Index at = 0; at<length; at += length> 100 ? 49 : 1) {
+      const Index step = length > 100 ? 49 : 1;
+      for (Index at = 0; at < length; at += step) {
         INFO(at, " of ", length);
         const Index row = at % rows;
         const NDArray x = zeros({rows, length}, dtype);
