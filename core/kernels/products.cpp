@@ -88,8 +88,9 @@ void multiply(const Products& products) {
     for (Index first = 0, left = row_vectors; left > 0;) {
       const bool is_full = !is_wide || left > divide_up(left, vectors) * (vectors - 1);
       const Index taken = is_full ? vectors : vectors - 1;
-      const Index n = std::min(taken * width, p.n - first);
-      const T* b = static_cast<const T*>(p.b.data) + i * p.b.next + first * p.b.steps.column;
+      const Index start = std::min(first, p.n - width);  // a last strip may be short of a vector
+      const Index n = std::min(taken * width, p.n - start);
+      const T* b = static_cast<const T*>(p.b.data) + i * p.b.next + start * p.b.steps.column;
       const Index b_pitch = !packs ? p.b.steps.row : is_wide ? taken * width : n;
       if (packs) {
         static const TileCopy copy = tile_copy(sizeof(T));
@@ -99,9 +100,9 @@ void multiply(const Products& products) {
         b = strip;
       }
       if (is_full) {
-        multiply_strip<T, width, vectors>(p, a, b, b_pitch, c + first, n);
+        multiply_strip<T, width, vectors>(p, a, b, b_pitch, c + start, n);
       } else if constexpr (is_wide) {
-        multiply_strip<T, width, vectors - 1>(p, a, b, b_pitch, c + first, n);
+        multiply_strip<T, width, vectors - 1>(p, a, b, b_pitch, c + start, n);
       }
       first += taken * width;
       left -= taken;
