@@ -1,6 +1,7 @@
 #include "iterate/loop_nest.hpp"
 
 #include <cstdint>
+#include <cstdlib>
 
 #include "base/shapes.hpp"
 
@@ -29,13 +30,13 @@ void LoopNest::move_axis(int axis, int place) {
   copy_axis(max_rank, place);
 }
 
-void LoopNest::sort_by(int operand) {
+void LoopNest::sort_by(int operand, bool may_reverse) {
   // Less one and unsigned, a stride of 0 sorts last.
   const auto key = [&](int axis) {
-    return static_cast<std::uint64_t>(axes_[axis].strides[operand] - 1);
+    return static_cast<std::uint64_t>(std::abs(axes_[axis].strides[operand]) - 1);
   };
   for (int axis = 0; axis < rank_; ++axis) {
-    if (axes_[axis].strides[operand] < 0) {
+    if (may_reverse && axes_[axis].strides[operand] < 0) {
       for (int k = 0; k < operands_; ++k) {
         start_[k] += (axes_[axis].size - 1) * axes_[axis].strides[k];
         axes_[axis].strides[k] = -axes_[axis].strides[k];

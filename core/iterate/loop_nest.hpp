@@ -31,9 +31,9 @@ public:
   /// Adds an axis outside the others and returns its strides, all 0, to be filled in.
   Index* add_outer_axis(Index size);
 
-  /// Orders the axes so that `operand` moves forward through memory, its shortest stride innermost
-  /// and broadcast axes outermost.
-  void sort_by(int operand);
+  /// Orders the axes so that the shortest stride of `operand` is innermost and broadcast axes are
+  /// outermost. With `may_reverse`, the operand then moves forward through memory.
+  void sort_by(int operand, bool may_reverse = true);
   /// Drops axes of size 1, and joins neighbours through which every operand steps evenly.
   void merge();
   /// Moves an axis inward, to `place`.

@@ -57,7 +57,7 @@ public:
     arrays_[out_] = &out;
     build_nests(reduced);
     size_ = element_count(input.shape);
-    if (reducer.may_split && !reducer.needs_order) join_rows();
+    if (may_regroup()) join_rows();
 
     const Index results = kept_[0].size;
     const Index elements = reduced_[0].size;
@@ -247,6 +247,8 @@ private:
     }
   }
 
+  bool may_regroup() const { return reducer_.may_split && !reducer_.needs_order; }
+
   void build_nests(const AxisSet& reduced) {
     const int rank = rank_of(input_.shape);
     for (int axis = rank; axis-- > 0;) {
@@ -258,12 +260,13 @@ private:
     }
     kept_.sort_by(leader_);
     kept_.merge();
-    if (!reducer_.needs_order) reduced_.sort_by(leader_);
+    // A running product meets its zeros and its overflows in the order in which NumPy's does.
+    if (!reducer_.needs_order) reduced_.sort_by(leader_, reducer_.may_split);
     reduced_.merge();
     // Tiny tiles would cost more than gathering along a longer axis does.
     const auto is_tiny = [&] { return kept_[0].size * reduced_[0].size < 2 * short_line; };
     if (is_tiny()) kept_.move_axis(kept_.longest_axis(0), 0);
-    if (is_tiny() && !reducer_.needs_order) reduced_.move_axis(reduced_.longest_axis(0), 0);
+    if (is_tiny() && may_regroup()) reduced_.move_axis(reduced_.longest_axis(0), 0);
   }
 
   /// Whether, in every input, a step along `outer` leads to where `inner` ends.

@@ -57,6 +57,15 @@ TEST_CASE("small products of every width, past each edge of a tile") {
   }
 }
 
+TEST_CASE("a tall small product whose rows end inside a vector") {
+  for (const DType dtype : kernel_dtypes) {
+    for (const Index n : {5, 9, 17, 49}) {
+      const NDArray a = small_integers({24, 1}, n, dtype), b = small_integers({1, n}, 1, dtype);
+      CHECK(matmul(a, b).to_vector<double>() == plain_product(a, b));
+    }
+  }
+}
+
 TEST_CASE("the largest products of the kernels, in bands of rows and strips of unequal width") {
   const int threads = num_threads();
   set_num_threads(3);

@@ -157,6 +157,11 @@ TEST_CASE("a product that has met a zero stays zero, however large the later fac
       CHECK(holds(prod(x), {}, {0}));
     }
   }
+  CHECK(holds(prod(flip(array({1e300, 1e300, 0.0}))), {}, {0}));
+  const NDArray frame = full({40, 3}, 1e300);
+  frame(0, 1) = 0;
+  CHECK(holds(prod(frame(all, range(0, 2))), {}, {0}));
+  CHECK(holds(prod(flip(flip(frame, 0).copy(), 0), 0), {3}, {inf, 0, inf}));
 }
 
 TEST_CASE("reductions of an input that is too large for the cache") {
