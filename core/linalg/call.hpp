@@ -102,7 +102,7 @@ private:
   void unpack() const;
 
   Matrix original_;
-  std::optional<Scratch> packed_;
+  std::optional<OwnedMatrix> packed_;
   void* data_;
   Index step_ = 0;
   abi::Transpose op_ = abi::Transpose::none;

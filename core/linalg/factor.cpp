@@ -61,7 +61,7 @@ Problem::Problem(std::string_view name, const NDArray& matrices, Kind kind,
 }
 
 Workpiece::Workpiece(const Call& call, Index height, Index width)
-    : Scratch(call.operation, call.dtype, fitting_height(call, height, width), width) {}
+    : OwnedMatrix(call.operation, call.dtype, fitting_height(call, height, width), width) {}
 
 void Workpiece::load(const Request& request, std::string_view name, const Matrix& source, Part part,
                      Position position) const {

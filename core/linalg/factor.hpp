@@ -50,7 +50,7 @@ public:
 };
 
 /// A copy that a routine may destroy.
-class Workpiece : public Scratch {
+class Workpiece : public OwnedMatrix {
 public:
   /// Refuses sizes that are too large for `call`.
   Workpiece(const Call& call, Index height, Index width);
@@ -88,7 +88,7 @@ public:
 private:
   Call call_;
   Workpiece work_;
-  Scratch tau_;
+  OwnedMatrix tau_;
   Index q_columns_;
 };
 
@@ -110,7 +110,7 @@ private:
   Index u_columns_, vt_rows_;
   abi::SvdJob job_u_, job_vt_;
   Workpiece work_;
-  Scratch s_, u_, vt_;
+  OwnedMatrix s_, u_, vt_;
 };
 /// linalg::svd, under the problem's name. With SvdJob::none, U and VT have no elements.
 linalg::Svd svd(const Problem&, abi::SvdJob);
@@ -132,7 +132,7 @@ private:
   bool by_svd_;
   Index columns_;
   Workpiece a_, b_;
-  Scratch s_;
+  OwnedMatrix s_;
 };
 
 /// What becomes of a singular matrix.

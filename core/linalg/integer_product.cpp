@@ -100,7 +100,7 @@ void multiply_integers(std::string_view operation, const Matrix& a, const Matrix
   if (a.empty()) return set_zero(c);
   const bool by_dots = c.columns < 8;
   if (!by_dots && c.column_stride != 1) {
-    const Scratch rows(operation, c.dtype, c.columns, c.rows);
+    const OwnedMatrix rows(operation, c.dtype, c.columns, c.rows);
     multiply_integers(operation, a, b, rows.transposed());
     return copy(rows.transposed(), c);
   }
@@ -108,7 +108,7 @@ void multiply_integers(std::string_view operation, const Matrix& a, const Matrix
   const bool pack_columns = by_dots && b.row_stride != 1 && b.rows > 64 && a.rows > 1;
   if (pack_columns || (!by_dots && b.column_stride != 1)) {
     const Matrix lines = by_dots ? b : b.transposed();
-    const Scratch packed(operation, b.dtype, lines.rows, lines.columns);
+    const OwnedMatrix packed(operation, b.dtype, lines.rows, lines.columns);
     copy(lines, packed);
     return multiply_integers(operation, a, by_dots ? Matrix(packed) : packed.transposed(), c);
   }

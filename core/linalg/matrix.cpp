@@ -49,7 +49,7 @@ void copy_small(const Matrix& from, const Matrix& to) {
 
 }  // namespace
 
-Scratch::Scratch(std::string_view operation, DType type, Index height, Index width)
+OwnedMatrix::OwnedMatrix(std::string_view operation, DType type, Index height, Index width)
     : Matrix{nullptr, type, height, width, 1, std::max<Index>(height, 1)},
       storage_(allocate(operation, {height, width}, type, Order::f)) {
   data = bytes_of(storage_);

@@ -73,9 +73,9 @@ inline Matrix matrix_of(const NDArray& array) {
 }
 
 /// A column-major matrix that owns its elements, which are not initialised.
-class Scratch : public Matrix {
+class OwnedMatrix : public Matrix {
 public:
-  Scratch(std::string_view operation, DType, Index height, Index width = 1);
+  OwnedMatrix(std::string_view operation, DType, Index height, Index width = 1);
 
 private:
   NDArray storage_;

@@ -78,7 +78,7 @@ private:
   Uplo uplo_;
   abi::EigenJob job_;
   Workpiece work_;
-  Scratch values_;
+  OwnedMatrix values_;
 };
 
 void hermitian_into(const Call& call, const NDArray& a_array, const NDArray* b_array,
@@ -123,7 +123,7 @@ private:
   Workpiece work_;
 
 public:
-  Scratch values, left, right;
+  OwnedMatrix values, left, right;
 };
 
 linalg::Eig general_eigen(std::string_view operation, const NDArray& a, bool with_vectors) {
