@@ -126,6 +126,20 @@ TEST_CASE("wrap_npy copies only where it must") {
   CHECK(watch.expired());
 }
 
+TEST_CASE("wrap_npy takes over a temporary") {
+  const NDArray expected = arange(100.0);
+  const NDArray view = wrap_npy(to_npy(expected));
+  const std::vector<std::byte> reuses_memory = to_npy(-expected);
+  CHECK(same(view, expected));
+
+  std::vector<std::byte> bytes = to_npy(expected);
+  const void* elements = bytes.data() + 128;
+  const NDArray moved = wrap_npy(std::move(bytes), nullptr);
+  bytes = reuses_memory;
+  CHECK(moved.data<const double>() == elements);
+  CHECK(same(moved, expected));
+}
+
 TEST_CASE("a mapped file is read-only, writable or private") {
   const TemporaryFolder folder;
   const auto path = folder.path() / "a.npy";
