@@ -4,6 +4,8 @@
 #include <cstdlib>
 
 #include "array/access.hpp"
+#include "array/buffer.hpp"
+#include "array/mappings.hpp"
 #include "base/shapes.hpp"
 
 namespace ndx {
@@ -74,10 +76,20 @@ private:
   Index budget_;
 };
 
+bool is_foreign(const NDArray& array) {
+  const detail::Buffer* buffer = detail::Access::buffer(array);
+  return buffer != nullptr && buffer->is_foreign;
+}
+
 bool overlap_within(Index budget, const NDArray& a, const NDArray& b) {
   if (a.size() == 0 || b.size() == 0) return false;
   const Extent of_a(a);
-  const Extent of_b(b);
+  Extent of_b(b);
+  if (is_foreign(a) && is_foreign(b)) {
+    const Index distance = alias_distance(bytes_of(a), bytes_of(b)).value_or(0);
+    of_b.first += distance;
+    of_b.last += distance;
+  }
   if (of_a.last < of_b.first || of_b.last < of_a.first) return false;
   return MeetingSearch(a, b, budget).can_cover(of_b.last - of_a.first);
 }

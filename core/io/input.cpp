@@ -1,11 +1,11 @@
 #include "io/input.hpp"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 
+#include "array/mappings.hpp"
 #include "base/threads.hpp"
 
 namespace ndx::io {
@@ -86,10 +86,9 @@ std::string Input::start(Index count) const {
 
 std::shared_ptr<void> Input::map(bool writable, bool shared) const {
   if (!file_.is_open()) fail("a pipe cannot be mapped; load it instead");
-  void* address = mmap(nullptr, size_, PROT_READ | (writable ? PROT_WRITE : 0),
-                       shared ? MAP_SHARED : MAP_PRIVATE | MAP_NORESERVE, file_.number(), 0);
-  if (address == MAP_FAILED) fail("cannot map it: ", system_reason(), "; load it instead");
-  return {address, [size = size_](void* mapped) { munmap(mapped, size); }};
+  std::shared_ptr<void> mapping = map_descriptor(file_.number(), size_, writable, shared);
+  if (!mapping) fail("cannot map it: ", system_reason(), "; load it instead");
+  return mapping;
 }
 
 }  // namespace ndx::io

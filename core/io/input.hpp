@@ -35,7 +35,7 @@ private:
 
 /// Bytes that any thread can read at any offset. A file is read rather than mapped, so one that
 /// shrinks meanwhile gives an error instead of SIGBUS, and its pages do not count as the program's.
-class Input : public Origin {
+class NDX_API Input : public Origin {
 public:
   enum class Access { read, read_and_write };
 

@@ -1,8 +1,11 @@
 #include "ndx/npy.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdint>
 
+#include "array/mappings.hpp"
 #include "base/elements.hpp"
 #include "base/threads.hpp"
 #include "io/npy_stream.hpp"
@@ -69,18 +72,24 @@ public:
   NpyHeader header;
 };
 
-NDArray map_file(std::string_view operation, const std::string& path, MapMode mode) {
-  const auto access =
-      mode == MapMode::read_write ? Input::Access::read_and_write : Input::Access::read;
-  const NpyFile file(Input::file(operation, path, access));
-  const auto mapping = file.input.map(mode != MapMode::read_only, mode != MapMode::copy_on_write);
-  std::byte* elements = static_cast<std::byte*>(mapping.get()) + file.header.data_offset;
-  if (const char* obstacle = obstacle_to_view(file.header, elements)) {
-    file.input.fail("it cannot be mapped, since ", obstacle,
-                    "; use load_npy, and save_npy for a copy that can be");
+/// If the array is all that the file holds, and is mapped from it for writing, flushes it.
+bool flush_if_mapped(const std::string& path, const NDArray& array) {
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return false;
+  for (const Mapping& mapping : mappings_of(status)) {
+    if (!mapping.writes_file()) continue;
+    const NpyFile file(Input::file("save_npy", path));
+    const NpyHeader& header = file.header;
+    if (bytes_of(array) != mapping.start + header.data_offset || array.dtype() != header.dtype ||
+        array.shape() != header.shape || !array.is_contiguous(header.order)) {
+      continue;
+    }
+    if (msync(const_cast<std::byte*>(mapping.start), mapping.size, MS_SYNC) != 0) {
+      file.input.fail("cannot write it: ", system_reason(), "; make room, or save elsewhere");
+    }
+    return true;
   }
-  const NDArray view = view_of(file.header, elements, mapping);
-  return mode == MapMode::read_only ? view.read_only() : view;
+  return false;
 }
 
 }  // namespace
@@ -137,7 +146,17 @@ NDArray wrap_npy(std::span<const std::byte> bytes, std::shared_ptr<const void> o
 }
 
 NDArray map_npy(const std::filesystem::path& path, MapMode mode) {
-  return io::map_file("map_npy", path, mode);
+  using Access = io::Input::Access;
+  const Access access = mode == MapMode::read_write ? Access::read_and_write : Access::read;
+  const io::NpyFile file(io::Input::file("map_npy", path, access));
+  const auto mapping = file.input.map(mode != MapMode::read_only, mode != MapMode::copy_on_write);
+  std::byte* elements = static_cast<std::byte*>(mapping.get()) + file.header.data_offset;
+  if (const char* obstacle = io::obstacle_to_view(file.header, elements)) {
+    file.input.fail("it cannot be mapped, since ", obstacle,
+                    "; use load_npy, and save_npy for a copy that can be");
+  }
+  const NDArray view = io::view_of(file.header, elements, mapping);
+  return mode == MapMode::read_only ? view.read_only() : view;
 }
 
 NDArray create_npy(const std::filesystem::path& path, const Shape& shape, DType dtype,
@@ -145,14 +164,17 @@ NDArray create_npy(const std::filesystem::path& path, const Shape& shape, DType 
   const Index bytes = checked_count("create_npy", shape, dtype) * itemsize(dtype);
   const std::string header = io::npy_header_bytes("create_npy", shape, dtype, order);
   io::Output output("create_npy", path);
-  // With a hole in place of the zeros, a full disk would be a SIGBUS at some later write.
-  output.reserve(checked_add("create_npy", std::ssize(header), bytes));
+  output.require_whole_file();
+  const auto mapping = output.map_zeros(checked_add("create_npy", std::ssize(header), bytes));
   output.write(header);
-  output.commit();
-  return io::map_file("create_npy", path, MapMode::read_write);
+  NDArray view = io::view_of({.dtype = dtype, .order = order, .shape = shape},
+                             static_cast<std::byte*>(mapping.get()) + header.size(), mapping);
+  output.commit();  // Only now that nothing else can fail.
+  return view;
 }
 
 void save_npy(const std::filesystem::path& path, const NDArray& array) {
+  if (io::flush_if_mapped(path, array)) return;
   io::NpyBlocks blocks("save_npy", array);
   io::Output output("save_npy", path);
   for (auto block = blocks.next(); !block.empty(); block = blocks.next()) output.write(block);

@@ -11,7 +11,6 @@
 namespace ndx::io {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
 constexpr Index longest_header = Index{1} << 20;
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
@@ -146,7 +145,7 @@ private:
 };
 
 void check_magic(const Origin& origin, std::string_view start) {
-  if (magic.starts_with(start.substr(0, magic.size()))) return;
+  if (npy_magic.starts_with(start.substr(0, npy_magic.size()))) return;
   if (start.starts_with("PK")) origin.fail("it is a zip archive; use load_npz");
   if (start.starts_with('\x80')) {
     origin.fail("it is a pickle, which ndx never loads; in NumPy, write the array with np.save");
@@ -179,7 +178,7 @@ NpyHeader read_npy_header(const Origin& origin, Index size, ReadNext read) {
     offset += count;
     return bytes;
   };
-  check_magic(origin, take(std::min(size, std::ssize(magic))));
+  check_magic(origin, take(std::min(size, std::ssize(npy_magic))));
   const std::string version = take(2);
   const int major = static_cast<unsigned char>(version[0]);
   if (major < 1 || major > 3 || version[1] != 0) {
@@ -227,10 +226,10 @@ std::string npy_header_bytes(std::string_view operation, const Shape& shape, DTy
     dictionary.append(21 - text(shape[order == Order::c ? 0 : shape.size() - 1]).size(), ' ');
   }
   constexpr std::size_t alignment = 64;
-  constexpr std::size_t prefix = magic.size() + 4;
+  constexpr std::size_t prefix = npy_magic.size() + 4;
   dictionary.append(alignment - (prefix + dictionary.size() + 1) % alignment, ' ') += '\n';
   // Even 32 axes fit the 16-bit length of version 1.0.
-  return text(magic, '\1', '\0', static_cast<char>(dictionary.size() & 0xFF),
+  return text(npy_magic, '\1', '\0', static_cast<char>(dictionary.size() & 0xFF),
               static_cast<char>(dictionary.size() >> 8), dictionary);
 }
 

@@ -10,6 +10,8 @@
 
 namespace ndx::io {
 
+inline constexpr std::string_view npy_magic = "\x93NUMPY";
+
 struct NpyHeader {
   DType dtype = DType::float64;
   bool is_swapped = false;  ///< whether the byte order is not this machine's

@@ -2,12 +2,16 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <sys/stat.h>
+#include <sys/file.h>
 #include <sys/vfs.h>
 
 #include <atomic>
 #include <cstdio>
+#include <cstdlib>
 #include <filesystem>
+
+#include "array/mappings.hpp"
+#include "io/permissions.hpp"
 
 namespace ndx::io {
 namespace {
@@ -16,17 +20,18 @@ namespace fs = std::filesystem;
 
 std::string folder_of(const fs::path& path) { return path.parent_path() / "."; }
 
-/// The end of a chain of symbolic links, which need not exist. Empty if the chain leads to a file
-/// that a process holds open, as /dev/stdout does.
-fs::path followed(fs::path path) {
+/// The end of a chain of symbolic links, which need not exist; or the link in /proc, if the chain
+/// leads to a file that a process holds open, as /dev/stdout does.
+fs::path followed(fs::path path, bool& is_held_open) {
   constexpr int most_links = 40;
   std::error_code error;
   for (int i = 0; i < most_links; ++i) {
     const fs::path next = fs::read_symlink(path, error);
     if (error) break;
     struct statfs system {};
-    if (statfs(folder_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC)
-      return {};
+    is_held_open =
+        statfs(folder_of(path).c_str(), &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+    if (is_held_open) break;
     path = path.parent_path() / next;
   }
   return path;
@@ -46,39 +51,46 @@ std::string with_unused_name(const std::string& target, Make make) {
 
 std::string proc_path(const Descriptor& file) { return text("/proc/self/fd/", file.number()); }
 
-/// Standard output may lead to a log, which goes on where it stands.
-int open_directly(const std::string& path, const struct stat& file) {
-  for (const int number : {STDOUT_FILENO, STDERR_FILENO}) {
-    struct stat own {};
-    if (S_ISREG(file.st_mode) && fstat(number, &own) == 0 && own.st_dev == file.st_dev &&
-        own.st_ino == file.st_ino)
-      return fcntl(number, F_DUPFD_CLOEXEC, 0);
+std::optional<struct stat> status_of(const std::string& path) {
+  struct stat status {};
+  return stat(path.c_str(), &status) == 0 ? std::optional(status) : std::nullopt;
+}
+
+bool is_same_file(const struct stat& a, const struct stat& b) {
+  return a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool appends(int descriptor) { return (fcntl(descriptor, F_GETFL) & O_APPEND) != 0; }
+
+/// Other revisions hold the lock only while they rename, so a longer wait would be for a stranger.
+void lock_briefly(const Descriptor& folder) {
+  for (int milliseconds = 0; milliseconds < 2000; ++milliseconds) {
+    if (flock(folder.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+    usleep(1000);
   }
-  return open(path.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC);
 }
 
 }  // namespace
 
-Output::Output(std::string_view operation, const std::string& path) : Origin(operation, path) {
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (!exists && (errno != ENOENT || path.empty())) fail_to("open it");
-  target_ = followed(path);
-  if (exists && (!S_ISREG(old.st_mode) || target_.empty())) {
-    is_direct_ = true;
-    file_ = Descriptor(open_directly(path, old));
-    if (!file_.is_open()) fail_to("open it");
+// It delegates so that the destructor runs if it throws.
+Output::Output(std::string_view operation, const std::string& path)
+    : Output(Origin(operation, path)) {
+  old_ = status_of(path);
+  if (!old_ && (errno != ENOENT || path.empty())) fail_to("open it");
+  bool is_held_open = false;
+  target_ = followed(path, is_held_open);
+  is_direct_ = old_ && (!S_ISREG(old_->st_mode) || is_held_open);
+  refuse_if_mapped();
+  if (is_direct_) {
+    open_directly(path);
     return;
   }
   // Renaming needs only the folder's permission, but a read-only file is meant to stay.
-  if (exists && faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail_to("replace it");
+  if (old_ && faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail_to("replace it");
 
-  create(exists ? 0600 : 0666);
-  if (exists) {
-    // Only root may give a file away, and some file systems have no owners or modes at all.
-    const bool has_group = fchown(file_.number(), old.st_uid, old.st_gid) == 0 ||
-                           fchown(file_.number(), -1, old.st_gid) == 0;
-    fchmod(file_.number(), old.st_mode & (has_group ? 0777 : 0707));
+  create(old_ ? 0600 : 0666);
+  if (old_ && !copy_permissions(target_, *old_, file_.number())) {
+    fail_to("give a new file its ACL");
   }
 }
 
@@ -86,19 +98,70 @@ Output::~Output() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
 }
 
+void Output::revise(std::string_view operation, const std::string& path,
+                    FunctionRef<void(Output&)> write) {
+  // Each further attempt means that another writer has finished.
+  constexpr int most_attempts = 256;
+  for (int attempt = 0; attempt < most_attempts; ++attempt) {
+    Output output(operation, path);
+    try {
+      write(output);
+    } catch (const std::exception&) {
+      if (output.is_outdated()) continue;
+      throw;
+    }
+    if (output.replace(true)) return;
+  }
+  Origin(operation, path).fail("others keep changing it; try again when they have finished");
+}
+
+void Output::refuse_if_mapped() const {
+  if (!old_) return;
+  for (const Mapping& mapping : mappings_of(*old_)) {
+    if (!mapping.writes_file() && !is_direct_) continue;
+    fail(is_direct_ ? "an array is mapped from it, and would lose its elements"
+                    : "an array is mapped from it for writing, and would no longer write to it",
+         "; nothing was changed; drop that array and its views first, or save elsewhere");
+  }
+}
+
+/// Standard output, or a descriptor that appends, may lead to a log, which goes on where it stands.
+void Output::open_directly(const std::string& path) {
+  const bool is_regular = old_ && S_ISREG(old_->st_mode);
+  const int named = std::atoi(fs::path(target_).filename().c_str());
+  for (const int number : {appends(named) ? named : -1, STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat own {};
+    if (is_regular && !file_.is_open() && fstat(number, &own) == 0 && is_same_file(own, *old_)) {
+      file_ = Descriptor(fcntl(number, F_DUPFD_CLOEXEC, 0));
+      if (!file_.is_open()) fail_to("open it");
+    }
+  }
+  if (file_.is_open()) return;
+  file_ = Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+  if (!file_.is_open()) fail_to("open it");
+  holds_old_bytes_ = is_regular;
+}
+
 void Output::create(unsigned mode) {
   // A file without a name vanishes if the process is killed. Naming it later takes /proc.
-  file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+  file_ = Descriptor(open(folder_of(target_).c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, mode));
   if (file_.is_open() && access(proc_path(file_).c_str(), F_OK) == 0) return;
   temporary_ = with_unused_name(target_, [&](const char* name) {
-    const int number = open(name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    const int number = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
     if (number >= 0) file_ = Descriptor(number);
     return number >= 0;
   });
   if (temporary_.empty()) fail_to("create a file in its folder");
 }
 
+void Output::drop_old_bytes() {
+  if (std::exchange(holds_old_bytes_, false) && ftruncate(file_.number(), 0) != 0) {
+    fail_to("write it");
+  }
+}
+
 void Output::write(std::string_view bytes) {
+  drop_old_bytes();
   while (!bytes.empty()) {
     const auto count = TEMP_FAILURE_RETRY(::write(file_.number(), bytes.data(), bytes.size()));
     if (count < 0) fail_to("write it");
@@ -106,17 +169,56 @@ void Output::write(std::string_view bytes) {
   }
 }
 
+void Output::require_whole_file() {
+  if (!is_direct_) return;
+  const Index position = lseek(file_.number(), 0, SEEK_CUR);
+  if (position < 0) fail("this format cannot be written to a pipe or a terminal; name a file");
+  struct stat status {};
+  if (fstat(file_.number(), &status) != 0) fail_to("open it");
+  if (!holds_old_bytes_ && (position > 0 || status.st_size > 0)) {
+    fail("this format cannot follow the ", status.st_size, " bytes that it holds; nothing was ",
+         "changed; name a file of its own");
+  }
+  if (appends(file_.number())) reopen();
+}
+
+void Output::reopen() {
+  file_ = Descriptor(open(proc_path(file_).c_str(), O_RDWR | O_CLOEXEC));
+  if (!file_.is_open()) fail_to("open it");
+}
+
 void Output::seek(Index offset) {
   if (lseek(file_.number(), offset, SEEK_SET) < 0) fail_to("seek in it");
 }
 
-void Output::reserve(Index bytes) {
+std::shared_ptr<void> Output::map_zeros(Index bytes) {
+  if (is_direct_) reopen();
+  std::shared_ptr<void> mapping = map_descriptor(file_.number(), bytes, true, true);
+  if (!mapping) {
+    fail("cannot map ", bytes, " bytes of it: ", system_reason(),
+         "; nothing was changed; make the array smaller, or raise the limit on memory");
+  }
+  drop_old_bytes();
+  // With a hole in place of the zeros, a full disk would be a SIGBUS at some later write.
   errno = posix_fallocate(file_.number(), 0, bytes);
   if (errno != 0) fail_to("make room for it");
+  return mapping;
 }
 
-void Output::commit() {
-  if (is_direct_) return;
+void Output::commit() { replace(false); }
+
+bool Output::is_outdated() const {
+  if (is_direct_) return false;
+  const std::optional<struct stat> now = status_of(target_);
+  if (!now || !old_) return now || old_;
+  return !is_same_file(*now, *old_) || now->st_size != old_->st_size ||
+         now->st_ctim.tv_sec != old_->st_ctim.tv_sec ||
+         now->st_ctim.tv_nsec != old_->st_ctim.tv_nsec;
+}
+
+bool Output::replace(bool unless_outdated) {
+  drop_old_bytes();
+  if (is_direct_) return true;
   // Otherwise a crash could leave the new name on the disk without the new bytes.
   if (fsync(file_.number()) != 0 && errno != EINVAL) fail_to("write it");
   if (temporary_.empty()) {
@@ -127,8 +229,21 @@ void Output::commit() {
     if (temporary_.empty()) fail_to("create a file in its folder");
   }
   if (close(file_.release()) != 0) fail_to("write it");
+
+  // A folder that may be written but not read can be neither locked nor flushed.
+  const Descriptor folder(open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (unless_outdated) {
+    lock_briefly(folder);
+    if (is_outdated()) return false;
+  }
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to("replace it");
   temporary_.clear();
+  if (unless_outdated) flock(folder.number(), LOCK_UN);
+  // Otherwise a crash could bring the old file back.
+  if (folder.is_open() && fsync(folder.number()) != 0 && errno == EIO) {
+    fail("it was saved, but its folder cannot be flushed: ", system_reason(), "; check the disk");
+  }
+  return true;
 }
 
 void Output::fail_to(const char* action) const {

@@ -10,13 +10,14 @@ namespace ndx::io {
 namespace {
 
 using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+using Member = std::unique_ptr<zip_file_t, decltype(&zip_fclose)>;
 
 /// What libzip reads or writes through. An exception cannot pass through C, so it waits in
 /// `failure` until libzip has returned.
 class Source {
 public:
   Source(Index size, zip_int64_t supported, std::exception_ptr& failure)
-      : size_(size), supported_(supported), failure_(failure) {
+      : reading_{.size = size}, supported_(supported), failure_(failure) {
     zip_error_init(&error_);
   }
   Source(const Source&) = delete;
@@ -36,6 +37,12 @@ protected:
   virtual void write(Index /*position*/, std::string_view) {}
 
 private:
+  /// An archive that is changed is read from the old file while the new one is written.
+  struct Cursor {
+    Index position = 0;
+    Index size = 0;
+  };
+
   static zip_int64_t answer(void* self, void* data, zip_uint64_t length, zip_source_cmd_t command) {
     auto& source = *static_cast<Source*>(self);
     try {
@@ -52,72 +59,69 @@ private:
     switch (command) {
       case ZIP_SOURCE_SUPPORTS: return supported_;
       case ZIP_SOURCE_ERROR: return zip_error_to_data(&error_, data, length);
-      case ZIP_SOURCE_TELL:
-      case ZIP_SOURCE_TELL_WRITE: return position_;
-      case ZIP_SOURCE_OPEN:
-      case ZIP_SOURCE_BEGIN_WRITE: position_ = 0; return 0;
+      case ZIP_SOURCE_TELL: return reading_.position;
+      case ZIP_SOURCE_TELL_WRITE: return writing_.position;
+      case ZIP_SOURCE_OPEN: reading_.position = 0; return 0;
       case ZIP_SOURCE_STAT: {
         auto* status = reinterpret_cast<zip_stat_t*>(data);
-        status->size = size_;
+        status->size = reading_.size;
         status->valid |= ZIP_STAT_SIZE;
         return sizeof *status;
       }
       case ZIP_SOURCE_READ: {
-        const Index got = read(position_, data, std::min(count, size_ - position_));
-        position_ += got;
+        const Index got =
+            read(reading_.position, data, std::min(count, reading_.size - reading_.position));
+        reading_.position += got;
         return got;
       }
       case ZIP_SOURCE_WRITE:
-        write(position_, {data, length});
-        position_ += count;
-        size_ = std::max(size_, position_);
+        write(writing_.position, {data, length});
+        writing_.position += count;
+        writing_.size = std::max(writing_.size, writing_.position);
         return count;
       case ZIP_SOURCE_SEEK:
       case ZIP_SOURCE_SEEK_WRITE: {
+        Cursor& cursor = command == ZIP_SOURCE_SEEK ? reading_ : writing_;
         const Index wanted =
-            zip_source_seek_compute_offset(position_, size_, data, length, &error_);
+            zip_source_seek_compute_offset(cursor.position, cursor.size, data, length, &error_);
         if (wanted < 0) return -1;
-        position_ = wanted;
+        cursor.position = wanted;
         return 0;
       }
       default: return 0;
     }
   }
 
-  Index position_ = 0;
-  Index size_;
+  Cursor reading_;
+  Cursor writing_;
   zip_int64_t supported_;
   std::exception_ptr& failure_;
   zip_error_t error_;
 };
 
-class InputSource : public Source {
+/// Without an input it is empty, and without an output it is read-only.
+class FileSource : public Source {
 public:
-  InputSource(const Input& input, std::exception_ptr& failure)
-      : Source(input.size(), ZIP_SOURCE_SUPPORTS_SEEKABLE, failure), input_(input) {}
+  FileSource(const Input* input, Output* output, std::exception_ptr& failure)
+      : Source(input != nullptr ? input->size() : 0,
+               output != nullptr ? ZIP_SOURCE_SUPPORTS_WRITABLE : ZIP_SOURCE_SUPPORTS_SEEKABLE,
+               failure),
+        input_(input),
+        output_(output) {}
 
 private:
   Index read(Index position, char* destination, Index count) override {
-    input_.read(position, count, destination);
+    if (count > 0) input_->read(position, count, destination);
     return count;
   }
-
-  const Input& input_;
-};
-
-class OutputSource : public Source {
-public:
-  OutputSource(Output& output, std::exception_ptr& failure)
-      : Source(0, ZIP_SOURCE_SUPPORTS_WRITABLE, failure), output_(output) {}
-
-private:
   void write(Index position, std::string_view bytes) override {
-    if (position != next_) output_.seek(position);
-    output_.write(bytes);
+    if (position != next_) output_->seek(position);
+    output_->write(bytes);
     next_ = position + std::ssize(bytes);
   }
 
-  Output& output_;
+  const Input* input_;
+  Output* output_;
   Index next_ = 0;
 };
 
@@ -155,7 +159,7 @@ Archive open_archive(Source& source, int flags, std::string& reason) {
 }  // namespace
 
 struct ZipReader::State {
-  explicit State(const Input& file) : input(file), source(file, failure), origin(file) {}
+  explicit State(const Input& file) : input(file), source(&file, nullptr, failure), origin(file) {}
 
   [[noreturn]] void fail(std::string_view reason) const {
     if (failure) std::rethrow_exception(failure);
@@ -164,9 +168,9 @@ struct ZipReader::State {
 
   const Input& input;
   std::exception_ptr failure;
-  InputSource source;
+  FileSource source;
   Archive archive{nullptr, zip_discard};
-  std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member{nullptr, zip_fclose};
+  Member member{nullptr, zip_fclose};
   Origin origin;
   Index unread = 0;       // of the member
   Index packed_used = 0;  // by the members opened so far
@@ -196,6 +200,15 @@ std::vector<std::string> ZipReader::names() const {
     names.emplace_back(name);
   }
   return names;
+}
+
+std::string ZipReader::start_of(Index member, Index count) const {
+  const Member file(zip_fopen_index(state_->archive.get(), member, 0), zip_fclose);
+  std::string bytes(count, '\0');
+  bytes.resize(file != nullptr ? std::max<Index>(zip_fread(file.get(), bytes.data(), count), 0)
+                               : 0);
+  if (state_->failure) std::rethrow_exception(state_->failure);
+  return bytes;
 }
 
 Index ZipReader::open(Index member, const Origin& origin) {
@@ -243,23 +256,27 @@ void ZipReader::finish() {
   }
 }
 
-void write_zip(Output& output, const std::vector<ZipMember>& members, bool compressed) {
+void write_zip(Output& output, const std::vector<ZipMember>& members, bool compressed,
+               const Input* old) {
+  output.require_whole_file();
   if (members.empty()) {
-    // libzip writes no file for no members. This is the end record alone.
-    return output.write(std::string("PK\5\6").append(18, '\0'));
+    // libzip writes no file if nothing is added. An empty archive is the end record alone.
+    return output.write(old != nullptr ? old->start(old->size())
+                                       : std::string("PK\5\6").append(18, '\0'));
   }
   constexpr zip_uint32_t zlib_default_level = 6;
   constexpr zip_uint16_t first_dos_date = 1 << 5 | 1;  // 1 January 1980
   std::exception_ptr failure;
-  OutputSource sink(output, failure);
+  FileSource sink(old, &output, failure);
   std::deque<MemberSource> sources;
   std::string reason;
-  Archive archive = open_archive(sink, ZIP_CREATE | ZIP_TRUNCATE, reason);
+  Archive archive = open_archive(sink, old != nullptr ? 0 : ZIP_CREATE | ZIP_TRUNCATE, reason);
   if (archive == nullptr) output.fail("cannot start the archive: ", reason);
 
   for (const ZipMember& member : members) {
     zip_source_t* source = sources.emplace_back(member, failure).create();
-    const Index i = zip_file_add(archive.get(), member.name.c_str(), source, ZIP_FL_ENC_UTF_8);
+    const Index i = zip_file_add(archive.get(), member.name.c_str(), source,
+                                 ZIP_FL_ENC_UTF_8 | ZIP_FL_OVERWRITE);
     if (i < 0) zip_source_free(source);
     if (i < 0 || zip_file_set_dostime(archive.get(), i, 0, first_dos_date, 0) != 0 ||
         zip_set_file_compression(archive.get(), i, compressed ? ZIP_CM_DEFLATE : ZIP_CM_STORE,

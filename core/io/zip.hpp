@@ -19,6 +19,8 @@ public:
 
   /// The names of the members, by their index.
   std::vector<std::string> names() const;
+  /// Up to `count` bytes from the start of a member; none if it cannot be unpacked.
+  std::string start_of(Index member, Index count) const;
 
   /// Starts on a member and returns its size, which its bytes in the archive could really yield.
   /// Errors in it come from `origin`.
@@ -39,7 +41,8 @@ struct ZipMember {
   std::function<std::string_view()> next_block;  ///< empty at the end
 };
 
-/// Writes a whole archive, whose bytes depend only on the arguments.
-void write_zip(Output&, const std::vector<ZipMember>&, bool compressed);
+/// Writes a whole archive, whose bytes depend only on the arguments. The members of `old` that
+/// have other names are copied as they are.
+void write_zip(Output&, const std::vector<ZipMember>&, bool compressed, const Input* old = nullptr);
 
 }  // namespace ndx::io

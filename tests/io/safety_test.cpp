@@ -1,7 +1,9 @@
 // Nothing is lost to a full disk or a kill, and no file makes ndx allocate what it merely claims.
+#include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -86,6 +88,33 @@ std::string claiming(std::string archive, std::uint32_t size) {
   return archive;
 }
 
+/// An ACL as Linux stores it: read and write for the owner and for user 12345, and these for the
+/// group and the others.
+std::string acl_with(char group, char others) {
+  const auto entry = [](char tag, char permissions, const char* id = "\xFF\xFF\xFF\xFF") {
+    return std::string{tag, 0, permissions, 0}.append(id, 4);
+  };
+  return std::string("\2\0\0\0", 4) + entry(1, 6) + entry(2, 6, "\x39\x30\0\0") + entry(4, group) +
+         entry(0x10, 6) + entry(0x20, others);
+}
+
+constexpr char access_acl[] = "system.posix_acl_access";
+
+bool set_attribute(const fs::path& path, const char* name, const std::string& value) {
+  return setxattr(path.c_str(), name, value.data(), value.size(), 0) == 0;
+}
+
+std::string attribute(const fs::path& path, const char* name) {
+  char value[256];
+  const ssize_t size = getxattr(path.c_str(), name, value, sizeof value);
+  return {value, static_cast<std::size_t>(std::max<ssize_t>(size, 0))};
+}
+
+bool has_acls() {
+  const TemporaryFolder folder;
+  return set_attribute(folder.write("probe", ""), access_acl, acl_with(0, 0));
+}
+
 }  // namespace
 
 TEST_CASE("a full disk or a kill leaves the old file whole") {
@@ -135,6 +164,73 @@ TEST_CASE("a save keeps permissions and follows links") {
   CHECK_ERROR(IoError, save_npy(folder.path(), eye(2)), "directory");
   fs::create_symlink("loop", folder.path() / "loop");
   CHECK_ERROR(IoError, save_npy(folder.path() / "loop", eye(2)), "symbolic links");
+}
+
+TEST_CASE("a save keeps an ACL, and gains none" * doctest::skip(!has_acls())) {
+  const TemporaryFolder folder;
+  const fs::path shared = folder.write("shared", "old");
+  const fs::path plain = folder.write("plain", "old");
+  fs::permissions(plain, fs::perms{0640});
+  REQUIRE(set_attribute(shared, access_acl, acl_with(0, 0)));
+  const bool has_note = set_attribute(shared, "user.note", "mine");
+  REQUIRE(set_attribute(folder.path(), "system.posix_acl_default", acl_with(6, 4)));
+  for (const auto& save : savers) {
+    save(shared, eye(2));
+    CHECK(attribute(shared, access_acl) == acl_with(0, 0));
+    CHECK(attribute(shared, "user.note") == (has_note ? "mine" : ""));
+    save(plain, eye(2));
+    CHECK(attribute(plain, access_acl).empty());
+    CHECK(fs::status(plain).permissions() == fs::perms{0640});
+  }
+}
+
+TEST_CASE("a file that changes its group is opened to nobody new" *
+          doctest::skip(geteuid() != 0 || !has_acls())) {
+  const TemporaryFolder folder;
+  fs::permissions(folder.path(), fs::perms::all);
+  const fs::path shared = folder.write("shared", "old");
+  const fs::path plain = folder.write("plain", "old");
+  REQUIRE(set_attribute(shared, access_acl, acl_with(4, 6)));
+  fs::permissions(plain, fs::perms{0646});
+  REQUIRE(chown(shared.c_str(), 0, 54321) == 0);
+  REQUIRE(chown(plain.c_str(), 0, 54321) == 0);
+  const NDArray values = eye(2);
+  CHECK(under_limit(RLIMIT_CORE, 0, "", [&] {
+          if (chdir(folder.path().c_str()) != 0 || setuid(12345) != 0) _exit(other);
+          save_npy("shared", values);
+          save_npy("plain", values);
+        }) == returned);
+  CHECK(attribute(shared, access_acl) == acl_with(0, 4));
+  CHECK(fs::status(plain).permissions() == fs::perms{0604});
+}
+
+TEST_CASE("create_npy leaves the old file if it cannot map the new one" *
+          doctest::skip(has_address_sanitizer)) {
+  const TemporaryFolder folder;
+  const fs::path path = folder.write("data", "old");
+  const int descriptor = open(path.c_str(), O_RDWR);
+  for (const fs::path& name : {path, fs::path("/dev/fd/" + std::to_string(descriptor))}) {
+    CHECK(with_32_mb_to_spare("nothing was changed", [&] { create_npy(name, {1 << 26}); }) ==
+          refused);
+    CHECK(read_file(path) == "old");
+    CHECK(files_in(folder.path()) == 1);
+  }
+  close(descriptor);
+}
+
+TEST_CASE("a descriptor that appends loses nothing") {
+  const TemporaryFolder folder;
+  const fs::path path = folder.write("log", "");
+  const int descriptor = open(path.c_str(), O_WRONLY | O_APPEND);
+  const std::string name = "/dev/fd/" + std::to_string(descriptor);
+  save_npz(name, {{"a", eye(2)}});
+  CHECK(same(load_npz(path, "a"), eye(2)));
+  const std::string archive = read_file(path);
+  CHECK_ERROR(IoError, save_npz(name, {{"b", eye(2)}}), "cannot follow", "nothing was changed");
+  CHECK_ERROR(IoError, create_npy(name, {2}), "cannot follow");
+  save_csv(name, eye(1));
+  CHECK(read_file(path) == archive + "1\n");
+  close(descriptor);
 }
 
 TEST_CASE("a read-only file is not replaced" * doctest::skip(geteuid() == 0)) {
