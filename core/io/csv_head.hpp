@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "io/csv_syntax.hpp"
+#include "io/csv_sample.hpp"
 #include "io/input.hpp"
 #include "ndx/csv.hpp"
 
@@ -15,13 +15,12 @@ struct CsvHead {
   std::vector<std::string> names;  ///< none without a header
   Index header_line = 0;           ///< 0 without a header
   Index data_line = 0;             ///< where the first row of data is
+  Index cells = 0;                 ///< in that row, or in the header if there is no data
+  bool has_row_names = false;      ///< in a first column, for which the header has no cell
+  /// Where the header ends, or else where the table starts.
   Index data_offset = 0;
-  Index cells = 0;  ///< in that row, or in the header if there is no data
-
-  /// For advice: the line on which the rows of numbers seem to start, or 0; and the skip_rows that
-  /// would start the table there, with its header.
-  Index numbers_line = 0;
-  Index title_lines = 0;
+  Index lines_above_data = 0;
+  Title title;
 };
 
 CsvHead read_head(const Input&, const CsvOptions&);

@@ -1,6 +1,9 @@
 // Reads a table in two passes, each divided among threads: one counts the rows, and the other
 // parses them straight into the result.
+#include "io/csv_read.hpp"
+
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <numeric>
 
@@ -8,9 +11,8 @@
 #include "base/elements.hpp"
 #include "base/threads.hpp"
 #include "io/csv_head.hpp"
-#include "io/csv_syntax.hpp"
+#include "io/csv_lost_rows.hpp"
 #include "ndx/creation.hpp"
-#include "ndx/csv.hpp"
 
 namespace ndx {
 namespace io {
@@ -81,6 +83,24 @@ std::string complaint(std::string_view cell, Parsed parsed, const CsvOptions& op
               "the option columns");
 }
 
+/// The magnitude of a number that is written as an integer, such as 1,200 or 12.00; or else 0.
+__int128_t integer_in(std::string_view number, char decimal) {
+  constexpr int most_digits = 35;
+  const std::size_t point = std::min(number.find(decimal), number.size());
+  if (number.find_first_of("eEdDij") != number.npos ||
+      number.find_first_not_of('0', point + 1) != number.npos) {
+    return 0;
+  }
+  __int128_t magnitude = 0;
+  int digits = 0;
+  for (const char c : number.substr(0, point)) {
+    if (!is_digit(c)) continue;
+    if (++digits > most_digits) return 0;
+    magnitude = magnitude * 10 + (c - '0');
+  }
+  return magnitude;
+}
+
 /// The lines that one thread reads.
 struct Part {
   Index begin = 0;
@@ -89,8 +109,11 @@ struct Part {
   Index rows = 0;
   Index rows_of_data = 0;  ///< those up to the last that is not padding
   Index end_of_data = 0;
+  Index lines_of_data = 0;
+  Index empty_rows = 0;        ///< that may be padding
   Index empty_last_cells = 0;  ///< in every row
   bool has_open_quote = false;
+  Index comments_end = 0;
   Index lines_before = 0;
   Index rows_before = 0;
 };
@@ -110,16 +133,52 @@ public:
       count_rows(1);
     }
     choose_columns();
-    if (places_[0] < 0 && head_.options.comments) refuse_rows_like_comments();
+    if (head_.options.comments) refuse_rows_like_comments(input_, head_, columns_, comments_end_);
 
     const Index rows = parts_.back().rows_before + parts_.back().rows;
     if (rows > (bytes + 1) / head_.cells) find_short_row();
     CsvTable table{empty({rows, std::ssize(columns_)}, head_.options.dtype), {}};
     for_each_part([&](const Part& part) { parse(part, table.values); });
+    // These come last, since a title or a bad cell is the likelier fault.
+    const Part& last = parts_.back();
+    refuse_empty_row(input_, head_, {input_, head_.data_offset, last.end, head_.lines_above_data});
+    if (!ends_in_padding_) {
+      refuse_empty_row(input_, head_,
+                       {input_, last.end, input_.size(), last.lines_before + last.lines_of_data});
+    }
     if (head_.header_line > 0) {
       for (const Index column : columns_) table.names.push_back(head_.names[column]);
     }
     return table;
+  }
+
+  std::vector<RoundedInteger> find_rounded(const NDArray& values) const {
+    std::vector<RoundedInteger> rounded;
+    if (real_dtype(values.dtype()) != DType::float64) return rounded;
+    const auto* reals = reinterpret_cast<const double*>(bytes_of(values));
+    const Index step = is_complex(values.dtype()) ? 2 : 1;
+    const auto is_large = [&](Index position) {
+      return std::abs(reals[position * step]) >= 0x1p53;
+    };
+    Index position = 0;
+    while (position < values.size() && !is_large(position)) ++position;
+    if (position == values.size()) return rounded;
+    position = 0;
+    RowReader reader = rows_of({.begin = head_.data_offset, .end = parts_.back().end});
+    for (auto row = reader.next(); row && position < values.size(); row = reader.next()) {
+      require_all_cells(*row, head_.lines_above_data + reader.line());
+      const Cells cells = split_cells(*row, delimiter_);
+      for (const Index column : columns_) {
+        const double real = reals[position * step];
+        const __int128_t exact =
+            is_large(position) ? integer_in(cells[column], head_.options.decimal) : 0;
+        if (exact != 0 && exact != static_cast<__int128_t>(std::abs(real))) {
+          rounded.push_back({position, real < 0 ? -exact : exact});
+        }
+        ++position;
+      }
+    }
+    return rounded;
   }
 
 private:
@@ -131,7 +190,8 @@ private:
   }
 
   RowReader rows_of(const Part& part) const {
-    return {LineReader(input_, part.begin, part.end, part.lines_before), head_.options};
+    return {LineReader(input_, part.begin, part.end, part.lines_before), head_.options,
+            head_.cells == 1};
   }
 
   Index count_empty_last_cells(std::string_view row) const {
@@ -149,13 +209,16 @@ private:
     part.empty_last_cells = head_.cells - 1;
     while (const auto row = reader.next()) {
       ++part.rows;
+      part.empty_rows += reader.may_be_padding() ? 1 : 0;
       if (reader.may_be_padding()) continue;
+      part.lines_of_data = reader.last_line();
       part.rows_of_data = part.rows;
       part.end_of_data = reader.end_offset();
       part.empty_last_cells = std::min(part.empty_last_cells, count_empty_last_cells(*row));
     }
     part.lines = reader.last_line();
     part.has_open_quote = reader.has_open_quote();
+    part.comments_end = reader.comments_end();
     return part;
   }
 
@@ -169,15 +232,35 @@ private:
       parts_.push_back({.begin = parts_.back().end, .end = input_.size()});
     }
     for_each_part([&](Part& part) { part = measured(part); });
-    while (parts_.size() > 1 && parts_.back().rows_of_data == 0) parts_.pop_back();
+    Index empty_rows = 0;
+    comments_end_ = head_.data_offset;
+    for (const Part& part : parts_) {
+      empty_rows += part.empty_rows;
+      comments_end_ = std::max(comments_end_, part.comments_end);
+    }
+    Index last_rows = 0;
+    for (; parts_.size() > 1 && parts_.back().rows_of_data == 0; parts_.pop_back()) {
+      last_rows += parts_.back().rows;
+    }
+    last_rows += parts_.back().rows - parts_.back().rows_of_data;
+    // A spreadsheet pads with several empty rows. One alone, or more among the data, may be gaps.
+    ends_in_padding_ = last_rows > 1 && last_rows == empty_rows;
     parts_.back().rows = parts_.back().rows_of_data;
     parts_.back().end = parts_.back().end_of_data;
-    Index lines = head_.data_line - 1;
+    Index lines = head_.lines_above_data;
     Index rows = 0;
     for (Part& part : parts_) {
       part.lines_before = std::exchange(lines, lines + part.lines);
       part.rows_before = std::exchange(rows, rows + part.rows);
     }
+  }
+
+  std::string advice_on_row_names() const {
+    if (head_.title.numbers_line > head_.data_line) return "";
+    return text(". If the first column has no name, as in R's files, give it one in the header",
+                asks_for_header(head_.options)
+                    ? ""
+                    : text(", or set the option skip_rows to ", head_.lines_above_data));
   }
 
   /// The columns of the table: those at the end that have neither a name nor a value are none.
@@ -190,7 +273,8 @@ private:
     if (std::ssize(names) < width || std::ssize(names) > head_.cells) {
       fail_at(input_, head_, head_.header_line, std::min(std::ssize(names), head_.cells) + 1,
               text("the header has ", in_cells(std::ssize(names)), " and line ", head_.data_line,
-                   " has ", head_.cells, "; check the options delimiter and decimal"));
+                   " has ", head_.cells, "; check the options delimiter and decimal",
+                   std::ssize(names) + 1 == width ? advice_on_row_names() : ""));
     }
     width = std::ssize(names);
     names.resize(head_.cells);
@@ -228,36 +312,14 @@ private:
       columns_.push_back(column < 0 ? column + width : column);
     }
     if (columns_.empty()) {
-      columns_.resize(width);
-      std::iota(columns_.begin(), columns_.end(), 0);
+      const Index first = head_.has_row_names ? 1 : 0;
+      columns_.resize(width - first);
+      std::iota(columns_.begin(), columns_.end(), first);
     }
     places_.assign(head_.cells, -1);
     for (Index place = 0; place < std::ssize(columns_); ++place) places_[columns_[place]] = place;
     for (Index place = 0; place < std::ssize(columns_); ++place) {
       if (places_[columns_[place]] != place) repeats_.push_back(place);
-    }
-  }
-
-  /// A first column that is not read may hold any text, such as #1001, and its row must not vanish.
-  void refuse_rows_like_comments() const {
-    const CsvOptions& options = head_.options;
-    const auto is_numeric = [&](std::string_view cell) {
-      return is_number(cell, options.decimal, options.thousands);
-    };
-    LineReader lines(input_, start_of_text(input_), input_.size());
-    while (const auto line = lines.next()) {
-      if (line->size() < 2 || line->front() != options.comments || is_blank((*line)[1]) ||
-          lines.line() <= options.skip_rows)
-        continue;
-      if (!starts_comment(*line, 0, options)) continue;
-      const std::vector<std::string_view> cells = split_cells(*line, delimiter_);
-      if (std::ssize(cells) != head_.cells ||
-          std::none_of(cells.begin() + 1, cells.end(), is_numeric))
-        continue;
-      fail_at(input_, head_, lines.line(), 1,
-              excerpt(*line) +
-                  " could be a comment or a row; set the option comments to none, or put a space "
-                  "after its mark");
     }
   }
 
@@ -336,30 +398,36 @@ private:
   CsvHead head_;
   char delimiter_;
   std::vector<Part> parts_;
+  Index comments_end_ = 0;
+  bool ends_in_padding_ = false;
   std::vector<Index> columns_;  // for each column of the result, the file's
   std::vector<Index> places_;   // for each column of the file, one of the result's, or -1
   std::vector<Index> repeats_;  // the columns of the result that are copies of another
 };
 
-CsvTable read_file(std::string_view operation, const std::string& path, const CsvOptions& options) {
+}  // namespace
+
+CsvTable read_table(std::string_view operation, const Input& input, const CsvOptions& options,
+                    std::vector<RoundedInteger>* rounded) {
   check_options(operation, options);
-  return TableReader(Input::file(operation, path), options).read();
+  TableReader reader(input, options);
+  CsvTable table = reader.read();
+  if (rounded != nullptr) *rounded = reader.find_rounded(table.values);
+  return table;
 }
 
-}  // namespace
 }  // namespace io
 
 NDArray load_csv(const std::filesystem::path& path, const CsvOptions& options) {
-  return io::read_file("load_csv", path, options).values;
+  return io::read_table("load_csv", io::Input::file("load_csv", path), options).values;
 }
 
 CsvTable load_csv_table(const std::filesystem::path& path, const CsvOptions& options) {
-  return io::read_file("load_csv_table", path, options);
+  return io::read_table("load_csv_table", io::Input::file("load_csv_table", path), options);
 }
 
 CsvTable parse_csv(std::string_view text, const CsvOptions& options) {
-  io::check_options("parse_csv", options);
-  return io::TableReader(io::Input::memory("parse_csv", text), options).read();
+  return io::read_table("parse_csv", io::Input::memory("parse_csv", text), options);
 }
 
 }  // namespace ndx

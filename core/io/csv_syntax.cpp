@@ -44,8 +44,7 @@ bool remove_thousands(std::string& number, char mark) {
 
 bool needs_apostrophe(std::string_view name) {
   name = without_blanks(name.substr(std::min(name.find_first_not_of('\''), name.size())));
-  return !name.empty() && (is_one_of(name[0], "=+-@\r\n") || !is_word(name) || is_number(name) ||
-                           equal_ignoring_case(name, "true") || equal_ignoring_case(name, "false"));
+  return !name.empty() && (is_one_of(name[0], "=+-@\r\n") || !is_word(name) || is_number(name));
 }
 
 }  // namespace
@@ -68,6 +67,9 @@ bool starts_comment(std::string_view line, std::size_t at, const CsvOptions& opt
   const bool stands_alone = before < at && at + 1 < line.size() && is_blank(line[at + 1]);
   if (before > 0 && !is_digit(line[before - 1]) && !stands_alone) return false;
   const std::string_view word = line.substr(at, line.find_first_of(",;|\t ", at) - at);
+  const std::string_view rest = line.substr(at + word.size());
+  const bool fills_cell = at > 0 && line[at - 1] == '\t' && (rest.empty() || rest[0] == '\t');
+  if (fills_cell && is_overflow(word)) return false;
   return !is_spreadsheet_error(word) && !is_missing(word, options);
 }
 
@@ -81,17 +83,19 @@ bool RowReader::starts_cell(std::string_view line, std::size_t at) const {
   return at == 0 || may_separate(line[at - 1]);
 }
 
-bool RowReader::is_kept(std::string_view row) {
-  may_be_padding_ = false;
+bool RowReader::is_kept(std::string_view row, bool has_comment) {
+  is_empty_ = false;
   const auto is_filler = [&](char c) { return may_separate(c) || c == '"'; };
   if (!std::all_of(row.begin(), row.end(), is_filler)) return true;
   const bool has_cells = std::any_of(row.begin(), row.end(), [&](char c) {
     return c != '"' && c != ' ' && (c != '\t' || options_.delimiter == '\t');
   });
   // A lone "" is how a table of one column spells an empty cell.
-  if (!has_cells) return row.find('"') != nowhere;
-  may_be_padding_ = !options_.keep_empty_rows.has_value();
-  return options_.keep_empty_rows.value_or(true);
+  if (!has_cells && row.find('"') != nowhere) return true;
+  is_empty_ = true;
+  if (has_cells) return options_.keep_empty_rows.value_or(true);
+  if (has_comment) comments_end_ = lines_.offset();
+  return has_one_column_ && !has_comment && options_.keep_empty_rows.value_or(false);
 }
 
 std::string_view RowReader::without_comment(std::string_view line, bool& in_quotes) const {
@@ -120,6 +124,7 @@ std::optional<std::string_view> RowReader::next() {
     line_ = lines_.line();
     bool in_quotes = false;
     std::string_view row = without_comment(*line, in_quotes);
+    const bool has_comment = row.size() < line->size();
     if (in_quotes) {
       has_open_quote_ = true;
       joined_ = row;
@@ -128,7 +133,7 @@ std::optional<std::string_view> RowReader::next() {
       }
       row = joined_;
     }
-    if (is_kept(row)) return row;
+    if (is_kept(row, has_comment)) return row;
   }
 }
 
@@ -160,6 +165,7 @@ bool is_missing(std::string_view cell, const CsvOptions& options) {
 
 Parsed parse_cell(std::string_view cell, char decimal, std::optional<char> thousands, DType dtype,
                   void* element) {
+  if (is_truth(cell)) cell = equal_ignoring_case(cell, "true") ? "1" : "0";
   if (decimal == '.' && !thousands) return parse_number(cell, dtype, element);
   std::string plain(cell);
   if (thousands && !remove_thousands(plain, *thousands)) return Parsed::not_a_number;
@@ -175,6 +181,15 @@ bool is_number(std::string_view cell, char decimal, std::optional<char> thousand
   return parse_cell(cell, decimal, thousands, DType::complex128, &value) != Parsed::not_a_number;
 }
 
+bool is_truth(std::string_view cell) {
+  return equal_ignoring_case(cell, "true") || equal_ignoring_case(cell, "false");
+}
+
+bool is_overflow(std::string_view cell) {
+  return cell.size() > 1 && (cell[0] == '#' || cell[0] == '*') &&
+         cell.find_first_not_of(cell[0]) == nowhere;
+}
+
 bool starts_like_number(std::string_view cell) {
   // The last four are a minus sign, an en dash, a no-break space and the euro sign.
   const std::size_t first = cell.find_first_not_of("+-.,($\"<>\u2212\u2013\u00A0\u20AC");
@@ -182,8 +197,10 @@ bool starts_like_number(std::string_view cell) {
 }
 
 bool is_word(std::string_view cell) {
-  constexpr std::string_view gaps[] = {"NA", "N/A", "n/a", "NULL", "null", "None", "-", "?"};
-  return !starts_like_number(cell) && std::count(std::begin(gaps), std::end(gaps), cell) == 0;
+  constexpr std::string_view gaps[] = {"NA",   "N/A", "n/a", "NULL", "null",
+                                       "None", "-",   "?",   ".",    ".."};
+  return !starts_like_number(cell) && !is_overflow(cell) &&
+         std::count(std::begin(gaps), std::end(gaps), cell) == 0;
 }
 
 std::string name_to_cell(const std::string& name, char delimiter) {

@@ -21,35 +21,42 @@ bool starts_comment(std::string_view line, std::size_t at, const CsvOptions&);
 /// The rows of a table: its lines without comments and blank ones, joined where a quote is open.
 class RowReader {
 public:
-  RowReader(const LineReader& lines, const CsvOptions& options)
-      : lines_(lines), options_(options) {}
+  /// In a table of one column, the option keep_empty_rows can make a blank line a row.
+  RowReader(const LineReader& lines, const CsvOptions& options, bool has_one_column = false)
+      : lines_(lines), options_(options), has_one_column_(has_one_column) {}
 
-  /// The next row, which is not empty, valid until the next call.
+  /// The next row, valid until the next call.
   std::optional<std::string_view> next();
   /// The line on which that row starts, and the offset of that line.
   Index line() const { return line_; }
   Index offset() const { return offset_; }
-  /// Whether that row is bare delimiters that count only if data comes both before and after.
-  bool may_be_padding() const { return may_be_padding_; }
+  /// Whether that row is bare delimiters.
+  bool is_empty() const { return is_empty_; }
+  /// The same, where no option says whether such a row counts.
+  bool may_be_padding() const { return is_empty_ && !options_.keep_empty_rows; }
   /// The last line read, and the offset of the next.
   Index end_offset() const { return lines_.offset(); }
   Index last_line() const { return lines_.line(); }
   /// Whether a line has ended inside quotes, so that not every line starts a row.
   bool has_open_quote() const { return has_open_quote_; }
+  /// Where the last line ends that was only a comment, or 0.
+  Index comments_end() const { return comments_end_; }
 
 private:
   bool may_separate(char) const;
   bool starts_cell(std::string_view line, std::size_t at) const;
-  bool is_kept(std::string_view row);
+  bool is_kept(std::string_view row, bool has_comment);
   std::string_view without_comment(std::string_view line, bool& in_quotes) const;
 
   LineReader lines_;
   const CsvOptions& options_;
+  bool has_one_column_;
   std::string joined_;
   Index line_ = 0;
   Index offset_ = 0;
+  Index comments_end_ = 0;
   bool has_open_quote_ = false;
-  bool may_be_padding_ = false;
+  bool is_empty_ = false;
 };
 
 /// Walks over the cells of a row.
@@ -97,11 +104,15 @@ std::vector<std::string_view> split_cells(std::string_view row, char delimiter);
 
 /// Whether the cell is empty or one of the options' missing_values.
 bool is_missing(std::string_view cell, const CsvOptions&);
-/// parse_number, for a cell that is written with these marks.
+/// parse_number, for a cell that is written with these marks. True is 1, and false 0.
 Parsed parse_cell(std::string_view cell, char decimal, std::optional<char> thousands, DType,
                   void* element);
 /// Whether the cell is a number of any size or kind when written with these marks.
 bool is_number(std::string_view cell, char decimal = '.', std::optional<char> thousands = {});
+/// Whether the cell is true or false, in any letter case.
+bool is_truth(std::string_view cell);
+/// Whether the cell is #### or ****, as a spreadsheet or Fortran shows a number that is too wide.
+bool is_overflow(std::string_view cell);
 /// Whether the cell starts as a number does, whatever follows.
 bool starts_like_number(std::string_view cell);
 /// Whether a cell that is no number could be a name, rather than a bad or a missing value.

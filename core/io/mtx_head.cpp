@@ -28,9 +28,13 @@ void read_banner(const MtxLines& lines, MtxHead& head) {
   const auto word_is = [&](std::size_t i, std::string_view name) {
     return equal_ignoring_case(words[i], name);
   };
-  if (words.size() != 5 || !word_is(0, banner_word) || !word_is(1, "matrix")) {
+  if (words.size() != 5 || !word_is(0, banner_word)) {
     lines.fail("the banner is ", excerpt(lines.line()), "; give five words, such as ",
                example_banner);
+  }
+  head.is_vector = word_is(1, "vector");
+  if (!head.is_vector && !word_is(1, "matrix")) {
+    lines.fail("the object is ", excerpt(words[1]), "; give matrix or vector");
   }
   head.is_coordinate = word_is(2, "coordinate");
   if (!head.is_coordinate && !word_is(2, "array")) {
@@ -51,14 +55,24 @@ void read_banner(const MtxLines& lines, MtxHead& head) {
                "; give general, symmetric, skew-symmetric or hermitian");
   }
   head.symmetry = static_cast<Symmetry>(name - symmetry_names);
+  if (head.is_vector && head.symmetry != Symmetry::general) {
+    lines.fail("a vector cannot be ", *name, "; call it general");
+  }
 }
 
 void read_sizes(MtxLines& lines, Index bytes_left, MtxHead& head) {
   constexpr Index largest_size = Index{1} << 48;
-  lines.require_words(head.is_coordinate ? 3 : 2,
-                      head.is_coordinate ? "rows, columns and entries" : "rows and columns");
+  constexpr std::string_view meanings[2][2] = {{"the length", "length and entries"},
+                                               {"rows and columns", "rows, columns and entries"}};
+  const int entries_word = head.is_coordinate ? 1 : 0;
+  // Some programs write a vector as a matrix with one row or column.
+  head.axes = head.is_vector && lines.count_words() != 2 + entries_word ? 1 : 2;
+  lines.require_words(head.axes + entries_word, meanings[head.axes - 1][entries_word]);
   head.shape = {lines.integer(0, "the number of rows", 0, largest_size),
-                lines.integer(1, "the number of columns", 0, largest_size)};
+                head.axes == 1 ? 1 : lines.integer(1, "the number of columns", 0, largest_size)};
+  if (head.is_vector && head.shape[0] != 1 && head.shape[1] != 1) {
+    lines.fail("shape ", head.shape, " is not that of a vector; correct it, or the banner");
+  }
   if (head.symmetry != Symmetry::general && head.shape[0] != head.shape[1]) {
     lines.fail("shape ", head.shape, " is not square; correct it, or call the matrix general");
   }
@@ -66,7 +80,7 @@ void read_sizes(MtxLines& lines, Index bytes_left, MtxHead& head) {
   const auto rows = static_cast<double>(head.shape[0]);
   double count = rows * static_cast<double>(head.shape[1]);
   if (head.is_coordinate) {
-    count = static_cast<double>(lines.integer(2, "the number of entries", 0, largest_size));
+    count = static_cast<double>(lines.integer(head.axes, "the number of entries", 0, largest_size));
   } else if (head.symmetry != Symmetry::general) {
     count = (count + (head.symmetry == Symmetry::skew_symmetric ? -rows : rows)) / 2;
   }
@@ -111,9 +125,13 @@ void MtxLines::split(std::string_view text) {
   }
 }
 
-void MtxLines::require_words(Index count, std::string_view meaning) {
+Index MtxLines::count_words() {
   split(line_);
-  if (std::ssize(words_) == count) return;
+  return std::ssize(words_);
+}
+
+void MtxLines::require_words(Index count, std::string_view meaning) {
+  if (count_words() == count) return;
   fail(excerpt(line_), " should be ", count, count == 1 ? " number: " : " numbers: ", meaning,
        "; separate numbers with spaces, and check the banner");
 }

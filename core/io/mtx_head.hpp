@@ -21,6 +21,8 @@ public:
   std::string_view line() const { return line_; }
   const LineReader& position() const { return lines_; }
 
+  /// Splits the line, and counts its words as far as any line needs them.
+  Index count_words();
   /// Splits the line, which must have `count` words; `meaning` says what they are.
   void require_words(Index count, std::string_view meaning);
   const std::vector<std::string_view>& words() const { return words_; }
@@ -43,16 +45,18 @@ private:
 };
 
 struct MtxHead {
+  bool is_vector = false;
   bool is_coordinate = false;
+  int axes = 2;  ///< that the sizes and the coordinates name
   DType dtype = DType::float64;
   int value_words = 0;  ///< 0 for a pattern, and 2 for a complex value
   sparse::Symmetry symmetry = sparse::Symmetry::general;
-  Shape shape;
+  Shape shape;      ///< of a matrix, even for a vector
   Index count = 0;  ///< of the entries in the file
   Index data_offset = 0;
   Index lines = 0;  ///< above that offset
 
-  Index entry_words() const { return (is_coordinate ? 2 : 0) + value_words; }
+  Index entry_words() const { return (is_coordinate ? axes : 0) + value_words; }
 };
 
 /// Reads the banner and the sizes, and refuses those that the rest of the file cannot hold.

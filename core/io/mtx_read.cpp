@@ -31,7 +31,12 @@ class MtxReader {
 public:
   explicit MtxReader(const io::Input& input) : input_(input), head_(io::read_mtx_head(input)) {}
 
-  Coo read_sparse() const { return head_.is_coordinate ? read_entries() : Coo(read_dense()); }
+  Coo read_sparse() const {
+    if (!head_.is_coordinate) return Coo(read_dense());
+    Coo matrix = read_entries();
+    if (!head_.is_vector) return matrix;
+    return head_.shape[1] == 1 ? matrix(all, 0) : matrix(0, all);
+  }
 
   NDArray read_dense() const {
     constexpr Index most_elements = Index{1} << 28;
@@ -40,7 +45,9 @@ public:
       input_.fail("shape ", shape, " has more than the ", most_elements,
                   " elements that may be made dense; read it with sparse::load_mtx");
     }
-    if (head_.is_coordinate || is_triangle()) return read_entries().to_dense();
+    if (head_.is_coordinate) return read_sparse().to_dense();
+    if (is_triangle()) return read_entries().to_dense();
+    if (head_.is_vector) return read_values(nullptr);
     return read_values(nullptr).reshape(shape, Order::f).copy();
   }
 
@@ -101,7 +108,7 @@ private:
       while (at != end && io::is_blank(*at)) ++at;
       return true;
     };
-    for (int axis = 0; head_.is_coordinate && axis < 2; ++axis) {
+    for (int axis = 0; head_.is_coordinate && axis < head_.axes; ++axis) {
       if (!scan(scan_index_, &place[axis]) || place[axis] < 1 || place[axis] > head_.shape[axis]) {
         return false;
       }
@@ -114,14 +121,15 @@ private:
 
   /// The same for any line, with an error that says what is wrong.
   void parse_entry(io::MtxLines& lines, Place& place, std::byte* value) const {
-    constexpr std::string_view meanings[2][3] = {
+    constexpr std::string_view meanings[3][3] = {
         {"", "a value", "the real and imaginary parts"},
+        {"a row", "row and value", "row, real and imaginary part"},
         {"row and column", "row, column and value", "row, column, real and imaginary part"}};
     lines.require_words(head_.entry_words(),
-                        meanings[head_.is_coordinate ? 1 : 0][head_.value_words]);
+                        meanings[head_.is_coordinate ? head_.axes : 0][head_.value_words]);
     if (head_.is_coordinate) {
       place[0] = lines.integer(0, "the row", 1, head_.shape[0]);
-      place[1] = lines.integer(1, "the column", 1, head_.shape[1]);
+      if (head_.axes == 2) place[1] = lines.integer(1, "the column", 1, head_.shape[1]);
     }
     const DType dtype = real_dtype(head_.dtype);
     for (int i = 0; i < head_.value_words; ++i) {

@@ -51,6 +51,8 @@ Parsed parse_complex(std::string_view text, std::complex<Real>& value) {
     }
     real = sign == text.npos ? "0" : text.substr(0, sign);
     imaginary = sign == text.npos ? text : text.substr(sign);
+    if (sign != text.npos && imaginary.starts_with("+-"))
+      imaginary.remove_prefix(1);  // by "%e+%ej"
   }
   Real parts[2] = {};
   const Parsed first = parse_real(real, parts[0]);
@@ -151,10 +153,6 @@ Parsed parse_number(std::string_view text, DType dtype, void* element) {
   constexpr std::string_view minus_sign = "\xE2\x88\x92";
   std::string respelt;
   if (text.starts_with(minus_sign)) text = respelt.append("-").append(text, minus_sign.size());
-  if (dtype == DType::boolean) {
-    if (equal_ignoring_case(text, "true")) text = "1";
-    if (equal_ignoring_case(text, "false")) text = "0";
-  }
   return visit_dtype(dtype,
                      [&]<class T>(T) { return parse_element(text, *static_cast<T*>(element)); });
 }

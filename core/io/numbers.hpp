@@ -11,9 +11,9 @@ namespace ndx::io {
 enum class Parsed { number, not_a_number, does_not_fit };
 
 /// Stores all of `text` as one element, correctly rounded. Beyond C's decimal forms it takes a
-/// leading + or U+2212, Fortran's exponent D, `12.0` and `1e3` as integers, true and false as
-/// booleans, and `1+2j`, `1+2i` or `(1+2j)` as complex numbers. What is too small becomes 0; what
-/// is too large does not fit.
+/// leading + or U+2212, Fortran's exponent D, `12.0` and `1e3` as integers, and `1+2j`, `1+2i`,
+/// `(1+2j)` or `1+-2j` as complex numbers. What is too small becomes 0; what is too large does not
+/// fit.
 Parsed parse_number(std::string_view text, DType, void* element);
 
 /// The quick way for the plain spellings: stores the number that starts at `begin` and returns its

@@ -54,10 +54,13 @@ function(ndx_add_fuzzer name)
   add_dependencies(run_fuzz_${name} fuzz_${name})
 endfunction()
 
-set(npy_sources io/input.cpp io/output.cpp io/npy_header.cpp io/npy.cpp)
+set(input_sources array/mappings.cpp io/input.cpp)
+set(text_sources ${input_sources} io/lines.cpp io/numbers.cpp)
+set(npy_sources ${input_sources} io/permissions.cpp io/output.cpp io/npy_header.cpp io/npy.cpp)
 ndx_add_fuzzer(csv SEEDS a.csv a.tsv a.txt
-  SOURCES io/input.cpp io/lines.cpp io/numbers.cpp io/csv_syntax.cpp io/csv_head.cpp io/csv_read.cpp)
+  SOURCES ${text_sources} io/csv_syntax.cpp io/csv_sample.cpp io/csv_head.cpp io/csv_lost_rows.cpp
+          io/csv_read.cpp)
 ndx_add_fuzzer(mtx SEEDS a.mtx "b.mtx --dtype complex128"
-  SOURCES io/input.cpp io/lines.cpp io/numbers.cpp io/mtx_head.cpp io/mtx_read.cpp)
+  SOURCES ${text_sources} io/mtx_head.cpp io/mtx_read.cpp)
 ndx_add_fuzzer(npy SEEDS a.npy "b.npy --dtype complex64" SOURCES ${npy_sources})
 ndx_add_fuzzer(npz SEEDS a.npz "b.npz --compress" SOURCES ${npy_sources} io/zip.cpp io/npz.cpp)

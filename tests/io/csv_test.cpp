@@ -36,7 +36,7 @@ TEST_CASE("a table reads the same however it was saved") {
            "# made by hand\n\n1.5,-2,300 # first, \"best\n  \n  #\n4,0.5,6#last\n\n\n",
            "+1.5,\u22122,3D+02\n4.,.5,0.6E1\n",
            "1.5,-2,300,\n4,0.5,6,\n,,,\n,,,\n",
-           ",,\nx,y,z\n,,\n1.5,-2,300\n4,0.5,6\n",
+           ",,\nx,y,z\n1.5,-2,300\n4,0.5,6\n",
            "x,y,z,,\n1.5,-2,300,,\n4,0.5,6,,\n",
            "x,y,z\n1.5,-2,300,\n4,0.5,6,\n",
            "sep=|\nx|y|z\n1.5|-2|300\n4|0.5|6\n",
@@ -64,7 +64,7 @@ TEST_CASE("empty cells are NaN") {
               {.missing_values = {"NA", "-999", "#N/A"}});
 
   const std::string gaps = "1,2\n,\n3,4\n,\n";
-  check_table(gaps, {{1, 2}, {test::nan, test::nan}, {3, 4}});
+  check_table("1,2\n,\n3,4\n", {{1, 2}, {test::nan, test::nan}, {3, 4}});
   check_table(gaps, {{1, 2}, {3, 4}}, {.keep_empty_rows = false});
   CHECK(values(gaps, {.keep_empty_rows = true}).shape() == Shape{4, 2});
 }
@@ -332,4 +332,96 @@ TEST_CASE("a row is never lost to a comment, a header or a thousands mark") {
   for (const std::string first : {"<0.5", "\u20131.5", "\u00A01.5"})
     CHECK_ERROR(IoError, values(first + "\n2\n"), "line 1", "not a number");
   CHECK_ERROR(IoError, values("a,b\n\"1,2\n3,4\n"), "line 2", "quote");
+}
+
+TEST_CASE("an empty row at the edge of the data is never dropped on a guess") {
+  const double gap = test::nan;
+  CHECK_ERROR(IoError, values("a,b\n,\n1,2\n"), "line 2", "keep_empty_rows");
+  CHECK_ERROR(IoError, values("# note\n;\n1;2\n"), "line 2", "keep_empty_rows");
+  CHECK_ERROR(IoError, values("a\tb\n1\t2\n\n\t\n"), "line 4", "keep_empty_rows");
+  CHECK_ERROR(IoError, values("a,b\n\"\",\"\"\n"), "line 2", "keep_empty_rows");
+  CHECK_ERROR(IoError, values("1,2\n,\n3,4\n,\n,\n"), "line 4", "keep_empty_rows");
+  check_table(",\na,b\n,\n1,2\n,\n", {{gap, gap}, {1, 2}, {gap, gap}}, {.keep_empty_rows = true});
+  check_table(",\na,b\n,\n1,2\n,\n", {{1, 2}}, {.keep_empty_rows = false});
+  check_table(",\n1,2\n", {{gap, gap}, {1, 2}}, {.keep_empty_rows = true});
+
+  check_table("x\n\n1\n \n# note\n2\r\n\r\n", {{gap}, {1}, {gap}, {2}, {gap}},
+              {.keep_empty_rows = true});
+  check_table("\n1\n", {{gap}, {1}}, {.keep_empty_rows = true});
+  check_table("1,2\n\n3,4\n", {{1, 2}, {3, 4}}, {.keep_empty_rows = true});
+
+  std::string column;
+  std::string table;
+  for (int i = 0; i < 100000; ++i) {
+    column += "12345\r\n\r\n";
+    table += "123,45\n";
+  }
+  const ScopedThreads threads(5);
+  const NDArray found = values(column, {.keep_empty_rows = true});
+  CHECK(same(found.reshape({-1, 2}), broadcast_to(array({12345.0, gap}), {100000, 2})));
+  CHECK_ERROR(IoError, values(table + ",\n"), "line 100001", "keep_empty_rows");
+  CHECK_ERROR(IoError, values(table + "####,3\n"), "line 100001", "comments");
+}
+
+TEST_CASE("a cell that starts like a comment does not take its row along") {
+  for (const char* text : {"a,b\n####,3\n1,2\n", "1,2\n####,####\n", "1 2\n  ##### 3\n",
+                           "a;b\n####;3\n", "1\n####\n2\n", "1,2\n#Error,3\n"}) {
+    INFO(text);
+    CHECK_ERROR(IoError, values(text), "line 2", "option comments", "option missing_values");
+  }
+  CHECK_ERROR(IoError, values("####,3\n1,2\n"), "line 1", "option comments");
+  CHECK_ERROR(IoError, values("1\t2\n3\t####\n"), "line 2, column 2", "missing_values");
+  check_table("a,b\n####,3\n", {{test::nan, 3}}, {.missing_values = {"####"}});
+  check_table("########\n#version,2\n1,2\n########\n## part, two\n3,4\n", {{1, 2}, {3, 4}});
+  check_table("1 2\n#block 2\n### end\n3 4 ### last\n", {{1, 2}, {3, 4}});
+  check_table("########\n1\n", {{1}});
+}
+
+TEST_CASE("a first row of gaps is not taken for a header") {
+  CHECK_ERROR(IoError, values("***,***\n1,2\n"), "line 1", "missing_values");
+  CHECK_ERROR(IoError, values(".\n1\n"), "line 1", "missing_values");
+  CHECK_ERROR(IoError, values("1880,n.d.,2\n1881,3,4\n", {.columns = {1}}), "names or data");
+  check_table("year,rain,2\n1881,3,4\n", {{3}}, {.columns = {1}});
+}
+
+TEST_CASE("advice on skip_rows keeps every row, and works") {
+  for (const char* first : {"1880,***,2", "1880,n.d.,2", "NA,NA,NA", "1880,2", "x,1,y"}) {
+    INFO(first);
+    const std::string rows = first + std::string("\n1881,3,4\n1882,5,6\n");
+    CHECK_ERROR(IoError, values("Title\nyear,a,b\n" + rows),
+                "line 3, set the option skip_rows to 1");
+    CHECK_ERROR(IoError, values("Title\nyear,a,b\n" + rows, {.columns = {1}}), "skip_rows to 1");
+    CHECK_ERROR(IoError, values("Title\n" + rows), "line 2, set the option skip_rows to 1");
+  }
+  CHECK_ERROR(IoError, values("Title\nx,y\n1,2\nn.d.,n.d.\n3,4\n5,6\n7,8\n"), "skip_rows to 1");
+  CHECK_ERROR(IoError, values("Title\nx,y\n1,2\n", {.header = false}), "skip_rows to 2");
+
+  for (const char* text :
+       {"Title\n\ncity,rain\nBern,1\nOslo,2\n", "Title,\n,\ncity,Rain\nBern,1\nOslo,2\n",
+        "Weather\nRows;2\ncity;rain\nBern;1\nOslo;2\n", "Title\nmore\n# n,rain\n7,1\n8,2\n"}) {
+    INFO(text);
+    CHECK_ERROR(IoError, values(text, {.named_columns = {"rain"}}), "skip_rows to 2");
+    check_table(text, {{1}, {2}}, {.skip_rows = 2, .named_columns = {"rain"}});
+  }
+}
+
+TEST_CASE("tables load as R and NumPy write them") {
+  check_table("\"ok\",\"x\"\nTRUE,1.5\nFALSE,2\n", {{1, 1.5}, {0, 2}});
+  check_table("True;1,5\nFalse;2\n", {{1, 1.5}, {0, 2}}, {.decimal = ','});
+  CHECK(same(values("TRUE 7", {.dtype = DType::int8}), array<std::int8_t>({{1, 7}})));
+  CHECK_ERROR(IoError, values("FALSE,TRUE\n3,4\n"), "names or data");
+
+  for (const char* text : {"\"a\" \"b\"\n\"1\" 1.5 2\n\"2\" 3 4\n", "a\tb\nx\t1.5\t2\ny\t3\t4\n",
+                           "\"a\",\"b\"\n\"Mazda RX4\",1.5,2\n\"Fiat 128\",3,4\n"}) {
+    check_table(text, {{1.5, 2}, {3, 4}});
+    CHECK(parse_csv(text).names == Names{"a", "b"});
+    check_table(text, {{2}, {4}}, {.named_columns = {"b"}});
+    check_table(text, {{1.5, 2}, {3, 4}}, {.columns = {1, -1}});
+  }
+  CHECK_ERROR(IoError, values("a b\n1 1.5 2\n"), "R's files", "skip_rows to 1");
+  CHECK_ERROR(IoError, values("city,rain\nBern,1,5\n"), "the header has 2 cells", "decimal");
+  CHECK_ERROR(IoError, values("\"a\",\"b\"\n\"1\",\"2\",\"3\"\n"), "the header has 2 cells");
+
+  CHECK(same(values(" (1.5+-0.25j)  (1e+00+-2e-01j)", {.dtype = DType::complex128}),
+             array(std::vector<std::complex<double>>{{1.5, -0.25}, {1, -0.2}}, {1, 2})));
 }

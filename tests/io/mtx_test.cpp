@@ -188,3 +188,23 @@ TEST_CASE("karate" * doctest::skip(!has_data("karate.mtx"))) {
   const NDArray laplacian = diag(sum(a, 1)) - a;
   CHECK(std::abs(linalg::eigh(laplacian).values.at<double>(1) - 0.4685252267) < 1e-10);
 }
+
+TEST_CASE("Matrix Market: a vector loads as one") {
+  const TemporaryFolder folder;
+  const std::string banner = "%%MatrixMarket vector ";
+  for (const char* rest :
+       {"array real general\n3\n1.5\n0\n-2\n", "array real general\n3 1\n1.5\n0\n-2\n",
+        "coordinate real general\n3 2\n3 -2\n1 +1.5\n",
+        "coordinate real general\n1 3 2\n1 3 -2\n1 1 1.5\n"}) {
+    INFO(rest);
+    CHECK(same(sparse::parse_mtx(banner + rest).to_dense(), array({1.5, 0.0, -2.0})));
+    CHECK(same(sparse::load_mtx_dense(folder.write("v.mtx", banner + rest)),
+               array({1.5, 0.0, -2.0})));
+  }
+  const auto vector = [&](const char* rest) { return sparse::parse_mtx(banner + rest); };
+  CHECK(same(vector("coordinate pattern general\n2 1\n2\n").to_dense(), array({0.0, 1.0})));
+  CHECK_ERROR(IoError, vector("array real general\n2 2\n1\n2\n3\n4\n"), "not that of a vector");
+  CHECK_ERROR(IoError, vector("array real symmetric\n1\n1\n"), "call it general");
+  CHECK_ERROR(IoError, vector("coordinate real general\n2 1\n3 1\n"), "line 3", "the row is 3");
+  CHECK_ERROR(IoError, sparse::parse_mtx("%%MatrixMarket tensor array real general\n"), "tensor");
+}

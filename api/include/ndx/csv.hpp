@@ -28,8 +28,8 @@ struct CsvOptions {
   DType dtype = DType::float64;                  ///< The result's; every value must fit.
   std::vector<std::string> missing_values = {};  ///< Words that mean NaN, such as "NA".
   std::optional<char> comments = '#';            ///< What starts a comment.
-  /// Whether a row of bare delimiters is a row of NaN rather than a blank line. Unset, it is so
-  /// between rows of data, but not above or below them.
+  /// Whether a row of bare delimiters, or a blank line in a table of one column, is a row of NaN.
+  /// Unset, bare delimiters between rows of data are, and where they may be padding it is an error.
   std::optional<bool> keep_empty_rows = {};
 };
 

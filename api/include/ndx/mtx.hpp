@@ -10,12 +10,13 @@
 
 namespace ndx::sparse {
 
-/// The matrix in a file of either format, with its symmetry expanded. Real and pattern files give
-/// float64, integer ones int64, and complex ones complex128. A fault is an IoError with its line.
+/// The matrix or vector in a file of either format, with its symmetry expanded. Real and pattern
+/// files give float64, integer ones int64, and complex ones complex128. A fault is an IoError with
+/// its line.
 NDX_API Coo load_mtx(const std::filesystem::path&);
 /// The same, from text in memory.
 NDX_API Coo parse_mtx(std::string_view text);
-/// The same as a dense matrix. A coordinate file may stand for at most 2^28 elements.
+/// The same as a dense array. A coordinate file may stand for at most 2^28 elements.
 NDX_API NDArray load_mtx_dense(const std::filesystem::path&);
 
 /// What lets a file hold only the lower triangle of a matrix.
