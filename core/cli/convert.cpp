@@ -40,6 +40,12 @@ int run_convert(const options::variables_map& given, bool json) {
   if (const auto dtype = given_dtype(given)) {
     for (FileArray& array : arrays) array.values = converted(array.values, *dtype);
   }
+  if (arrays.size() == 1 && !arrays[0].rounded.empty()) {
+    fail<ValueError>("convert", "float64 would round the integer ",
+                     plain(to_json(arrays[0].rounded[0].value)),
+                     ", and no dtype holds the whole table; convert its columns apart with "
+                     "--columns, or give --dtype float64 to round it");
+  }
   save_file(out, arrays, given);
   if (json) print({{"written", out}, {"arrays", arrays.size()}});
   return exit_success;

@@ -1,4 +1,5 @@
 // ndx diff: compares two files element by element, and names the worst.
+#include <algorithm>
 #include <limits>
 #include <map>
 
@@ -32,13 +33,33 @@ std::vector<Wide> widened(const NDArray& values) {
 
 long double magnitude(Wide z) { return z.imag() == 0 ? std::abs(z.real()) : std::abs(z); }
 
-/// NaN is the same as NaN, and infinitely far from everything else.
-long double distance(Wide a, Wide b) {
+/// NaN is the same as NaN, and infinitely far from everything else. `lost` is what rounding took
+/// from a - b.
+long double distance(Wide a, Wide b, long double lost) {
   const auto between = [](long double x, long double y) {
     if (x == y || (std::isnan(x) && std::isnan(y))) return 0.0L;
     return std::isnan(x - y) ? infinity : x - y;
   };
-  return magnitude({between(a.real(), b.real()), between(a.imag(), b.imag())});
+  return magnitude({between(a.real(), b.real()) + lost, between(a.imag(), b.imag())});
+}
+
+using Rounded = std::span<const io::RoundedInteger>;
+
+Rounded rounded_among(Rounded all, Index start, Index count) {
+  const auto from = [&](Index position) {
+    return std::partition_point(all.begin(), all.end(), [&](const io::RoundedInteger& each) {
+      return each.position < position;
+    });
+  };
+  return {from(start), from(start + count)};
+}
+
+/// What the element at this position lacks of the number in its file.
+long double remainder_at(const FileArray& array, Index position) {
+  const Rounded found = rounded_among(array.rounded, position, 1);
+  if (found.empty()) return 0;
+  const __int128_t exact = found[0].value;
+  return static_cast<long double>(exact - static_cast<__int128_t>(static_cast<double>(exact)));
 }
 
 Shape position_of(Index flat, const Shape& shape) {
@@ -51,9 +72,11 @@ Shape position_of(Index flat, const Shape& shape) {
 
 /// The worst element is the one whose difference passes its tolerance by most, or comes nearest.
 /// `coordinates` say where the elements are, if they are those that sparse matrices store.
-Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances,
+Json compare_elements(const FileArray& first, const FileArray& second, Tolerances tolerances,
                       const std::optional<NDArray>& coordinates = {}) {
   constexpr Index block = 1 << 14;
+  const NDArray a = first.dense();
+  const NDArray b = second.dense();
   const NDArray flat_a = a.ravel();
   const NDArray flat_b = b.ravel();
   Index differing = 0;
@@ -63,11 +86,15 @@ Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances,
   for (Index start = 0; start < a.size(); start += block) {
     const NDArray some_a = flat_a(range(start, start + block));
     const NDArray some_b = flat_b(range(start, start + block));
-    if (a.dtype() == b.dtype() && array_equal(some_a, some_b)) continue;
+    const bool is_exact = rounded_among(first.rounded, start, block).empty() &&
+                          rounded_among(second.rounded, start, block).empty();
+    if (is_exact && a.dtype() == b.dtype() && array_equal(some_a, some_b)) continue;
     const std::vector<Wide> x = widened(some_a);
     const std::vector<Wide> y = widened(some_b);
     for (Index i = 0; i < std::ssize(x); ++i) {
-      const long double apart = distance(x[i], y[i]);
+      const long double lost =
+          is_exact ? 0 : remainder_at(first, start + i) - remainder_at(second, start + i);
+      const long double apart = distance(x[i], y[i], lost);
       if (apart == 0) continue;
       const long double scale = std::isfinite(magnitude(y[i])) ? magnitude(y[i]) : 0;
       const long double excess = apart - (tolerances.absolute + tolerances.relative * scale);
@@ -87,9 +114,18 @@ Json compare_elements(const NDArray& a, const NDArray& b, Tolerances tolerances,
   if (worst < 0) return result;
   const Shape position =
       coordinates ? Shape((*coordinates)(worst).to_vector<Index>()) : position_of(worst, a.shape());
+  const auto worst_of = [&](const FileArray& array, const NDArray& flat, const FileArray& other) {
+    const Rounded exact = rounded_among(array.rounded, worst, 1);
+    if (!exact.empty()) return to_json(exact[0].value);
+    // Beside a long integer, its neighbour shows all its digits too.
+    const Json value = element_to_json(flat(worst));
+    const bool is_neighbour = value.is_number_float() && worst_distance < 0x1p52 &&
+                              !rounded_among(other.rounded, worst, 1).empty();
+    return is_neighbour ? to_json(static_cast<__int128_t>(value.get<double>())) : value;
+  };
   const Json found = {{"index", to_json(position)},
-                      {"a", element_to_json(flat_a(worst))},
-                      {"b", element_to_json(flat_b(worst))},
+                      {"a", worst_of(first, flat_a, second)},
+                      {"b", worst_of(second, flat_b, first)},
                       {"difference", to_json(static_cast<double>(worst_distance))}};
   result["message"] =
       text(plain(result["message"]), "; the worst is at ", position, ": ", plain(found["a"]),
@@ -110,9 +146,9 @@ Json compare_arrays(const FileArray& a, const FileArray& b, Tolerances tolerance
   if (a.shape() != b.shape()) {
     return mismatch(text("shapes ", a.shape(), " and ", b.shape(), " differ"));
   }
-  if (!a.pattern || !b.pattern) return compare_elements(a.dense(), b.dense(), tolerances);
+  if (!a.pattern || !b.pattern) return compare_elements(a, b, tolerances);
   const sparse::Coo x = padded_to(*a.pattern, *b.pattern);
-  return compare_elements(x.values(), padded_to(*b.pattern, *a.pattern).values(), tolerances,
+  return compare_elements({x.values()}, {padded_to(*b.pattern, *a.pattern).values()}, tolerances,
                           x.indices());
 }
 
@@ -127,15 +163,8 @@ struct File {
 
 /// A table has no dtype, so it takes that of the array beside it, if its numbers fit.
 void load(File& file, const FileArrays& beside, const options::variables_map& given) {
-  if (file.is_table() && beside.size() == 1 && beside[0].values.dtype() != DType::float64) {
-    try {
-      file.arrays = load_file(file.path, given, beside[0].values.dtype());
-      return;
-    } catch (const IoError&) {
-      // If the dtype was not the trouble, the error comes again.
-    }
-  }
-  file.arrays = load_file(file.path, given);
+  file.arrays =
+      load_file(file.path, given, beside.size() == 1 ? beside[0].values.dtype() : DType::float64);
 }
 
 Json compare_files(const File& a, const File& b, Tolerances tolerances) {
@@ -146,7 +175,11 @@ Json compare_files(const File& a, const File& b, Tolerances tolerances) {
   // A file that holds only a matrix holds a vector as one column.
   const auto shaped = [&](FileArray array) {
     if ((a.holds_a_matrix() || b.holds_a_matrix()) && array.shape().size() < 2) {
-      array.values = array.values.reshape({array.values.size(), 1});
+      if (array.pattern) {
+        array.pattern = (*array.pattern)(all, new_axis);
+      } else {
+        array.values = array.values.reshape({array.values.size(), 1});
+      }
     }
     return array;
   };

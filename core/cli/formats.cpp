@@ -6,10 +6,9 @@
 
 #include "base/elements.hpp"
 #include "base/message.hpp"
-#include "ndx/csv.hpp"
+#include "io/npz.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/mtx.hpp"
-#include "ndx/npy.hpp"
 #include "ndx/reductions.hpp"
 #include "runtime/names.hpp"
 
@@ -42,24 +41,40 @@ void save_archive(const std::string& path, const FileArrays& arrays, const FileO
   for (const FileArray& array : arrays) {
     named.emplace(array.name.value_or(given.member.value_or("arr_0")), array.values);
   }
-  save_npz(path, named, {.compressed = given.compress});
+  io::update_npz("convert", path, named, {.compressed = given.compress});
 }
 
 FileArrays load_table(const std::string& path, const FileOptions& given) {
-  CsvTable table = load_csv_table(path, given.table);
-  if (!given.has_dtype && std::filesystem::is_regular_file(path) &&
-      table.values.dtype() == DType::float64 && table.values.size() > 0 &&
-      (max(table.values) >= 0x1p53 || min(table.values) <= -0x1p53)) {
-    // Such numbers may be identifiers, which float64 would merge.
-    CsvOptions as_integers = given.table;
-    as_integers.dtype = DType::int64;
+  const io::Input input = io::Input::file("load_csv_table", path);
+  const auto read_as = [&](DType dtype) {
+    CsvOptions chosen = given.table;
+    chosen.dtype = dtype;
+    FileArray array;
+    CsvTable table =
+        io::read_table("load_csv_table", input, chosen, given.has_dtype ? nullptr : &array.rounded);
+    array.values = table.values;
+    array.column_names = std::move(table.names);
+    return array;
+  };
+  const auto try_as = [&](DType dtype) -> std::optional<FileArray> {
     try {
-      table = load_csv_table(path, as_integers);
+      return read_as(dtype);
     } catch (const IoError&) {
-      // Not all of them are integers.
+      return std::nullopt;
     }
+  };
+  if (given.has_dtype) return {read_as(given.table.dtype)};
+  std::optional<FileArray> fitting;
+  if (given.table.dtype != DType::float64) fitting = try_as(given.table.dtype);
+  if (fitting) return {*fitting};
+
+  const FileArray floats = read_as(DType::float64);
+  // Such numbers may be identifiers, which float64 would merge.
+  if (floats.values.size() > 0 && (max(floats.values) >= 0x1p53 || min(floats.values) <= -0x1p53)) {
+    fitting = try_as(DType::int64);
+    if (!fitting && !floats.rounded.empty()) fitting = try_as(DType::uint64);
   }
-  return {{table.values, {}, std::move(table.names)}};
+  return {fitting.value_or(floats)};
 }
 
 template <char delimiter>
@@ -226,7 +241,7 @@ void save_file(const std::string& path, FileArrays arrays, const options::variab
   for (FileArray& array : arrays) {
     if (!array.pattern || format.kind == Format::Kind::matrix) continue;
     constexpr Index most_elements = Index{1} << 28;
-    if (array.shape()[0] > most_elements / std::max<Index>(array.shape()[1], 1)) {
+    if (element_count_of(*array.pattern) > static_cast<double>(most_elements)) {
       fail<IoError>("convert", "the sparse shape ", array.shape(), " has more than the ",
                     most_elements, " elements that may be made dense; keep it in an .mtx file");
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "io/csv_read.hpp"
 #include "ndx/sparse.hpp"
 
 namespace ndx::cli {
@@ -17,11 +18,20 @@ struct FileArray {
   std::vector<std::string> column_names = {};
   /// Where the entries are, if the array is sparse; `values` are then only the stored ones.
   std::optional<sparse::Coo> pattern = {};
+  /// The integers of a table that no dtype holds together with its other cells.
+  std::vector<io::RoundedInteger> rounded = {};
 
   const Shape& shape() const { return pattern ? pattern->shape() : values.shape(); }
   NDArray dense() const { return pattern ? pattern->with_values(values).to_dense() : values; }
 };
 using FileArrays = std::vector<FileArray>;
+
+/// It may be beyond any integer.
+inline double element_count_of(const sparse::Coo& array) {
+  double count = 1;
+  for (const Index size : array.shape()) count *= static_cast<double>(size);
+  return count;
+}
 
 /// What the command line says about reading and writing; defined where the options are.
 struct FileOptions;
@@ -31,7 +41,7 @@ struct Format {
   enum class Kind {
     array,    ///< one array, with its shape and dtype
     archive,  ///< any number of them, by name
-    matrix,   ///< one matrix with its dtype, which is read as sparse
+    matrix,   ///< one matrix or vector with its dtype, which is read as sparse
     table,    ///< a matrix as text, with no dtype of its own
   };
 
@@ -53,7 +63,8 @@ void declare_files(const std::vector<const char*>& operands, options::options_de
 /// The dtype given with --dtype.
 std::optional<DType> given_dtype(const options::variables_map&);
 
-/// Reads a file as the command line says. Without --dtype, a table gets `table_dtype`.
+/// Reads a file as the command line says. Without --dtype, a table gets `table_dtype` if its
+/// numbers fit.
 FileArrays load_file(const std::string& path, const options::variables_map&,
                      DType table_dtype = DType::float64);
 void save_file(const std::string& path, FileArrays, const options::variables_map&);

@@ -18,11 +18,6 @@ namespace {
 
 const PrintOptions preview = {.threshold = 200, .linewidth = 100};
 
-/// It may be beyond any integer.
-double element_count_of(const sparse::Coo& matrix) {
-  return static_cast<double>(matrix.shape()[0]) * static_cast<double>(matrix.shape()[1]);
-}
-
 void add_statistics(const NDArray& values, Json& facts) {
   const auto nans = count_nonzero(isnan(values)).item<Index>();
   facts["nans"] = nans;
@@ -57,12 +52,16 @@ std::string preview_of(const sparse::Coo& matrix) {
     return to_string(matrix.to_dense(), preview);
   }
   const Index edge = preview.edgeitems;
-  const Shape& shape = matrix.shape();
-  const NDArray corners =
-      empty({std::min(shape[0], 2 * edge + 1), std::min(shape[1], 2 * edge + 1)}, matrix.dtype());
+  Shape shape = matrix.shape();
+  for (Index& size : shape) size = std::min(size, 2 * edge + 1);
+  const NDArray corners = empty(shape, matrix.dtype());
   for (const Range rows : {range(0, edge + 1), range(-edge, none)}) {
     for (const Range columns : {range(0, edge + 1), range(-edge, none)}) {
-      corners(rows, columns) = matrix(rows, columns).to_dense();
+      if (matrix.rank() == 1) {
+        corners(rows) = matrix(rows).to_dense();
+      } else {
+        corners(rows, columns) = matrix(rows, columns).to_dense();
+      }
     }
   }
   PrintOptions summary = preview;

@@ -17,6 +17,17 @@ inline Json to_json(double value) {
   return std::isnan(value) ? "nan" : text(value);
 }
 
+/// A number, or its text if it is past 64 bits.
+inline Json to_json(__int128_t value) {
+  if (value >= INT64_MIN && value <= INT64_MAX) return static_cast<std::int64_t>(value);
+  if (value >= 0 && value <= UINT64_MAX) return static_cast<std::uint64_t>(value);
+  std::string digits;
+  for (__int128_t rest = value < 0 ? -value : value; rest > 0; rest /= 10) {
+    digits.insert(0, 1, static_cast<char>('0' + rest % 10));
+  }
+  return (value < 0 ? "-" : "") + digits;
+}
+
 /// The only element of an array, exactly. A complex one is text, such as "1+2j".
 inline Json element_to_json(const NDArray& element) {
   const DType dtype = element.dtype();

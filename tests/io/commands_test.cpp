@@ -16,6 +16,10 @@ struct Desk : TemporaryFolder {
     words.insert(words.begin(), NDX_PROGRAM);
     return run(words, {{"NDX_NUM_THREADS", "1"}}, path());
   }
+  /// Runs a line in which $0 is the program.
+  Finished shell(const char* line) const {
+    return run({"bash", "-c", line, NDX_PROGRAM}, {}, path());
+  }
   void save(const char* name, const NDArray& values) const { save_npy(path() / name, values); }
 };
 
@@ -188,7 +192,88 @@ TEST_CASE("a save to standard output continues a log") {
   const Desk desk;
   desk.write("a.csv", "1,2\n");
   std::filesystem::create_symlink("/dev/stdout", desk.path() / "out.tsv");
-  run({"sh", "-c", "{ echo before; \"$0\" convert a.csv out.tsv; echo after; } >log", NDX_PROGRAM},
-      {}, desk.path());
+  desk.shell(R"({ echo before; "$0" convert a.csv out.tsv; echo after; } >log)");
   CHECK(read_file(desk.path() / "log") == "before\n1\t2\nafter\n");
+}
+
+TEST_CASE("an archive on standard output is whole, or refused before its first byte") {
+  const Desk desk;
+  desk.save("a.npy", eye(2));
+  std::filesystem::create_symlink("/dev/stdout", desk.path() / "out.npz");
+  CHECK(desk.shell(R"("$0" convert a.npy out.npz >a.npz && "$0" convert a.npy out.npz >>b.npz)")
+            .status == 0);
+  CHECK(same(load_npz(desk.path() / "a.npz", "arr_0"), eye(2)));
+  CHECK(same(load_npz(desk.path() / "b.npz", "arr_0"), eye(2)));
+  for (const char* line : {R"(echo before >log; "$0" convert a.npy out.npz >>log)",
+                           R"({ echo before; "$0" convert a.npy out.npz; } >log)",
+                           R"({ echo before; "$0" convert a.npy out.npz; } | cat >log)"}) {
+    CHECK_HOLDS(desk.shell(line).errors, "this format cannot");
+    CHECK(read_file(desk.path() / "log") == "before\n");
+  }
+}
+
+TEST_CASE("convert keeps the other members of an archive") {
+  const Desk desk;
+  const auto model = desk.path() / "model.npz";
+  save_npz(model, {{"b", eye(1)}, {"w", eye(2)}}, {.compressed = true});
+  desk.save("x.npy", eye(3));
+  CHECK(desk.ndx({"convert", "x.npy", "model.npz", "--member", "w"}).status == 0);
+  CHECK(
+      desk.ndx({"convert", "model.npz", "model.npz", "--member", "b", "--dtype", "int8"}).status ==
+      0);
+  save_npz(desk.path() / "none.npz", {});
+  CHECK(desk.ndx({"convert", "none.npz", "model.npz"}).status == 0);
+  CHECK(same(load_npz(model, "w"), eye(3)));
+  CHECK(same(load_npz(model, "b"), eye(1, DType::int8)));
+
+  desk.shell(R"(for i in {1..8}; do "$0" convert x.npy none.npz --member $i & done; wait)");
+  CHECK(npz_names(desk.path() / "none.npz").size() == 8);
+
+  const std::string damaged = read_file(model).substr(0, 200);
+  desk.write("model.npz", damaged);
+  CHECK_HOLDS(desk.ndx({"convert", "x.npy", "model.npz"}).errors, "remove it first");
+  CHECK(read_file(model) == damaged);
+  desk.write("model.npz", "");
+  CHECK(desk.ndx({"convert", "x.npy", "model.npz"}).status == 0);
+}
+
+TEST_CASE("long integers stay apart beside a column of floats") {
+  const Desk desk;
+  const std::pair<std::string, std::string> neighbours[] = {
+      {"9007199254740993", "9007199254740992"},
+      {"-1712345678123456789", "-1712345678123456790"},
+      {"18446744073709551615", "18446744073709551614"},
+      {"894450010219830482600000001", "894450010219830482600000002"}};
+  for (const auto& pair : neighbours) {
+    desk.write("a.csv", "x,id\n0.5,1\n," + pair.first + '\n');
+    desk.write("b.csv", "x,id\n0.5,1\n," + pair.second + '\n');
+    desk.write("same.csv", "x;id\n.5;1\nnan;" + pair.first + ".00\n");
+    CHECK(desk.ndx({"diff", "a.csv", "b.csv"}).output ==
+          "1 of 4 elements differ; the worst is at (1, 1): " + pair.first + " against " +
+              pair.second + ", a difference of 1.0\n");
+    CHECK(desk.ndx({"diff", "a.csv", "b.csv", "--atol", "1"}).status == 0);
+    CHECK(desk.ndx({"diff", "a.csv", "same.csv"}).status == 0);
+    CHECK(desk.shell(R"("$0" diff <(cat a.csv) <(cat b.csv))").status == 1);
+
+    CHECK_HOLDS(desk.ndx({"convert", "a.csv", "a.tsv"}).errors, "round the integer " + pair.first);
+    CHECK(desk.ndx({"convert", "a.csv", "a.npy", "--dtype", "float64"}).status == 0);
+    CHECK(desk.ndx({"diff", "a.npy", "a.csv"}).status == 1);
+  }
+  desk.write("a.csv", "18446744073709551615\n");
+  CHECK(desk.ndx({"convert", "a.csv", "a.npy"}).status == 0);
+  CHECK(same(load_npy(desk.path() / "a.npy"), array<std::uint64_t>({UINT64_MAX}).reshape({1, 1})));
+  desk.write("a.csv", "0.5,1.2345678901234568e18,9007199254740994\n");
+  CHECK(desk.ndx({"convert", "a.csv", "a.npy"}).status == 0);
+  CHECK(desk.ndx({"diff", "a.npy", "a.csv"}).status == 0);
+}
+
+TEST_CASE("the commands take a sparse vector") {
+  const Desk desk;
+  desk.write("v.mtx", "%%MatrixMarket vector coordinate real general\n500 1\n500 4\n");
+  CHECK_HOLDS(desk.ndx({"show", "v.mtx"}).output, "[0. 0. 0. ... 0. 0. 4.]");
+  CHECK(desk.ndx({"convert", "v.mtx", "v.npy"}).status == 0);
+  CHECK(load_npy(desk.path() / "v.npy").shape() == Shape{500});
+  CHECK(desk.ndx({"convert", "v.mtx", "w.mtx"}).status == 0);
+  CHECK(desk.ndx({"diff", "v.mtx", "v.npy"}).status == 0);
+  CHECK(desk.ndx({"diff", "v.mtx", "w.mtx"}).status == 0);
 }

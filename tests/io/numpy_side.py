@@ -35,6 +35,13 @@ def write(folder: Path) -> None:
     np.save(folder / "objects.npy", np.array([{}, 1], dtype=object))
     np.save(folder / "records.npy", np.zeros(2, dtype=[("x", "f8"), ("y", "i4")]))
     np.savez(folder / "mixed.npz", good=np.eye(2), bad=np.array([{}], dtype=object))
+    np.savez(folder / "labelled.npz", labels=np.array(["a", "b"]), names=["c"], x=np.eye(2))
+    with zipfile.ZipFile(folder / "bare.npz", "w", zipfile.ZIP_DEFLATED) as bare:
+        bare.writestr("notes.txt", "not an array")
+        for name, size in (("w", 1), ("v.npy", 2), ("v", 3)):
+            with bare.open(name, "w") as member:
+                np.save(member, np.eye(size))
+    assert np.load(folder / "bare.npz")["v"].shape == (3, 3)
 
     # With no room below its limit, zipfile gives every size and offset in ZIP64 records.
     zipfile.ZIP64_LIMIT = 0  # type: ignore[attr-defined]
@@ -69,5 +76,19 @@ def check(folder: Path) -> None:
     print("checked")
 
 
+def check_converted(folder: Path) -> None:
+    with np.load(folder / "labelled.npz") as archive:
+        assert archive.files == ["labels", "names", "x", "w"]
+        assert list(archive["labels"]) == ["a", "b"]
+        assert_same(archive["w"], sample("int8"))
+    with np.load(folder / "bare.npz") as archive:
+        assert archive.zip.namelist() == ["notes.txt", "w", "v.npy", "v"]
+        assert archive["notes.txt"] == b"not an array"
+        assert_same(archive["w"], sample("int8"))
+        assert_same(archive["v"], np.eye(3))
+    print("checked")
+
+
 if __name__ == "__main__":
-    {"write": write, "check": check}[sys.argv[1]](Path(sys.argv[2]))
+    steps = {"write": write, "check": check, "check_converted": check_converted}
+    steps[sys.argv[1]](Path(sys.argv[2]))

@@ -46,6 +46,18 @@ TEST_CASE("ndx reads what NumPy writes" * doctest::skip(!has_numpy)) {
   CHECK_ERROR(IoError, load_npy(here / "records.npy"), "structured");
   CHECK_ERROR(IoError, load_npz(here / "mixed.npz"), "array \"bad\"", "objects");
   CHECK(same(load_npz(here / "mixed.npz", "good"), eye(2)));
+  CHECK_ERROR(IoError, load_npz(here / "labelled.npz"), "array \"labels\"", "strings",
+              "such as \"x\"", "load_npz(path, name)", "--member");
+
+  CHECK(npz_names(here / "bare.npz") == std::vector<std::string>{"v", "v.npy", "w"});
+  CHECK(same(load_npz(here / "bare.npz").at("v.npy"), eye(2)));
+  CHECK(same(load_npz(here / "bare.npz", "v"), eye(3)));
+
+  // A conversion into an archive keeps even the members that ndx cannot read.
+  for (const char* archive : {"labelled.npz", "bare.npz"}) {
+    output_of({NDX_PROGRAM, "convert", here / "int8-big-F-1.npy", here / archive, "--member", "w"});
+  }
+  CHECK(output_of({IO_NUMPY_PYTHON, IO_NUMPY_SCRIPT, "check_converted", here}) == "checked\n");
 }
 
 TEST_CASE("NumPy reads what ndx writes" * doctest::skip(!has_numpy)) {
