@@ -157,7 +157,7 @@ int clear_routes(const options::variables_map& given, bool json) {
   }
   const std::string file = file_to_write(given);
   if (std::filesystem::exists(file))
-    write_routes(file, [](const runtime::Route&) { return true; }, {});
+    write_routes(file, [](const runtime::Route&) { return Replacement(std::in_place); }, {});
   if (json) {
     print({{"file", file}, {"routes", Json::array()}});
   } else {
@@ -211,13 +211,21 @@ int run_tune(const options::variables_map& given, bool json) {
     }
   }
   if (writes) {
-    const auto was_timed = [&](const runtime::Route& old) {
-      return old.threads == num_threads() &&
-             std::any_of(subjects.begin(), subjects.end(), [&](Subject subject) {
-               return old.routine == subject.routine && old.type == subject.type;
-             });
+    const auto replacement_of = [&](const runtime::Route& old) -> Replacement {
+      const auto is_subject = [&](Subject subject) {
+        return old.routine == subject.routine && old.type == subject.type;
+      };
+      const auto is_its_backend = [&](Backend backend) { return backend.name() == old.backend; };
+      // Without --backend, one that was not timed is gone or cannot load.
+      const bool was_left_out = given.count("backend") != 0 &&
+                                std::none_of(backends.begin(), backends.end(), is_its_backend);
+      if (old.threads != num_threads() || was_left_out ||
+          std::none_of(subjects.begin(), subjects.end(), is_subject)) {
+        return std::nullopt;
+      }
+      return untimed_parts(old, largest_probe);
     };
-    write_routes(file, was_timed, routes);
+    write_routes(file, replacement_of, routes);
     note_obstacles(file, notes);
   }
 

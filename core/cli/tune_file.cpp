@@ -70,12 +70,16 @@ private:
   const std::string& text_;
 };
 
+std::string line_end_of(const std::string& contents) {
+  return contents.find("\r\n") != std::string::npos ? "\r\n" : "\n";
+}
+
 /// Adds lines at the end of the container that opens there.
 void append_items(std::string& contents, std::size_t open, const std::vector<std::string>& lines,
                   const std::string& indent) {
   if (lines.empty()) return;
   const Container container = Scanner(contents).container(open);
-  const std::string line_end = contents.find("\r\n") != std::string::npos ? "\r\n" : "\n";
+  const std::string line_end = line_end_of(contents);
   const std::string start = line_end + indent + "  ";
   const std::size_t tail = contents.find_last_not_of(blank, container.close - 1) + 1;
   contents.replace(tail, container.close - tail,
@@ -124,6 +128,31 @@ std::string on_one_line(const Json& value) {
   return '{' + runtime::joined(members) + '}';
 }
 
+std::vector<std::string> as_lines(const std::vector<runtime::Route>& routes) {
+  std::vector<std::string> lines(routes.size());
+  for (std::size_t i = 0; i < routes.size(); ++i) lines[i] = on_one_line(route_to_json(routes[i]));
+  return lines;
+}
+
+/// Each of the replacements belongs to an item of the array that opens there.
+void replace_routes(std::string& contents, std::size_t open,
+                    const std::vector<Replacement>& replacements) {
+  const std::vector<Item> items = Scanner(contents).container(open).items;
+  const std::string between = ',' + line_end_of(contents) + "    ";
+  std::vector<bool> removed;  // from the last to the first
+  for (std::size_t i = items.size(); i-- > 0;) {
+    const Replacement& routes = replacements.at(i);
+    if (!routes || routes->empty()) {
+      removed.push_back(routes.has_value());
+      continue;
+    }
+    contents.replace(items[i].begin, items[i].end - items[i].begin,
+                     runtime::joined(as_lines(*routes), between));
+    removed.resize(removed.size() + routes->size());
+  }
+  remove_items(contents, open, {removed.rbegin(), removed.rend()});
+}
+
 }  // namespace
 
 Json route_to_json(const runtime::Route& route) {
@@ -160,31 +189,29 @@ void check_editable(const std::string& file) {
   }
 }
 
-void write_routes(const std::string& file, FunctionRef<bool(const runtime::Route&)> is_stale,
+void write_routes(const std::string& file,
+                  FunctionRef<Replacement(const runtime::Route&)> replacement_of,
                   const std::vector<runtime::Route>& added) {
-  std::string contents = "{\n  \"version\": 1\n}\n";
-  std::vector<bool> stale;
-  if (std::filesystem::exists(file)) {
-    for (const runtime::Route& route : runtime::settings_in(file).routes)
-      stale.push_back(is_stale(route));
-    std::ostringstream bytes;
-    bytes << std::ifstream(file, std::ios::binary).rdbuf();
-    contents = bytes.str();
-  } else {
-    std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
-  }
-  std::vector<std::string> lines(added.size());
-  for (std::size_t i = 0; i < added.size(); ++i) lines[i] = on_one_line(route_to_json(added[i]));
-  const std::size_t open = find_routes(contents);
-  remove_items(contents, open, stale);
-  append_items(contents, open, lines, "  ");
-  if (contents.size() > runtime::Json::largest_file) {
-    fail<IoError>("tune", runtime::in_quotes(file),
-                  " would grow past the limit of 1 MiB; make room with `ndx tune --clear`");
-  }
-  io::Output output("tune", file);
-  output.write(contents);
-  output.commit();
+  std::filesystem::create_directories(std::filesystem::absolute(file).parent_path());
+  io::Output::revise("tune", file, [&](io::Output& output) {
+    std::string contents = "{\n  \"version\": 1\n}\n";
+    std::vector<Replacement> replacements;
+    if (std::filesystem::exists(file)) {
+      for (const runtime::Route& route : runtime::settings_in(file).routes)
+        replacements.push_back(replacement_of(route));
+      std::ostringstream bytes;
+      bytes << std::ifstream(file, std::ios::binary).rdbuf();
+      contents = bytes.str();
+    }
+    const std::size_t open = find_routes(contents);
+    replace_routes(contents, open, replacements);
+    append_items(contents, open, as_lines(added), "  ");
+    if (contents.size() > runtime::Json::largest_file) {
+      fail<IoError>("tune", runtime::in_quotes(file),
+                    " would grow past the limit of 1 MiB; make room with `ndx tune --clear`");
+    }
+    output.write(contents);
+  });
 }
 
 }  // namespace ndx::cli::tuning

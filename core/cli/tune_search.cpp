@@ -64,6 +64,24 @@ std::vector<ShapeClass> shape_classes(abi::Routine routine) {
   return classes;
 }
 
+std::optional<std::vector<runtime::Route>> untimed_parts(runtime::Route route,
+                                                         abi::Int largest_probe) {
+  abi::Int timed = -1;
+  for (const SizeStep step : size_steps(route.routine)) {
+    if (step.probe <= largest_probe) timed = step.max;
+  }
+  std::vector<runtime::Route> parts;
+  for (std::size_t axis = 0; axis < route.sizes.size(); ++axis) {
+    runtime::SizeRange& range = route.sizes[axis];
+    if (!runtime::has_size(route.routine, axis)) continue;
+    if (range.min > std::min(timed, largest_probe)) return std::nullopt;
+    if (range.max <= timed) continue;
+    parts.emplace_back(route).sizes[axis].min = timed + 1;
+    range.max = timed;
+  }
+  return parts;
+}
+
 std::optional<Win> race(const std::vector<std::size_t>& challengers,
                         FunctionRef<double(std::size_t)> seconds) {
   struct Runner {

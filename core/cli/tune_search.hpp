@@ -18,6 +18,10 @@ struct ShapeClass {
 /// Classes that together hold each shape of the routine once. None comes before a smaller one.
 std::vector<ShapeClass> shape_classes(abi::Routine);
 
+/// What is left of a route once the classes whose probes have no size past `largest_probe` are
+/// timed: its parts beyond them. Nothing is returned for a route that holds no shape that small.
+std::optional<std::vector<runtime::Route>> untimed_parts(runtime::Route, abi::Int largest_probe);
+
 struct Win {
   std::size_t contender;
   double speedup;  ///< the median of the rounds

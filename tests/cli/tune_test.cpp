@@ -1,4 +1,5 @@
 // `ndx tune`, `ndx bench`, and routes in `ndx explain`.
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "fixtures/sandbox.hpp"
@@ -45,7 +46,7 @@ TEST_CASE_FIXTURE(Race, "tune creates the user's file, and programs follow it") 
 
 TEST_CASE_FIXTURE(Race, "tune changes nothing in a file but the routes that it timed") {
   const std::string stale =
-      R"({"backend": "slow", "threads": 2, "dtype": "float64", "routine": "dot"})";
+      R"({"backend": "slow", "threads": 2, "dtype": "float64", "routine": "dot", "n": {"max": 99}})";
   const std::string own = R"({"routine": "dot", "dtype": "float64", "backend": "slow"})";
   const std::string other =
       R"({"routine": "dot", "dtype": "float64", "threads": 3, "backend": "slow"})";
@@ -74,6 +75,48 @@ TEST_CASE_FIXTURE(Race, "tune changes nothing in a file but the routes that it t
     }
   }
   CHECK_FALSE(fs::exists(users_file));
+}
+
+TEST_CASE_FIXTURE(Race, "tune keeps the routes for sizes and backends that it did not time") {
+  add_backend("other", sleepy);
+  const auto dot = [](const std::string& rest) {
+    return R"({"routine": "dot", "dtype": "float64", "threads": 2, )" + rest + '}';
+  };
+  const auto file_with = [](const std::string& routes) { return "{\"routes\": [" + routes + "]}"; };
+  const std::string kept = dot(R"("n": {"min":400}, "backend": "fast")") + ", " +
+                           dot(R"("n": {"max":5}, "backend": "other")");
+  const std::string config = configure(file_with(dot(R"("backend": "slow")") + ", " + kept));
+  for (int run = 0; run < 2; ++run) {
+    CHECK(tune().status == 0);
+    CHECK(read_file(config) == file_with(dot(R"("n": {"min": 1025}, "backend": "slow")") + ", " +
+                                         kept + ",\n    " + route + "\n  "));
+  }
+
+  json wide = {{"routine", "gemm"}, {"dtype", "float64"}, {"threads", 2}, {"backend", "slow"}};
+  wide["k"]["max"] = 4;
+  configure(file_with(wide.dump()));
+  CHECK(ndx({"tune", "gemm", "--max-size=8", "--backend=slow"}).status == 0);
+  json tall = wide;
+  tall["m"]["min"] = 9;
+  wide["m"]["max"] = 8;
+  wide["n"]["min"] = 9;
+  CHECK(json::parse(read_file(config)).at("routes") == json{tall, wide});
+}
+
+TEST_CASE_FIXTURE(Race, "tunes that run at once keep each other's routes") {
+  // With long comments each run takes longer between reading the file and replacing it.
+  const std::string config = configure("{} //" + std::string(500000, '.'));
+  constexpr int runs = 6;
+  std::vector<std::future<Finished>> tunes;
+  for (int threads = 1; threads <= runs; ++threads) {
+    Environment own = environment;
+    own["NDX_NUM_THREADS"] = std::to_string(threads);
+    const Words words = {build_file("bin/ndx"), "tune",          "dot",
+                         "--dtype=float64",     "--max-size=24", "--backend=fast"};
+    tunes.push_back(std::async(std::launch::async, [=] { return run(words, own); }));
+  }
+  for (auto& each : tunes) CHECK(each.get().status == 0);
+  CHECK(json::parse(read_file(config), nullptr, true, true).at("routes").size() == runs);
 }
 
 TEST_CASE_FIXTURE(Race, "tune replaces a file whole, through a link and with its permissions") {
