@@ -25,7 +25,8 @@ struct detail::Access {
     array.buffer_ = make_buffer(array.data_);
     return array;
   }
-  static NDArray view(const NDArray& base, std::byte* data, DType, Shape&&, Shape&& strides);
+  /// Every view is made here, and learns whether its base is read-only or an unnamed copy.
+  static NDArray view(Viewed base, std::byte* data, DType, Shape&&, Shape&& strides);
 
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }
   static std::byte* data(const NDArray& array) { return array.data_; }
@@ -48,10 +49,17 @@ NDArray allocate_like(std::string_view operation, const Shape&, DType, const Sha
 NDArray allocate_twin(const NDArray& contiguous);
 
 /// An unchecked view that starts `offset` elements from `base`, and is read-only if that is.
-inline NDArray make_view(const NDArray& base, Shape shape, Shape strides, Index offset = 0) {
-  const Index step = base.size() > 0 ? offset * itemsize(base.dtype()) : 0;
-  return detail::Access::view(base, bytes_of(base) + step, base.dtype(), std::move(shape),
+inline NDArray make_view(Viewed base, Shape shape, Shape strides, Index offset = 0) {
+  const Index step = base->size() > 0 ? offset * itemsize(base->dtype()) : 0;
+  return detail::Access::view(base, bytes_of(base) + step, base->dtype(), std::move(shape),
                               std::move(strides));
+}
+
+/// A new copy that its caller may take for the original, and that therefore refuses writes while it
+/// has no name.
+inline NDArray stand_in(NDArray copy) {
+  detail::Access::mark_stand_in(copy);
+  return copy;
 }
 
 /// All the elements of a new result under another shape; unlike make_view's, this is no view.
@@ -61,11 +69,17 @@ inline NDArray with_layout(const NDArray& result, Shape shape, Shape strides) {
   return array;
 }
 
+/// NDArray::slice and NDArray::operator(), for functions that give views of their argument.
+/// \{
+NDArray slice_view(Viewed, Index index, int axis);
+NDArray subscript_view(Viewed, std::span<const Subscript>);
+/// \}
+
 /// The view of `count` positions along one axis, unchecked.
-NDArray narrow(const NDArray&, int axis, Index start, Index count);
+NDArray narrow(Viewed, int axis, Index start, Index count);
 
 /// A view of the real (0) or imaginary (1) part of a complex array.
-NDArray complex_part(const NDArray&, int part);
+NDArray complex_part(Viewed, int part);
 
 /// `wanted` with its -1 worked out, or a ShapeError if it cannot hold the elements of `from`.
 Shape resolve_shape(std::string_view operation, const Shape& from, const Shape& wanted, DType);
@@ -76,18 +90,19 @@ std::optional<Shape> reshaped_strides(const NDArray& array, const Shape&, Order)
 /// Whether nothing else refers to the array's memory, and ndx allocated it.
 bool is_sole_owner(const NDArray&);
 
-/// A ValueError if the array is read-only.
-void require_writable(std::string_view operation, const NDArray&);
+/// A ValueError if the array is read-only or an unnamed copy. Every public function that writes
+/// calls it. An NDArray does not bind to the reference, so the function must take a Destination.
+void require_writable(std::string_view operation, Destination&);
 
-/// The ValueError for a write to an unnamed copy that was marked by mark_stand_in.
-[[noreturn]] void refuse_lost_write(const Shape& target);
+/// The ValueError for a write to an unnamed copy.
+[[noreturn]] void refuse_lost_write(std::string_view operation, const Shape& target);
 
 /// A DTypeError unless `result` converts to the dtype of `out` within its kind.
 void require_output_dtype(std::string_view operation, const NDArray& out, DType result);
 
 /// Checks the `out` of an operation whose result has this shape and dtype: it must be writable,
 /// have that very shape, and be of a dtype to which the result converts within its kind.
-void require_output(std::string_view operation, const NDArray& out, const Shape&, DType);
+void require_output(std::string_view operation, Destination& out, const Shape&, DType);
 
 /// False only if the two have no byte in common. Unlike shares_memory it is always quick.
 bool may_overlap(const NDArray&, const NDArray&);

@@ -32,7 +32,8 @@ NDArray::NDArray(NDArray&& other) noexcept
       size_(std::exchange(other.size_, 0)),
       dtype_(std::exchange(other.dtype_, DType::float64)),
       is_view_(std::exchange(other.is_view_, false)),
-      is_writable_(std::exchange(other.is_writable_, true)) {}
+      is_writable_(std::exchange(other.is_writable_, true)),
+      is_stand_in_(std::exchange(other.is_stand_in_, false)) {}
 
 NDArray::~NDArray() {
   if (buffer_ != nullptr) buffer_->release();
@@ -50,7 +51,7 @@ NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   dtype_ = std::exchange(other.dtype_, DType::float64);
   is_view_ = std::exchange(other.is_view_, false);
   is_writable_ = std::exchange(other.is_writable_, true);
-  is_stand_in_ = false;
+  is_stand_in_ = std::exchange(other.is_stand_in_, false);
   if (previous != nullptr) previous->release();
   return *this;
 }
@@ -65,12 +66,19 @@ NDArray::NDArray(detail::Buffer* buffer, std::byte* data, DType dtype, Shape&& s
       dtype_(dtype),
       is_view_(is_view) {}
 
-NDArray detail::Access::view(const NDArray& base, std::byte* data, DType dtype, Shape&& shape,
+NDArray detail::Access::view(Viewed base, std::byte* data, DType dtype, Shape&& shape,
                              Shape&& strides) {
-  if (base.buffer_ != nullptr) base.buffer_->retain();
-  NDArray view(base.buffer_, data, dtype, std::move(shape), std::move(strides), true);
-  view.is_writable_ = base.is_writable_;
+  if (base->buffer_ != nullptr) base->buffer_->retain();
+  NDArray view(base->buffer_, data, dtype, std::move(shape), std::move(strides), true);
+  view.is_writable_ = base->is_writable_;
+  view.is_stand_in_ = base.is_unnamed_copy();
   return view;
+}
+
+bool NDArray::is_only_handle() const { return is_sole_owner(*this); }
+
+Destinations::Destinations(const std::vector<NDArray>&& arrays) {
+  for (const NDArray& array : arrays) list.emplace_back(static_cast<const NDArray&&>(array));
 }
 
 Index NDArray::size(int axis) const { return shape_[resolve_axis("size", axis, rank())]; }
@@ -89,7 +97,7 @@ void* NDArray::typed_data(const char* operation, DType dtype, bool writing) cons
   return data_;
 }
 
-void* NDArray::element(DType dtype, bool writing, std::initializer_list<Index> indices) const {
+void* NDArray::element(DType dtype, bool writing, std::span<const Index> indices) const {
   auto* first = static_cast<std::byte*>(typed_data("at", dtype, writing));
   if (indices.size() != shape_.size()) {
     fail<IndexError>("at", indices.size(), " indices for shape ", shape_,
@@ -104,16 +112,17 @@ void* NDArray::element(DType dtype, bool writing, std::initializer_list<Index> i
   return first + offset * itemsize(dtype_);
 }
 
-void require_writable(std::string_view operation, const NDArray& array) {
-  if (!array.is_writable()) {
-    fail<ValueError>(operation, "the target of shape ", array.shape(),
+void require_writable(std::string_view operation, Destination& target) {
+  if (!target->is_writable()) {
+    fail<ValueError>(operation, "the target of shape ", target->shape(),
                      " is read-only, as broadcast views and const memory are; write to a copy()");
   }
+  if (target.is_unnamed_copy()) refuse_lost_write(operation, target->shape());
 }
 
-void refuse_lost_write(const Shape& target) {
-  fail<ValueError>("assign", "the target of shape ", target,
-                   " lies in an unnamed copy made by reshape, ravel, flatten or take, so the write "
+void refuse_lost_write(std::string_view operation, const Shape& target) {
+  fail<ValueError>(operation, "the target of shape ", target,
+                   " lies in an unnamed copy, as a[...], take, ravel and astype make, so the write "
                    "would be lost; write to the array itself, or give the copy a name");
 }
 
@@ -124,12 +133,11 @@ void require_output_dtype(std::string_view operation, const NDArray& out, DType 
   }
 }
 
-void require_output(std::string_view operation, const NDArray& out, const Shape& shape,
-                    DType dtype) {
+void require_output(std::string_view operation, Destination& out, const Shape& shape, DType dtype) {
   require_writable(operation, out);
-  if (out.shape() != shape) {
-    fail<ShapeError>(operation, "the result has shape ", shape, " but the output has ", out.shape(),
-                     "; give an output of the result's shape");
+  if (out->shape() != shape) {
+    fail<ShapeError>(operation, "the result has shape ", shape, " but the output has ",
+                     out->shape(), "; give an output of the result's shape");
   }
   require_output_dtype(operation, out, dtype);
 }

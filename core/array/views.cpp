@@ -40,30 +40,32 @@ int axes_left_over(std::span<const Subscript> subscripts, const Shape& shape) {
   return rank_of(shape) - static_cast<int>(used);
 }
 
-NDArray NDArray::operator()(std::span<const Subscript> subscripts) const& {
-  const int left_over = axes_left_over(subscripts, shape_);
+NDArray subscript_view(Viewed array, std::span<const Subscript> subscripts) {
+  const Shape& sizes = array->shape();
+  const Shape& steps = array->strides();
+  const int left_over = axes_left_over(subscripts, sizes);
   Shape shape;
   Shape strides;
   Index offset = 0;
   int axis = 0;
   const auto keep_axes = [&](int count) {
     for (; count > 0; --count, ++axis) {
-      shape.push_back(shape_[axis]);
-      strides.push_back(strides_[axis]);
+      shape.push_back(sizes[axis]);
+      strides.push_back(steps[axis]);
     }
   };
   for (const Subscript& subscript : subscripts) {
     switch (subscript.kind) {
       case Subscript::Kind::index:
-        offset += resolve_index("index", subscript.index, axis, shape_[axis]) * strides_[axis];
+        offset += resolve_index("index", subscript.index, axis, sizes[axis]) * steps[axis];
         ++axis;
         break;
       case Subscript::Kind::range: {
-        const ResolvedRange span = resolve_range(subscript.range, axis, shape_[axis]);
-        offset += span.start * strides_[axis];
+        const ResolvedRange span = resolve_range(subscript.range, axis, sizes[axis]);
+        offset += span.start * steps[axis];
         shape.push_back(span.count);
         // The step of a single element may be huge, and is never taken.
-        strides.push_back(strides_[axis] * (span.count > 1 ? subscript.range.step : 1));
+        strides.push_back(steps[axis] * (span.count > 1 ? subscript.range.step : 1));
         ++axis;
         break;
       }
@@ -74,8 +76,12 @@ NDArray NDArray::operator()(std::span<const Subscript> subscripts) const& {
       case Subscript::Kind::ellipsis: keep_axes(left_over);
     }
   }
-  keep_axes(rank() - axis);
-  return make_view(*this, std::move(shape), std::move(strides), offset);
+  keep_axes(array->rank() - axis);
+  return make_view(array, std::move(shape), std::move(strides), offset);
+}
+
+NDArray NDArray::operator()(std::span<const Subscript> subscripts) const& {
+  return subscript_view(*this, subscripts);
 }
 
 NDArray NDArray::permute(const Axes& axes) const& {
@@ -106,11 +112,14 @@ NDArray NDArray::read_only() const {
   return view;
 }
 
-NDArray NDArray::slice(Index index, int axis) const& {
-  axis = resolve_axis("slice", axis, rank());
-  return make_view(*this, without_axis(shape_, axis), without_axis(strides_, axis),
-                   resolve_index("slice", index, axis, shape_[axis]) * strides_[axis]);
+NDArray slice_view(Viewed array, Index index, int axis) {
+  axis = resolve_axis("slice", axis, array->rank());
+  index = resolve_index("slice", index, axis, array->shape()[axis]);
+  return make_view(array, without_axis(array->shape(), axis), without_axis(array->strides(), axis),
+                   index * array->strides()[axis]);
 }
+
+NDArray NDArray::slice(Index index, int axis) const& { return slice_view(*this, index, axis); }
 
 Index NDArray::tensors_along_dimension(const Axes& kept) const {
   const AxisSet is_kept("tensors_along_dimension", kept, rank());
@@ -144,19 +153,19 @@ NDArray NDArray::tensor_along_dimension(Index i, const Axes& kept) const& {
   return make_view(*this, std::move(shape), std::move(strides), offset);
 }
 
-NDArray narrow(const NDArray& array, int axis, Index start, Index count) {
-  Shape shape = array.shape();
+NDArray narrow(Viewed array, int axis, Index start, Index count) {
+  Shape shape = array->shape();
   shape[axis] = count;
-  return make_view(array, std::move(shape), array.strides(),
-                   count > 0 ? start * array.strides()[axis] : 0);
+  return make_view(array, std::move(shape), array->strides(),
+                   count > 0 ? start * array->strides()[axis] : 0);
 }
 
-NDArray complex_part(const NDArray& array, int part) {
-  const DType real = real_dtype(array.dtype());
-  Shape strides = array.strides();
+NDArray complex_part(Viewed array, int part) {
+  const DType real = real_dtype(array->dtype());
+  Shape strides = array->strides();
   for (Index& stride : strides) stride *= 2;
-  std::byte* first = bytes_of(array) + (array.size() > 0 ? part * itemsize(real) : 0);
-  return detail::Access::view(array, first, real, Shape(array.shape()), std::move(strides));
+  std::byte* first = bytes_of(array) + (array->size() > 0 ? part * itemsize(real) : 0);
+  return detail::Access::view(array, first, real, Shape(array->shape()), std::move(strides));
 }
 
 }  // namespace ndx

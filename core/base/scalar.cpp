@@ -19,4 +19,6 @@ void Scalar::store(void* element, DType dtype) const {
   });
 }
 
+void Scalar::read_item(void* element, DType dtype) const { store(element, dtype); }
+
 }  // namespace ndx

@@ -61,11 +61,11 @@ Pair pair_of(std::string_view operation, Backend backend, const NDArray& x, cons
   return {request, as_vector(request, "x", x), with_shape(request, "y", y, x.shape())};
 }
 
-Pair written_pair(std::string_view operation, Backend backend, const NDArray& x, const NDArray& y) {
+Pair written_pair(std::string_view operation, Backend backend, Destination& x, Destination& y) {
   const Pair pair = pair_of(operation, backend, x, y);
   require_writable(operation, x);
   require_writable(operation, y);
-  require_apart(pair.request, {&x, &y});
+  require_apart(pair.request, {&*x, &*y});
   return pair;
 }
 
@@ -148,7 +148,7 @@ Rotation Blas::rotg(const Scalar& a, const Scalar& b, std::optional<DType> dtype
           scalar_of(call.dtype, r.as<Coefficient>())};
 }
 
-void Blas::rot(const NDArray& x, const NDArray& y, double c, double s) const {
+void Blas::rot(Destination x, Destination y, double c, double s) const {
   const Pair pair = written_pair("rot", backend_, x, y);
   const Call call(pair.request, Routine::rot);
   for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
@@ -168,7 +168,7 @@ ModifiedRotation Blas::rotmg(double d1, double d2, double x1, double y1, DType d
   return {h[1], h[3], h[2], h[4], d1, d2, x1};
 }
 
-void Blas::rotm(const NDArray& x, const NDArray& y, const ModifiedRotation& h) const {
+void Blas::rotm(Destination x, Destination y, const ModifiedRotation& h) const {
   const Pair pair = written_pair("rotm", backend_, x, y);
   require_real(pair.request, "rot");
   const Call call(pair.request, Routine::rotm);
@@ -178,9 +178,9 @@ void Blas::rotm(const NDArray& x, const NDArray& y, const ModifiedRotation& h) c
   });
 }
 
-void Blas::swap(const NDArray& x, const NDArray& y) const {
+void Blas::swap(Destination x, Destination y) const {
   // Pivoting code swaps a row with itself as a matter of course.
-  if (bytes_of(x) == bytes_of(y) && x.strides() == y.strides()) {
+  if (bytes_of(x) == bytes_of(y) && x->strides() == y->strides()) {
     pair_of("swap", backend_, x, y);
     require_writable("swap", x);
     return require_writable("swap", y);
@@ -192,13 +192,13 @@ void Blas::swap(const NDArray& x, const NDArray& y) const {
   });
 }
 
-void Blas::scal(const Scalar& alpha, const NDArray& x) const {
-  const Request request = request_for("scal", backend_, {&x});
+void Blas::scal(const Scalar& alpha, Destination x) const {
+  const Request request = request_for("scal", backend_, {&*x});
   const Matrix vector = ascending(as_vector(request, "x", x));
   const Coefficient factor = coefficient(request, "alpha", alpha);
   require_writable("scal", x);
   // Vendors disagree on what 0 does to a NaN; some of them take a NaN alpha for 0 as well.
-  if (!(std::abs(scalar_of(x.dtype(), factor).item<Coefficient>()) > 0)) {
+  if (!(std::abs(scalar_of(x->dtype(), factor).item<Coefficient>()) > 0)) {
     return scale(vector, factor);
   }
   const Call call(request, Routine::scal, factor.imag() == 0 ? Routine::rscal : Routine::scal);
@@ -208,7 +208,7 @@ void Blas::scal(const Scalar& alpha, const NDArray& x) const {
   });
 }
 
-void Blas::copy(const NDArray& x, const NDArray& y) const {
+void Blas::copy(const NDArray& x, Destination y) const {
   const Input source(x, y);
   const Pair pair = pair_of("copy", backend_, source, y);
   require_writable("copy", y);
@@ -218,7 +218,7 @@ void Blas::copy(const NDArray& x, const NDArray& y) const {
   });
 }
 
-void Blas::axpy(const Scalar& alpha, const NDArray& x, const NDArray& y) const {
+void Blas::axpy(const Scalar& alpha, const NDArray& x, Destination y) const {
   const Input source(x, y);
   const Pair pair = pair_of("axpy", backend_, source, y);
   const Coefficient factor = coefficient(pair.request, "alpha", alpha);

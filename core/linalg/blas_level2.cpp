@@ -42,8 +42,8 @@ Coefficient conjugated(Coefficient value, bool wanted) { return wanted ? std::co
 
 void hermitian_product(Name name, Backend backend, Storage storage, const Scalar& alpha_value,
                        const NDArray& a_array, const NDArray& x_array, const Scalar& beta_value,
-                       const NDArray& y_array, Uplo uplo) {
-  const Call call(name.request(backend, {&a_array, &x_array, &y_array}),
+                       Destination& y_array, Uplo uplo) {
+  const Call call(name.request(backend, {&a_array, &x_array, &*y_array}),
                   pick(storage, Routine::symv, Routine::sbmv, Routine::spmv),
                   pick(storage, Routine::hemv, Routine::hbmv, Routine::hpmv));
   const Input a_input(a_array, y_array);
@@ -76,8 +76,8 @@ void hermitian_product(Name name, Backend backend, Storage storage, const Scalar
 }
 
 void triangular(Routine routine, Backend backend, Storage storage, const NDArray& a_array,
-                const NDArray& x_array, Uplo uplo, Transpose op, Diagonal diagonal) {
-  const Call call(request_for(abi::name_of(routine), backend, {&a_array, &x_array}), routine);
+                Destination& x_array, Uplo uplo, Transpose op, Diagonal diagonal) {
+  const Call call(request_for(abi::name_of(routine), backend, {&a_array, &*x_array}), routine);
   const Input a_input(a_array, x_array);
   Matrix x = as_vector(call, "x", x_array);
   const Index n = x.rows;
@@ -109,8 +109,8 @@ void triangular(Routine routine, Backend backend, Storage storage, const NDArray
 
 void general_update(std::string_view operation, Backend backend, bool conjugate_y,
                     const Scalar& alpha_value, const NDArray& x_array, const NDArray& y_array,
-                    const NDArray& a_array) {
-  const Request request = request_for(operation, backend, {&x_array, &y_array, &a_array});
+                    Destination& a_array) {
+  const Request request = request_for(operation, backend, {&x_array, &y_array, &*a_array});
   const Input x_input(x_array, a_array);
   const Input y_input(y_array, a_array);
   Matrix x = as_vector(request, "x", x_input);
@@ -138,11 +138,11 @@ void general_update(std::string_view operation, Backend backend, bool conjugate_
 
 /// Of rank 1 without `second`, and of rank 2 with it.
 void hermitian_update(Name name, Backend backend, Storage storage, const Scalar& alpha_value,
-                      const NDArray& x_array, const NDArray* second, const NDArray& a_array,
+                      const NDArray& x_array, const NDArray* second, Destination& a_array,
                       Uplo uplo) {
   const bool is_packed = storage == Storage::packed;
   const NDArray& y_array = second != nullptr ? *second : x_array;
-  const Request request = name.request(backend, {&x_array, &y_array, &a_array});
+  const Request request = name.request(backend, {&x_array, &y_array, &*a_array});
   const Input x_input(x_array, a_array);
   const Input y_input(y_array, a_array);
   const Matrix x = as_vector(request, "x", x_input);
@@ -192,8 +192,8 @@ void dense::gemv(const Call& call, Coefficient alpha, const Matrix& a, const Mat
 }
 
 void Blas::gemv(const Scalar& alpha, const NDArray& a, const NDArray& x, const Scalar& beta,
-                const NDArray& y, Transpose op) const {
-  const Call call(request_for("gemv", backend_, {&a, &x, &y}), Routine::gemv);
+                Destination y, Transpose op) const {
+  const Call call(request_for("gemv", backend_, {&a, &x, &*y}), Routine::gemv);
   const Input a_input(a, y);
   const Input x_input(x, y);
   const Matrix m = as_matrix(call, "a", a_input).applying(op);
@@ -203,8 +203,8 @@ void Blas::gemv(const Scalar& alpha, const NDArray& a, const NDArray& x, const S
 }
 
 void Blas::gbmv(const Scalar& alpha, const NDArray& band, Index kl, Index ku, const NDArray& x,
-                const Scalar& beta, const NDArray& y, Transpose op) const {
-  const Call call(request_for("gbmv", backend_, {&band, &x, &y}), Routine::gbmv);
+                const Scalar& beta, Destination y, Transpose op) const {
+  const Call call(request_for("gbmv", backend_, {&band, &x, &*y}), Routine::gbmv);
   if (kl < 0 || ku < 0) {
     fail<ValueError>("gbmv", "kl is ", kl, " and ku is ", ku, "; both must be 0 or more");
   }
@@ -231,21 +231,21 @@ void Blas::gbmv(const Scalar& alpha, const NDArray& band, Index kl, Index ku, co
 
 #define NDX_PRODUCTS(real, complex, storage)                                                      \
   void Blas::real(const Scalar& alpha, const NDArray& a, const NDArray& x, const Scalar& beta,    \
-                  const NDArray& y, Uplo uplo) const {                                            \
+                  Destination y, Uplo uplo) const {                                               \
     hermitian_product({#real, #complex}, backend_, storage, alpha, a, x, beta, y, uplo);          \
   }                                                                                               \
   void Blas::complex(const Scalar& alpha, const NDArray& a, const NDArray& x, const Scalar& beta, \
-                     const NDArray& y, Uplo uplo) const {                                         \
+                     Destination y, Uplo uplo) const {                                            \
     hermitian_product({#complex}, backend_, storage, alpha, a, x, beta, y, uplo);                 \
   }
 NDX_PRODUCTS(symv, hemv, Storage::whole)
 NDX_PRODUCTS(sbmv, hbmv, Storage::band)
 NDX_PRODUCTS(spmv, hpmv, Storage::packed)
 
-#define NDX_TRIANGULAR(name, storage)                                                             \
-  void Blas::name(const NDArray& a, const NDArray& x, Uplo uplo, Transpose op, Diagonal diagonal) \
-      const {                                                                                     \
-    triangular(Routine::name, backend_, storage, a, x, uplo, op, diagonal);                       \
+#define NDX_TRIANGULAR(name, storage)                                                          \
+  void Blas::name(const NDArray& a, Destination x, Uplo uplo, Transpose op, Diagonal diagonal) \
+      const {                                                                                  \
+    triangular(Routine::name, backend_, storage, a, x, uplo, op, diagonal);                    \
   }
 NDX_TRIANGULAR(trmv, Storage::whole)
 NDX_TRIANGULAR(trsv, Storage::whole)
@@ -254,21 +254,21 @@ NDX_TRIANGULAR(tbsv, Storage::band)
 NDX_TRIANGULAR(tpmv, Storage::packed)
 NDX_TRIANGULAR(tpsv, Storage::packed)
 
-void Blas::ger(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& a) const {
+void Blas::ger(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination a) const {
   general_update("ger", backend_, false, alpha, x, y, a);
 }
 
-void Blas::gerc(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& a) const {
+void Blas::gerc(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination a) const {
   general_update("gerc", backend_, true, alpha, x, y, a);
 }
 
-#define NDX_UPDATES(name, storage, for_complex, for_complex2)                                   \
-  void Blas::name(double alpha, const NDArray& x, const NDArray& a, Uplo uplo) const {          \
-    hermitian_update({#name, for_complex}, backend_, storage, alpha, x, nullptr, a, uplo);      \
-  }                                                                                             \
-  void Blas::name##2(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& a, \
-                     Uplo uplo) const {                                                         \
-    hermitian_update({#name "2", for_complex2}, backend_, storage, alpha, x, &y, a, uplo);      \
+#define NDX_UPDATES(name, storage, for_complex, for_complex2)                                \
+  void Blas::name(double alpha, const NDArray& x, Destination a, Uplo uplo) const {          \
+    hermitian_update({#name, for_complex}, backend_, storage, alpha, x, nullptr, a, uplo);   \
+  }                                                                                          \
+  void Blas::name##2(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination a, \
+                     Uplo uplo) const {                                                      \
+    hermitian_update({#name "2", for_complex2}, backend_, storage, alpha, x, &y, a, uplo);   \
   }
 NDX_UPDATES(syr, Storage::whole, "her", "her2")
 NDX_UPDATES(spr, Storage::packed, "hpr", "hpr2")

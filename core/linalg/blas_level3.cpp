@@ -45,7 +45,7 @@ bool is_strided_input(const Call& call, const Matrix& m, Index stride) {
 
 void symmetric_product(const Call& call, bool hermitian, const Scalar& alpha_value,
                        const NDArray& a_array, const NDArray& b_array, const Scalar& beta_value,
-                       const NDArray& c_array, Uplo uplo, Side side) {
+                       Destination& c_array, Uplo uplo, Side side) {
   const Input a_input(a_array, c_array);
   const Input b_input(b_array, c_array);
   Matrix b = as_matrix(call, "b", b_input);
@@ -74,7 +74,7 @@ void symmetric_product(const Call& call, bool hermitian, const Scalar& alpha_val
 
 /// Of rank k without `second`, and of rank 2k with it.
 void symmetric_update(const Call& call, bool hermitian, const Scalar& alpha, const NDArray& a_array,
-                      const NDArray* second, const Scalar& beta, const NDArray& c_array, Uplo uplo,
+                      const NDArray* second, const Scalar& beta, Destination& c_array, Uplo uplo,
                       Transpose op) {
   const Input a_input(a_array, c_array);
   const Input b_input(second != nullptr ? *second : a_array, c_array);
@@ -87,8 +87,8 @@ void symmetric_update(const Call& call, bool hermitian, const Scalar& alpha, con
 }
 
 void triangular(Routine routine, Backend backend, const Scalar& alpha_value, const NDArray& a_array,
-                const NDArray& b_array, Uplo uplo, Side side, Transpose op, Diagonal diagonal) {
-  const Call call(request_for(abi::name_of(routine), backend, {&a_array, &b_array}), routine);
+                Destination& b_array, Uplo uplo, Side side, Transpose op, Diagonal diagonal) {
+  const Call call(request_for(abi::name_of(routine), backend, {&a_array, &*b_array}), routine);
   const Input a_input(a_array, b_array);
   const Matrix b = as_matrix(call, "b", b_array);
   const Index order = side == Side::left ? b.rows : b.columns;
@@ -163,8 +163,8 @@ void dense::apply_triangle(const Call& call, Coefficient alpha, Matrix a, Matrix
 }
 
 void Blas::gemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-                const NDArray& c, Transpose op_a, Transpose op_b) const {
-  const Call call(request_for("gemm", backend_, {&a, &b, &c}), Routine::gemm);
+                Destination c, Transpose op_a, Transpose op_b) const {
+  const Call call(request_for("gemm", backend_, {&a, &b, &*c}), Routine::gemm);
   const Input a_input(a, c);
   const Input b_input(b, c);
   const Matrix left = as_matrix(call, "a", a_input).applying(op_a);
@@ -177,12 +177,12 @@ void Blas::gemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const S
 }
 
 void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-                        const NDArray& c, Transpose op_a, Transpose op_b) const {
-  const Call call(request_for("gemm_batched", backend_, {&a, &b, &c}), Routine::gemm_batched);
-  if (c.rank() != 3 || a.rank() < 2 || b.rank() < 2 || !broadcasts_to(batch_of(a), batch_of(c)) ||
+                        Destination c, Transpose op_a, Transpose op_b) const {
+  const Call call(request_for("gemm_batched", backend_, {&a, &b, &*c}), Routine::gemm_batched);
+  if (c->rank() != 3 || a.rank() < 2 || b.rank() < 2 || !broadcasts_to(batch_of(a), batch_of(c)) ||
       !broadcasts_to(batch_of(b), batch_of(c))) {
     fail<ShapeError>(call.operation, "the shapes are ", a.shape(), ", ", b.shape(), " and ",
-                     c.shape(), "; give c three axes, and a and b one matrix or as many as c");
+                     c->shape(), "; give c three axes, and a and b one matrix or as many as c");
   }
   const Shape batch = batch_of(c);
   const Input a_input(a, c);
@@ -196,7 +196,7 @@ void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b,
   const Coefficient al = coefficient(call, "alpha", alpha);
   const Coefficient be = coefficient(call, "beta", beta);
   require_writable(call.operation, c);
-  if (c.size() == 0) return;
+  if (c->size() == 0) return;
 
   if (call.is_by_rows(product.first)) {
     std::swap(left, right);
@@ -221,47 +221,47 @@ void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b,
 }
 
 void Blas::symm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-                const NDArray& c, Uplo uplo, Side side) const {
-  const Call call(request_for("symm", backend_, {&a, &b, &c}), Routine::symm);
+                Destination c, Uplo uplo, Side side) const {
+  const Call call(request_for("symm", backend_, {&a, &b, &*c}), Routine::symm);
   symmetric_product(call, false, alpha, a, b, beta, c, uplo, side);
 }
 
 void Blas::hemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-                const NDArray& c, Uplo uplo, Side side) const {
-  const Call call(request_for("hemm", backend_, {&a, &b, &c}), Routine::symm, Routine::hemm);
+                Destination c, Uplo uplo, Side side) const {
+  const Call call(request_for("hemm", backend_, {&a, &b, &*c}), Routine::symm, Routine::hemm);
   symmetric_product(call, true, alpha, a, b, beta, c, uplo, side);
 }
 
-void Blas::syrk(const Scalar& alpha, const NDArray& a, const Scalar& beta, const NDArray& c,
-                Uplo uplo, Transpose op) const {
-  const Call call(request_for("syrk", backend_, {&a, &c}), Routine::syrk);
+void Blas::syrk(const Scalar& alpha, const NDArray& a, const Scalar& beta, Destination c, Uplo uplo,
+                Transpose op) const {
+  const Call call(request_for("syrk", backend_, {&a, &*c}), Routine::syrk);
   symmetric_update(call, false, alpha, a, nullptr, beta, c, uplo, op);
 }
 
-void Blas::herk(double alpha, const NDArray& a, double beta, const NDArray& c, Uplo uplo,
+void Blas::herk(double alpha, const NDArray& a, double beta, Destination c, Uplo uplo,
                 Transpose op) const {
-  const Call call(request_for("herk", backend_, {&a, &c}), Routine::syrk, Routine::herk);
+  const Call call(request_for("herk", backend_, {&a, &*c}), Routine::syrk, Routine::herk);
   symmetric_update(call, true, alpha, a, nullptr, beta, c, uplo, op);
 }
 
 void Blas::syr2k(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-                 const NDArray& c, Uplo uplo, Transpose op) const {
-  const Call call(request_for("syr2k", backend_, {&a, &b, &c}), Routine::syr2k);
+                 Destination c, Uplo uplo, Transpose op) const {
+  const Call call(request_for("syr2k", backend_, {&a, &b, &*c}), Routine::syr2k);
   symmetric_update(call, false, alpha, a, &b, beta, c, uplo, op);
 }
 
 void Blas::her2k(const Scalar& alpha, const NDArray& a, const NDArray& b, double beta,
-                 const NDArray& c, Uplo uplo, Transpose op) const {
-  const Call call(request_for("her2k", backend_, {&a, &b, &c}), Routine::syr2k, Routine::her2k);
+                 Destination c, Uplo uplo, Transpose op) const {
+  const Call call(request_for("her2k", backend_, {&a, &b, &*c}), Routine::syr2k, Routine::her2k);
   symmetric_update(call, true, alpha, a, &b, beta, c, uplo, op);
 }
 
-void Blas::trmm(const Scalar& alpha, const NDArray& a, const NDArray& b, Uplo uplo, Side side,
+void Blas::trmm(const Scalar& alpha, const NDArray& a, Destination b, Uplo uplo, Side side,
                 Transpose op, Diagonal diagonal) const {
   triangular(Routine::trmm, backend_, alpha, a, b, uplo, side, op, diagonal);
 }
 
-void Blas::trsm(const Scalar& alpha, const NDArray& a, const NDArray& b, Uplo uplo, Side side,
+void Blas::trsm(const Scalar& alpha, const NDArray& a, Destination b, Uplo uplo, Side side,
                 Transpose op, Diagonal diagonal) const {
   triangular(Routine::trsm, backend_, alpha, a, b, uplo, side, op, diagonal);
 }

@@ -88,10 +88,10 @@ Matrix with_shape(const Request& request, std::string_view name, const NDArray& 
   return matrix_of(array);
 }
 
-Matrix as_output(const Request& request, std::string_view name, const NDArray& array,
+Matrix as_output(const Request& request, std::string_view name, Destination& array,
                  const Shape& shape, DType dtype) {
-  if (array.dtype() != dtype) {
-    fail<DTypeError>(request.operation, name, " is ", array.dtype(), "; for a matrix of ",
+  if (array->dtype() != dtype) {
+    fail<DTypeError>(request.operation, name, " is ", array->dtype(), "; for a matrix of ",
                      request.dtype, " make it ", dtype);
   }
   require_writable(request.operation, array);

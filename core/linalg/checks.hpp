@@ -26,7 +26,7 @@ Matrix as_right_side(const Request&, std::string_view name, const NDArray&, Inde
 /// An array whose shape follows from the other arguments.
 Matrix with_shape(const Request&, std::string_view name, const NDArray&, const Shape&);
 /// A writable array of that shape and dtype.
-Matrix as_output(const Request&, std::string_view name, const NDArray&, const Shape&, DType);
+Matrix as_output(const Request&, std::string_view name, Destination&, const Shape&, DType);
 
 inline bool overlap(const NDArray& a, const NDArray& b) {
   return may_overlap(a, b) && shares_memory(a, b);

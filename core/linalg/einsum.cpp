@@ -141,4 +141,11 @@ NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands
   return converted(arranged(terms.back(), parsed.output), dtype);
 }
 
+NDArray einsum(std::string_view subscripts, Viewed operand) {
+  NDArray result = einsum(subscripts, std::vector<NDArray>{*operand});
+  if (operand.is_unnamed_copy() && may_overlap(result, operand))
+    detail::Access::mark_stand_in(result);
+  return result;
+}
+
 }  // namespace ndx

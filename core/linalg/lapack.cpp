@@ -38,7 +38,7 @@ Matrix finite_square(const Request& request, std::string_view name, const NDArra
 }
 
 /// Checks B, and runs `solve(factor, B)` on both in LAPACK's form.
-void solve_in_place(const Call& call, const Matrix& factor, const NDArray& b_array,
+void solve_in_place(const Call& call, const Matrix& factor, Destination& b_array,
                     FunctionRef<void(const Staged&, const Staged&)> solve) {
   const Matrix b = as_right_side(call, "b", b_array, factor.rows);
   require_writable(call.operation, b_array);
@@ -71,14 +71,14 @@ abi::Norm norm_of(ConditionNorm norm, bool transposed = false) {
   return (norm == ConditionNorm::one) != transposed ? abi::Norm::one : abi::Norm::infinity;
 }
 
-std::vector<Index> explicit_qr(std::string_view operation, Backend backend, const NDArray& a_array,
-                               const NDArray& r_array, bool pivoted) {
-  const Request request = request_for(operation, backend, {&a_array, &r_array});
+std::vector<Index> explicit_qr(std::string_view operation, Backend backend, Destination& a_array,
+                               Destination& r_array, bool pivoted) {
+  const Request request = request_for(operation, backend, {&*a_array, &*r_array});
   const Matrix a = as_matrix(request, "a", a_array);
   const Index k = std::min(a.rows, a.columns);
   const Matrix r = as_output(request, "r", r_array, {k, a.columns}, request.dtype);
   require_writable(operation, a_array);
-  require_apart(request, {&a_array, &r_array});
+  require_apart(request, {&*a_array, &*r_array});
   QrFactors factors(request, a.rows, a.columns, k, pivoted);
   copy(factors.factor(a, r), a.column_range(0, k));
   set_zero(a.column_range(k, a.columns - k));
@@ -99,8 +99,8 @@ Matrix tau_for(const Request& request, const Matrix& reflectors, const NDArray& 
 }
 
 Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
-                    const NDArray& b_array, const NDArray& x_array,
-                    const std::optional<NDArray>& s_array, std::optional<double> rcond) {
+                    const NDArray& b_array, Destination& x_array,
+                    std::optional<Destination> s_array, std::optional<double> rcond) {
   const Request request = request_for(abi::name_of(routine), backend, {&a_array, &b_array});
   const Matrix a = as_matrix(request, "a", a_array);
   const Matrix b = as_right_side(request, "b", b_array, a.rows);
@@ -109,7 +109,7 @@ Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
   const Matrix x = as_output(request, "x", x_array, x_shape, request.dtype);
   if (s_array) {
     as_output(request, "s", *s_array, {std::min(a.rows, a.columns)}, real_dtype(request.dtype));
-    require_apart(request, {&x_array, &*s_array});
+    require_apart(request, {&*x_array, &**s_array});
   }
   const LeastSquares solver(request, routine, a.rows, a.columns, b.columns);
   const Index rank = solver.solve(a, b, rcond);
@@ -120,8 +120,8 @@ Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
 
 }  // namespace
 
-NDArray Lapack::getrf(const NDArray& a) const {
-  const Call call(request_for("getrf", backend_, {&a}), Routine::getrf);
+NDArray Lapack::getrf(Destination a) const {
+  const Call call(request_for("getrf", backend_, {&*a}), Routine::getrf);
   const Matrix m = as_matrix(call, "a", a);
   require_writable("getrf", a);
   require_finite(call, "a", m);
@@ -144,8 +144,8 @@ linalg::Lu Lapack::unpack_lu(const NDArray& lu, const NDArray& pivots) const {
   return result;
 }
 
-void Lapack::getrs(const NDArray& lu, const NDArray& pivots, const NDArray& b, Transpose op) const {
-  const Call call(request_for("getrs", backend_, {&lu, &b}), Routine::getrs);
+void Lapack::getrs(const NDArray& lu, const NDArray& pivots, Destination b, Transpose op) const {
+  const Call call(request_for("getrs", backend_, {&lu, &*b}), Routine::getrs);
   const Input input(lu, b);
   const Matrix m = finite_square(call, "lu", input);
   const std::vector<Index> rows = pivots_for(call, m, pivots);
@@ -156,8 +156,8 @@ void Lapack::getrs(const NDArray& lu, const NDArray& pivots, const NDArray& b, T
   });
 }
 
-void Lapack::getri(const NDArray& lu, const NDArray& pivots) const {
-  const Call call(request_for("getri", backend_, {&lu}), Routine::getri);
+void Lapack::getri(Destination lu, const NDArray& pivots) const {
+  const Call call(request_for("getri", backend_, {&*lu}), Routine::getri);
   const Matrix m = finite_square(call, "lu", lu);
   const std::vector<Index> rows = pivots_for(call, m, pivots);
   require_writable("getri", lu);
@@ -181,8 +181,8 @@ double Lapack::gecon(const NDArray& lu, double a_norm, ConditionNorm norm) const
 // The transpose of a Hermitian matrix is its conjugate, and so are the factor and the inverse of
 // that. So potrf, potri and pocon use a row-major matrix where it is, with the other triangle.
 
-void Lapack::potrf(const NDArray& a, Uplo uplo) const {
-  const Call call(request_for("potrf", backend_, {&a}), Routine::potrf);
+void Lapack::potrf(Destination a, Uplo uplo) const {
+  const Call call(request_for("potrf", backend_, {&*a}), Routine::potrf);
   const Matrix m = finite_square(call, "a", a, part_of(uplo));
   require_writable("potrf", a);
   if (m.empty()) return;
@@ -197,8 +197,8 @@ void Lapack::potrf(const NDArray& a, Uplo uplo) const {
   copy(work, target);
 }
 
-void Lapack::potrs(const NDArray& factor, const NDArray& b, Uplo uplo) const {
-  const Call call(request_for("potrs", backend_, {&factor, &b}), Routine::potrs);
+void Lapack::potrs(const NDArray& factor, Destination b, Uplo uplo) const {
+  const Call call(request_for("potrs", backend_, {&factor, &*b}), Routine::potrs);
   const Input input(factor, b);
   const Matrix m = finite_square(call, "factor", input, part_of(uplo));
   require_regular(call, "factor", m);
@@ -209,8 +209,8 @@ void Lapack::potrs(const NDArray& factor, const NDArray& b, Uplo uplo) const {
   });
 }
 
-void Lapack::potri(const NDArray& factor, Uplo uplo) const {
-  const Call call(request_for("potri", backend_, {&factor}), Routine::potri);
+void Lapack::potri(Destination factor, Uplo uplo) const {
+  const Call call(request_for("potri", backend_, {&*factor}), Routine::potri);
   const Matrix m = finite_square(call, "factor", factor, part_of(uplo));
   require_writable("potri", factor);
   require_regular(call, "factor", m);
@@ -233,9 +233,9 @@ double Lapack::pocon(const NDArray& factor, double a_norm, Uplo uplo) const {
                               });
 }
 
-void Lapack::trtrs(const NDArray& a, const NDArray& b, Uplo uplo, Transpose op,
+void Lapack::trtrs(const NDArray& a, Destination b, Uplo uplo, Transpose op,
                    Diagonal diagonal) const {
-  const Call call(request_for("trtrs", backend_, {&a, &b}), Routine::trtrs);
+  const Call call(request_for("trtrs", backend_, {&a, &*b}), Routine::trtrs);
   const Input input(a, b);
   const Matrix m = finite_square(call, "a", input, part_of(uplo, diagonal));
   if (diagonal == Diagonal::non_unit) require_regular(call, "a", m);
@@ -247,8 +247,8 @@ void Lapack::trtrs(const NDArray& a, const NDArray& b, Uplo uplo, Transpose op,
   });
 }
 
-void Lapack::trtri(const NDArray& a, Uplo uplo, Diagonal diagonal) const {
-  const Call call(request_for("trtri", backend_, {&a}), Routine::trtri);
+void Lapack::trtri(Destination a, Uplo uplo, Diagonal diagonal) const {
+  const Call call(request_for("trtri", backend_, {&*a}), Routine::trtri);
   const Matrix m = finite_square(call, "a", a, part_of(uplo, diagonal));
   require_writable("trtri", a);
   if (diagonal == Diagonal::non_unit) require_regular(call, "a", m);
@@ -270,17 +270,17 @@ double Lapack::trcon(const NDArray& a, Uplo uplo, ConditionNorm norm, Diagonal d
       });
 }
 
-void Lapack::geqrf(const NDArray& a, const NDArray& r) const {
+void Lapack::geqrf(Destination a, Destination r) const {
   explicit_qr("geqrf", backend_, a, r, false);
 }
 
-NDArray Lapack::geqp3(const NDArray& a, const NDArray& r) const {
+NDArray Lapack::geqp3(Destination a, Destination r) const {
   const std::vector<Index> permutation = explicit_qr("geqp3", backend_, a, r, true);
-  return array(permutation, {a.size(1)});
+  return array(permutation, {a->size(1)});
 }
 
-NDArray Lapack::geqrf_reflectors(const NDArray& a) const {
-  const Call call(request_for("geqrf_reflectors", backend_, {&a}), Routine::geqrf);
+NDArray Lapack::geqrf_reflectors(Destination a) const {
+  const Call call(request_for("geqrf_reflectors", backend_, {&*a}), Routine::geqrf);
   const Matrix m = as_matrix(call, "a", a);
   require_writable(call.operation, a);
   require_finite(call, "a", m);
@@ -292,12 +292,12 @@ NDArray Lapack::geqrf_reflectors(const NDArray& a) const {
   return tau;
 }
 
-void Lapack::orgqr(const NDArray& reflectors, const NDArray& tau) const {
-  const Call call(request_for("orgqr", backend_, {&reflectors, &tau}), Routine::orgqr,
+void Lapack::orgqr(Destination reflectors, const NDArray& tau) const {
+  const Call call(request_for("orgqr", backend_, {&*reflectors, &tau}), Routine::orgqr,
                   Routine::ungqr);
   const Matrix m = as_matrix(call, "reflectors", reflectors);
   if (m.columns > m.rows) {
-    fail<ShapeError>("orgqr", "the reflectors have shape ", reflectors.shape(), " but Q has only ",
+    fail<ShapeError>("orgqr", "the reflectors have shape ", reflectors->shape(), " but Q has only ",
                      m.rows, " columns; give a view of that many");
   }
   const Input input(tau, reflectors);
@@ -306,9 +306,9 @@ void Lapack::orgqr(const NDArray& reflectors, const NDArray& tau) const {
   expand_reflectors(call, m, factors.rows, factors);
 }
 
-void Lapack::ormqr(const NDArray& reflectors, const NDArray& tau, const NDArray& c, Side side,
+void Lapack::ormqr(const NDArray& reflectors, const NDArray& tau, Destination c, Side side,
                    Transpose op) const {
-  const Call call(request_for("ormqr", backend_, {&reflectors, &tau, &c}), Routine::ormqr,
+  const Call call(request_for("ormqr", backend_, {&reflectors, &tau, &*c}), Routine::ormqr,
                   Routine::unmqr);
   const Matrix m = as_matrix(call, "reflectors", reflectors);
   const Input input(tau, c);
@@ -332,12 +332,12 @@ void Lapack::ormqr(const NDArray& reflectors, const NDArray& tau, const NDArray&
   sc.commit();
 }
 
-void Lapack::gels(const NDArray& a, const NDArray& b, const NDArray& x) const {
+void Lapack::gels(const NDArray& a, const NDArray& b, Destination x) const {
   least_squares(Routine::gels, backend_, a, b, x, std::nullopt, std::nullopt);
 }
 
-Index Lapack::gelsd(const NDArray& a, const NDArray& b, const NDArray& x,
-                    const std::optional<NDArray>& s, std::optional<double> rcond) const {
+Index Lapack::gelsd(const NDArray& a, const NDArray& b, Destination x, std::optional<Destination> s,
+                    std::optional<double> rcond) const {
   return least_squares(Routine::gelsd, backend_, a, b, x, s, rcond);
 }
 

@@ -243,10 +243,10 @@ NDArray dense::multiply_stacks(std::string_view operation, const NDArray& a, con
 
 NDArray matmul(const NDArray& a, const NDArray& b) { return multiply_stacks("matmul", a, b); }
 
-void matmul(const NDArray& a, const NDArray& b, const NDArray& out) {
+void matmul(const NDArray& a, const NDArray& b, Destination out) {
   require_output("matmul", out, product_shape("matmul", a, b), promote_types(a.dtype(), b.dtype()));
-  if (needs_conversion(a, b) || out.dtype() != a.dtype() || overlap(a, out) || overlap(b, out)) {
-    return out.assign(matmul(a, b));
+  if (needs_conversion(a, b) || out->dtype() != a.dtype() || overlap(a, out) || overlap(b, out)) {
+    return out->assign(matmul(a, b));
   }
   multiply_into("matmul", a, b, out);
 }

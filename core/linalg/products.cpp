@@ -175,12 +175,12 @@ NDArray trace(const NDArray& a, Index offset, int axis1, int axis2) {
 
 NDArray linalg::trace(const NDArray& a, Index offset) { return ndx::trace(a, offset, -2, -1); }
 
-NDArray matrix_transpose(const NDArray& a) {
-  if (a.rank() < 2) {
-    fail<ShapeError>("matrix_transpose", "shape ", a.shape(),
+NDArray matrix_transpose(Viewed a) {
+  if (a->rank() < 2) {
+    fail<ShapeError>("matrix_transpose", "shape ", a->shape(),
                      " holds no matrix; give at least two axes");
   }
-  return ending_in(a, a.rank() - 2);
+  return swapaxes(a, -2, -1);
 }
 
 }  // namespace ndx

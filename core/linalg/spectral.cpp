@@ -8,28 +8,28 @@ using namespace dense;
 
 namespace {
 
-const NDArray* pointer_to(const std::optional<NDArray>& array) { return array ? &*array : nullptr; }
+const NDArray* pointer_to(std::optional<Destination> array) { return array ? &**array : nullptr; }
 
 /// How many singular vectors `vectors` holds along `axis`: 0 if it is absent, else k or `order`.
 Index vector_count(const Request& request, std::string_view name,
-                   const std::optional<NDArray>& vectors, int axis, Index k, Index order) {
+                   std::optional<Destination> vectors, int axis, Index k, Index order) {
   if (!vectors) return 0;
   Shape shape{order, order};
-  if (vectors->shape() != shape) shape[axis] = k;
+  if ((*vectors)->shape() != shape) shape[axis] = k;
   as_output(request, name, *vectors, shape, request.dtype);
   return shape[axis];
 }
 
 void singular_values_into(Routine routine, Backend backend, const NDArray& a_array,
-                          const NDArray& s_array, const std::optional<NDArray>& u,
-                          const std::optional<NDArray>& vt) {
+                          Destination& s_array, std::optional<Destination> u,
+                          std::optional<Destination> vt) {
   const Request request = request_for(abi::name_of(routine), backend, {&a_array});
   const Matrix a = as_matrix(request, "a", a_array);
   const Index k = std::min(a.rows, a.columns);
   const Matrix s = as_output(request, "s", s_array, {k}, real_dtype(a.dtype));
   const Index u_columns = vector_count(request, "u", u, 1, k, a.rows);
   const Index vt_rows = vector_count(request, "vt", vt, 0, k, a.columns);
-  require_apart(request, {&s_array, pointer_to(u), pointer_to(vt)});
+  require_apart(request, {&*s_array, pointer_to(u), pointer_to(vt)});
   const SvdFactors factors(request, routine, a.rows, a.columns, u_columns, vt_rows);
   factors.factor(a);
   copy(factors.s(), s);
@@ -81,19 +81,19 @@ private:
   OwnedMatrix values_;
 };
 
-void hermitian_into(const Call& call, const NDArray& a_array, const NDArray* b_array,
-                    const NDArray& w_array, Uplo uplo, EigenJob job, EigenProblem problem) {
+void hermitian_into(const Call& call, Destination& a_array, const NDArray* b_array,
+                    Destination& w_array, Uplo uplo, EigenJob job, EigenProblem problem) {
   const Matrix a = as_square(call, "a", a_array);
   const Matrix w = as_output(call, "w", w_array, {a.rows}, real_dtype(a.dtype));
   const bool with_vectors = job == EigenJob::vectors;
   if (with_vectors) {
     require_writable(call.operation, a_array);
-    require_apart(call, {&a_array, &w_array});
+    require_apart(call, {&*a_array, &*w_array});
   }
   const HermitianSolver solver(call, a.rows, uplo,
                                with_vectors ? abi::EigenJob::vectors : abi::EigenJob::values);
   if (b_array != nullptr) {
-    solver.solve(a, with_shape(call, "b", *b_array, a_array.shape()), problem);
+    solver.solve(a, with_shape(call, "b", *b_array, a_array->shape()), problem);
   } else {
     solver.solve(a);
   }
@@ -146,36 +146,36 @@ linalg::Eig general_eigen(std::string_view operation, const NDArray& a, bool wit
 
 }  // namespace
 
-void Lapack::gesvd(const NDArray& a, const NDArray& s, const std::optional<NDArray>& u,
-                   const std::optional<NDArray>& vt) const {
+void Lapack::gesvd(const NDArray& a, Destination s, std::optional<Destination> u,
+                   std::optional<Destination> vt) const {
   singular_values_into(Routine::gesvd, backend_, a, s, u, vt);
 }
 
-void Lapack::gesdd(const NDArray& a, const NDArray& s, const std::optional<NDArray>& u,
-                   const std::optional<NDArray>& vt) const {
+void Lapack::gesdd(const NDArray& a, Destination s, std::optional<Destination> u,
+                   std::optional<Destination> vt) const {
   singular_values_into(Routine::gesdd, backend_, a, s, u, vt);
 }
 
-void Lapack::syev(const NDArray& a, const NDArray& w, Uplo uplo, EigenJob job) const {
-  const Call call(request_for("syev", backend_, {&a}), Routine::syevd, Routine::heevd);
+void Lapack::syev(Destination a, Destination w, Uplo uplo, EigenJob job) const {
+  const Call call(request_for("syev", backend_, {&*a}), Routine::syevd, Routine::heevd);
   hermitian_into(call, a, nullptr, w, uplo, job, {});
 }
 
-void Lapack::sygv(const NDArray& a, const NDArray& b, const NDArray& w, Uplo uplo, EigenJob job,
+void Lapack::sygv(Destination a, const NDArray& b, Destination w, Uplo uplo, EigenJob job,
                   EigenProblem problem) const {
-  const Call call(request_for("sygv", backend_, {&a, &b}), Routine::sygvd, Routine::hegvd);
+  const Call call(request_for("sygv", backend_, {&*a, &b}), Routine::sygvd, Routine::hegvd);
   hermitian_into(call, a, &b, w, uplo, job, problem);
 }
 
-void Lapack::geev(const NDArray& a, const NDArray& w, const std::optional<NDArray>& left,
-                  const std::optional<NDArray>& right) const {
+void Lapack::geev(const NDArray& a, Destination w, std::optional<Destination> left,
+                  std::optional<Destination> right) const {
   const Request request = request_for("geev", backend_, {&a});
   const Matrix m = as_square(request, "a", a);
   const DType dtype = complex_dtype(m.dtype);
   const Matrix values = as_output(request, "w", w, {m.rows}, dtype);
   if (left) as_output(request, "left", *left, a.shape(), dtype);
   if (right) as_output(request, "right", *right, a.shape(), dtype);
-  require_apart(request, {&w, pointer_to(left), pointer_to(right)});
+  require_apart(request, {&*w, pointer_to(left), pointer_to(right)});
   const GeneralSolver solver(request, m.rows, left.has_value(), right.has_value());
   solver.solve(m);
   copy(solver.values, values);

@@ -124,10 +124,10 @@ NDArray Call::run(std::string_view name, Operands given) const {
   return out;
 }
 
-void Call::run(std::string_view name, Operands given, const NDArray& out) const {
+void Call::run(std::string_view name, Operands given, Destination& out) const {
   require_broadcast_output(name, given, result, out);
   // A half result is rounded as such even on its way to a wider output.
-  if (written != result && out.dtype() != result) return copy_elements(run(name, given), out);
+  if (written != result && out->dtype() != result) return copy_elements(run(name, given), out);
   map_elements(kernel, {inputs, count}, written, out, weight);
 }
 
@@ -142,19 +142,19 @@ NDArray apply(std::string_view name, Operation operation, std::initializer_list<
 }
 
 void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands,
-           const NDArray& out) {
+           Destination& out) {
   Call(name, operation, operands).run(name, operands, out);
 }
 
 #define NDX_DEFINE_1(name)                                                      \
   NDArray name(const NDArray& x) { return apply(#name, Operation::name, {x}); } \
-  void name(const NDArray& x, const NDArray& out) { apply(#name, Operation::name, {x}, out); }
-#define NDX_DEFINE_2(name)                                            \
-  NDArray name(const Operand& a, const Operand& b) {                  \
-    return apply(#name, Operation::name, {a, b});                     \
-  }                                                                   \
-  void name(const Operand& a, const Operand& b, const NDArray& out) { \
-    apply(#name, Operation::name, {a, b}, out);                       \
+  void name(const NDArray& x, Destination out) { apply(#name, Operation::name, {x}, out); }
+#define NDX_DEFINE_2(name)                                         \
+  NDArray name(const Operand& a, const Operand& b) {               \
+    return apply(#name, Operation::name, {a, b});                  \
+  }                                                                \
+  void name(const Operand& a, const Operand& b, Destination out) { \
+    apply(#name, Operation::name, {a, b}, out);                    \
   }
 #define NDX_DEFINE(name, inputs, rule) NDX_DEFINE_##inputs(name)
 #define NDX_SKIP(name, inputs, rule)

@@ -30,7 +30,7 @@ struct Call : Signature {
   Call(const Operand& condition, const Operand& a, const Operand& b);
 
   NDArray run(std::string_view name, Operands) const;
-  void run(std::string_view name, Operands, const NDArray& out) const;
+  void run(std::string_view name, Operands, Destination& out) const;
 
   Input inputs[3];
   std::size_t count;
@@ -43,6 +43,6 @@ bool is_squaring(const Operand& base, const Operand& exponent);
 NDArray apply(std::string_view name, kernels::Operation, std::initializer_list<Operand>);
 /// The out form.
 void apply(std::string_view name, kernels::Operation, std::initializer_list<Operand>,
-           const NDArray& out);
+           Destination& out);
 
 }  // namespace ndx

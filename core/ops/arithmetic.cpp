@@ -65,14 +65,14 @@ NDArray power(const Operand& a, const Operand& b) {
   return apply("power", Operation::power, {a, b});
 }
 
-void power(const Operand& a, const Operand& b, const NDArray& out) {
+void power(const Operand& a, const Operand& b, Destination out) {
   if (is_squaring(a, b)) return apply("power", Operation::square, {a}, out);
   refuse_negative_integer_powers(a, b);
   apply("power", Operation::power, {a, b}, out);
 }
 
 NDArray round(const NDArray& x, int decimals) {
-  if (is_integer(x.dtype()) && decimals >= 0) return x.astype(x.dtype());
+  if (is_integer(x.dtype()) && decimals >= 0) return copy_like(x, x.dtype());
   if (decimals == 0) return apply("round", Operation::rint, {x});
   if (!is_complex(x.dtype())) {
     return as_dtype(round_part(x, decimals),
@@ -84,21 +84,23 @@ NDArray round(const NDArray& x, int decimals) {
   return result;
 }
 
-void round(const NDArray& x, const NDArray& out) { round(x, 0, out); }
+void round(const NDArray& x, Destination out) { round(x, 0, out); }
 
-void round(const NDArray& x, int decimals, const NDArray& out) {
+void round(const NDArray& x, int decimals, Destination out) {
   if (decimals == 0 && !is_integer(x.dtype())) return apply("round", Operation::rint, {x}, out);
   deliver("round", round(x, decimals), out);
 }
 
-NDArray real(const NDArray& x) { return is_complex(x.dtype()) ? complex_part(x, 0) : x(); }
-
-NDArray imag(const NDArray& x) {
-  return is_complex(x.dtype()) ? complex_part(x, 1) : zeros_like(x).read_only();
+NDArray real(Viewed x) {
+  return is_complex(x->dtype()) ? complex_part(x, 0) : subscript_view(x, {});
 }
 
-void real(const NDArray& x, const NDArray& out) { deliver("real", real(x), out); }
+NDArray imag(Viewed x) {
+  return is_complex(x->dtype()) ? complex_part(x, 1) : zeros_like(x).read_only();
+}
 
-void imag(const NDArray& x, const NDArray& out) { deliver("imag", imag(x), out); }
+void real(const NDArray& x, Destination out) { deliver("real", real(x), out); }
+
+void imag(const NDArray& x, Destination out) { deliver("imag", imag(x), out); }
 
 }  // namespace ndx

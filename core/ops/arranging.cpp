@@ -165,31 +165,31 @@ NDArray roll(const NDArray& array, const Shape& shifts, const Axes& axes) {
   }
   NDArray result = allocate_like("roll", array.shape(), array.dtype(), array.strides());
   if (result.size() > 0) roll_blocks(array, result, totals, 0);
-  return result;
+  return stand_in(std::move(result));
 }
 
 NDArray roll(const NDArray& array, Index shift) {
-  return with_layout(roll(array.reshape({array.size()}), shift, 0), array.shape(),
-                     dense_strides(array.shape(), Order::c));
+  return stand_in(with_layout(roll(array.reshape({array.size()}), shift, 0), array.shape(),
+                              dense_strides(array.shape(), Order::c)));
 }
 
-NDArray diag(const NDArray& array, Index k) {
-  if (array.rank() == 2) return diagonal(array, k);
-  if (array.rank() != 1) {
-    fail<ShapeError>("diag", "shape ", array.shape(), " is no vector or matrix; use diagonal");
+NDArray diag(Viewed array, Index k) {
+  if (array->rank() == 2) return diagonal(array, k);
+  if (array->rank() != 1) {
+    fail<ShapeError>("diag", "shape ", array->shape(), " is no vector or matrix; use diagonal");
   }
-  const Index n = checked_add("diag", array.size(), checked_multiply("diag", k, k < 0 ? -1 : 1));
-  checked_count("diag", {n, n}, array.dtype());
-  NDArray result = zeros({n, n}, array.dtype());
+  const Index n = checked_add("diag", array->size(), checked_multiply("diag", k, k < 0 ? -1 : 1));
+  checked_count("diag", {n, n}, array->dtype());
+  NDArray result = zeros({n, n}, array->dtype());
   copy_elements(array, diagonal(result, k));
-  return result;
+  return stand_in(std::move(result));
 }
 
-const NDArray tril(const NDArray& array, Index k) { return band("tril", array, none, k); }
+const NDArray tril(const NDArray& array, Index k) { return stand_in(band("tril", array, none, k)); }
 
-const NDArray triu(const NDArray& array, Index k) { return band("triu", array, k, none); }
+const NDArray triu(const NDArray& array, Index k) { return stand_in(band("triu", array, k, none)); }
 
-std::vector<NDArray> meshgrid(const std::vector<NDArray>& vectors, GridIndexing indexing) {
+ArrayList meshgrid(const std::vector<NDArray>& vectors, GridIndexing indexing) {
   const bool swaps = indexing == GridIndexing::xy && vectors.size() >= 2;
   Shape shape;
   for (const NDArray& vector : vectors) shape.push_back(vector.size());
@@ -204,8 +204,8 @@ std::vector<NDArray> meshgrid(const std::vector<NDArray>& vectors, GridIndexing 
   return grids;
 }
 
-std::vector<NDArray> moving_windows(const NDArray& array, Index rows, Index columns,
-                                    MovingWindowOptions options) {
+ArrayList moving_windows(const NDArray& array, Index rows, Index columns,
+                         MovingWindowOptions options) {
   constexpr std::string_view operation = "moving_windows";
   if (rows < 1 || columns < 1) {
     fail<ShapeError>(operation, "a window of ", rows, " x ", columns, "; use sizes of 1 or more");

@@ -10,38 +10,44 @@
 #include "ops/operands.hpp"
 
 namespace ndx {
+namespace {
 
-void NDArray::assign(const Operand& source) const& {
-  require_writable("assign", *this);
+void assign_to(Destination target, const Operand& source) {
+  require_writable("assign", target);
   if (source.array() == nullptr) {
-    require_number_fits("assign", source.number(), dtype_);
-    return fill_elements(source.number(), *this);
+    require_number_fits("assign", source.number(), target->dtype());
+    return fill_elements(source.number(), target);
   }
   const NDArray& array = *source.array();
-  if (array.rank() > rank() && array.shape()[0] == 1) return assign(array.slice(0));
-  if (!broadcasts_to(array.shape(), shape_)) {
+  if (array.rank() > target->rank() && array.shape()[0] == 1)
+    return assign_to(target, array.slice(0));
+  if (!broadcasts_to(array.shape(), target->shape())) {
     fail<ShapeError>("assign", "shape ", array.shape(), " does not broadcast to the target's ",
-                     shape_, "; counted from the last axis, its sizes must be equal or 1");
+                     target->shape(), "; counted from the last axis, its sizes must be equal or 1");
   }
-  copy_elements(array, *this);
+  copy_elements(array, target);
 }
+
+}  // namespace
+
+void NDArray::assign(const Operand& source) const& { assign_to(*this, source); }
 
 void NDArray::assign(const Operand& source) const&& {
-  if (is_stand_in_) refuse_lost_write(shape_);
-  assign(source);
+  assign_to(static_cast<const NDArray&&>(*this), source);
 }
 
-NDArray& NDArray::lasting_target() {
-  if (is_stand_in_) refuse_lost_write(shape_);
-  return *this;
+void NDArray::operator=(const Operand& source) && {
+  assign_to(static_cast<const NDArray&&>(*this), source);
 }
 
-void NDArray::operator=(const Operand& source) && { lasting_target().assign(source); }
-
-#define NDX_DEFINE_IN_PLACE(symbol, function)            \
-  NDArray& NDArray::operator symbol(const Operand& x)& { \
-    function(*this, x, *this);                           \
-    return *this;                                        \
+#define NDX_DEFINE_IN_PLACE(symbol, function)                \
+  NDArray& NDArray::operator symbol(const Operand& x)& {     \
+    function(*this, x, *this);                               \
+    return *this;                                            \
+  }                                                          \
+  NDArray NDArray::operator symbol(const Operand& x)&& {     \
+    function(*this, x, static_cast<const NDArray&&>(*this)); \
+    return *this;                                            \
   }
 NDX_DEFINE_IN_PLACE(+=, add)
 NDX_DEFINE_IN_PLACE(-=, subtract)
@@ -65,7 +71,11 @@ NDArray NDArray::copy(Order order) const {
   return result;
 }
 
-NDArray NDArray::astype(DType dtype) const { return copy_like(*this, dtype); }
+NDArray NDArray::astype(DType dtype) const {
+  NDArray result = copy_like(*this, dtype);
+  result.is_stand_in_ = true;
+  return result;
+}
 
 NDArray NDArray::reshaped_copy(const Shape& shape, Order order) const {
   NDArray result = copy(order);
@@ -90,8 +100,9 @@ const NDArray NDArray::flatten(Order order) const { return reshaped_copy({size_}
 
 #define NDX_DEFINE_GUARDED_VIEW(name, parameters, arguments) \
   NDArray NDArray::name parameters const&& {                 \
+    const bool is_marked = is_unclaimed_copy();              \
     NDArray view = name arguments;                           \
-    view.is_stand_in_ = view.is_stand_in_ || is_stand_in_;   \
+    view.is_stand_in_ = view.is_stand_in_ || is_marked;      \
     return view;                                             \
   }
 NDX_DEFINE_GUARDED_VIEW(operator(), (std::span<const Subscript> subscripts), (subscripts))

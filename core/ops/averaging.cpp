@@ -118,32 +118,35 @@ NDArray mean_of(std::string_view operation, const std::vector<NDArray>& arrays) 
 
 NDArray average(const std::vector<NDArray>& arrays) { return mean_of("average", arrays); }
 
-void average(const std::vector<NDArray>& arrays, const NDArray& out) {
+void average(const std::vector<NDArray>& arrays, Destination out) {
   const DType dtype = mean_dtype("average", arrays);
   require_output("average", out, arrays[0].shape(), dtype);
   add_up(arrays, dtype, true, out);
 }
 
-NDArray average_and_propagate(const std::vector<NDArray>& arrays) {
+NDArray average_and_propagate(Destinations targets) {
+  const std::vector<NDArray> arrays(targets.list.begin(), targets.list.end());
   constexpr std::string_view operation = "average_and_propagate";
   NDArray mean = mean_of(operation, arrays);
-  for (const NDArray& array : arrays) require_output(operation, array, mean.shape(), mean.dtype());
+  for (Destination& target : targets.list)
+    require_output(operation, target, mean.shape(), mean.dtype());
   for (const NDArray& array : arrays) copy_elements(mean, array);
   return mean;
 }
 
-void average_and_propagate(const std::vector<NDArray>& arrays, const NDArray& out) {
+void average_and_propagate(Destinations targets, Destination out) {
+  const std::vector<NDArray> arrays(targets.list.begin(), targets.list.end());
   const DType dtype = mean_dtype("average_and_propagate", arrays);
   require_output("average_and_propagate", out, arrays[0].shape(), dtype);
-  copy_elements(average_and_propagate(arrays), out);
+  copy_elements(average_and_propagate(std::move(targets)), out);
 }
 
-void accumulate(const NDArray& target, const std::vector<NDArray>& arrays) {
-  require_shape("accumulate", arrays, target.shape());
-  std::vector<NDArray> terms{target};
+void accumulate(Destination target, const std::vector<NDArray>& arrays) {
+  require_shape("accumulate", arrays, target->shape());
+  std::vector<NDArray> terms{*target};
   terms.insert(terms.end(), arrays.begin(), arrays.end());
   const DType dtype = promote_arrays("accumulate", terms);
-  require_output("accumulate", target, target.shape(), dtype);
+  require_output("accumulate", target, target->shape(), dtype);
   add_up(std::move(terms), dtype, false, target);
 }
 

@@ -53,7 +53,7 @@ NDArray compare(std::string_view name, Operation operation, const Operand& a, co
 }
 
 void compare(std::string_view name, Operation operation, const Operand& a, const Operand& b,
-             const NDArray& out) {
+             Destination& out) {
   if (auto result = compare_unlike_integers(name, operation, a, b))
     return deliver(name, *result, out);
   apply(name, operation, {a, b}, out);
@@ -72,12 +72,12 @@ Operand bound_for(const Operand& x, const Operand& bound, bool is_low) {
 
 }  // namespace
 
-#define NDX_DEFINE_COMPARISON(name, operation, left, right)           \
-  NDArray name(const Operand& a, const Operand& b) {                  \
-    return compare(#name, Operation::operation, left, right);         \
-  }                                                                   \
-  void name(const Operand& a, const Operand& b, const NDArray& out) { \
-    compare(#name, Operation::operation, left, right, out);           \
+#define NDX_DEFINE_COMPARISON(name, operation, left, right)        \
+  NDArray name(const Operand& a, const Operand& b) {               \
+    return compare(#name, Operation::operation, left, right);      \
+  }                                                                \
+  void name(const Operand& a, const Operand& b, Destination out) { \
+    compare(#name, Operation::operation, left, right, out);        \
   }
 NDX_DEFINE_COMPARISON(equal, equal, a, b)
 NDX_DEFINE_COMPARISON(not_equal, not_equal, a, b)
@@ -91,7 +91,7 @@ NDArray where(const NDArray& condition, const Operand& a, const Operand& b) {
   return Call(condition, a, b).run("where", operands);
 }
 
-void where(const NDArray& condition, const Operand& a, const Operand& b, const NDArray& out) {
+void where(const NDArray& condition, const Operand& a, const Operand& b, Destination out) {
   const Operand operands[] = {condition, a, b};
   Call(condition, a, b).run("where", operands, out);
 }
@@ -100,7 +100,7 @@ NDArray clip(const Operand& x, const Operand& low, const Operand& high) {
   return apply("clip", Operation::clip, {x, bound_for(x, low, true), bound_for(x, high, false)});
 }
 
-void clip(const Operand& x, const Operand& low, const Operand& high, const NDArray& out) {
+void clip(const Operand& x, const Operand& low, const Operand& high, Destination out) {
   apply("clip", Operation::clip, {x, bound_for(x, low, true), bound_for(x, high, false)}, out);
 }
 
@@ -108,7 +108,7 @@ NDArray clip(const Operand& x, const Operand& low, std::nullopt_t) {
   return apply("clip", Operation::maximum, {x, bound_for(x, low, true)});
 }
 
-void clip(const Operand& x, const Operand& low, std::nullopt_t, const NDArray& out) {
+void clip(const Operand& x, const Operand& low, std::nullopt_t, Destination out) {
   apply("clip", Operation::maximum, {x, bound_for(x, low, true)}, out);
 }
 
@@ -116,7 +116,7 @@ NDArray clip(const Operand& x, std::nullopt_t, const Operand& high) {
   return apply("clip", Operation::minimum, {x, bound_for(x, high, false)});
 }
 
-void clip(const Operand& x, std::nullopt_t, const Operand& high, const NDArray& out) {
+void clip(const Operand& x, std::nullopt_t, const Operand& high, Destination out) {
   apply("clip", Operation::minimum, {x, bound_for(x, high, false)}, out);
 }
 
@@ -136,7 +136,7 @@ NDArray isclose(const Operand& a, const Operand& b, double rtol, double atol, bo
 }
 
 void isclose(const Operand& a, const Operand& b, double rtol, double atol, bool equal_nan,
-             const NDArray& out) {
+             Destination out) {
   deliver("isclose", isclose(a, b, rtol, atol, equal_nan), out);
 }
 

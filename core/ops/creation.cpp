@@ -166,7 +166,9 @@ NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& step,
                   [&](Index i) { return first + static_cast<double>(i) * spacing; });
 }
 
-NDArray linspace(double first, double last, Index count, DType dtype, bool endpoint) {
+NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype, bool endpoint) {
+  const auto first = from.item<double>();
+  const auto last = to.item<double>();
   checked_count("linspace", {count}, dtype);
   const Index intervals = std::max<Index>(endpoint ? count - 1 : count, 1);
   // Halving is exact, and keeps the distance between the largest doubles finite.
@@ -224,7 +226,7 @@ NDArray NDArrayFactory::arange(const Scalar& start, const Scalar& stop, const Sc
   return create_on(backend_, [&] { return ndx::arange(start, stop, step, dtype_); });
 }
 
-NDArray NDArrayFactory::linspace(double first, double last, Index count) const {
+NDArray NDArrayFactory::linspace(const Scalar& first, const Scalar& last, Index count) const {
   return create_on(backend_, [&] { return ndx::linspace(first, last, count, dtype_); });
 }
 

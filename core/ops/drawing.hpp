@@ -19,6 +19,6 @@ using Sampler = FunctionRef<void(kernels::RandomBytes&, void* values, Index coun
 void draw(const kernels::DrawKey&, DType drawn, Sampler, const NDArray& out);
 
 /// Checks that `out` is writable and holds every integer from `least` to `most` exactly.
-void require_whole_numbers(std::string_view operation, const NDArray& out, Index least, Index most);
+void require_whole_numbers(std::string_view operation, Destination& out, Index least, Index most);
 
 }  // namespace ndx

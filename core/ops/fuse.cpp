@@ -49,7 +49,7 @@ struct detail::FusedProgram::Traces {
 
 detail::FusedProgram::FusedProgram() : traces_(std::make_shared<Traces>()) {}
 
-NDArray detail::FusedProgram::run(Tracer tracer, Operands arguments, const NDArray* out) const {
+NDArray detail::FusedProgram::run(Tracer tracer, Operands arguments, Destination* out) const {
   const Trace& trace = traces_->find(tracer, arguments.size());
   const LineProgram program(trace, arguments);
   if (trace.ending.name != nullptr) {
@@ -59,9 +59,9 @@ NDArray detail::FusedProgram::run(Tracer tracer, Operands arguments, const NDArr
   }
   if (out == nullptr) return evaluate(program);
   require_broadcast_output("fuse", program.operands(), program.result(), *out);
-  if (!program.may_throw()) return map_program(program, *out);
+  if (!program.may_throw()) return map_program(program, **out);
   copy_elements(evaluate(program), *out);
-  return *out;
+  return **out;
 }
 
 }  // namespace ndx

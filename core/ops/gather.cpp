@@ -254,22 +254,24 @@ NDArray values_for(const Picks& picks, const Operand& given, const Shape& shape)
 
 NDArray gather(const Picks& picks, Order order) {
   NDArray result = allocate(picks.operation, picks.shape(), picks.source.dtype(), order);
-  gather(picks, result);
+  Destination out = result;
+  gather(picks, out);
+  detail::Access::mark_stand_in(result);
   return result;
 }
 
-void gather(const Picks& picks, const NDArray& out) {
+void gather(const Picks& picks, Destination& out) {
   require_output(picks.operation, out, picks.shape(), picks.source.dtype());
-  if (out.size() == 0) return;
+  if (out->size() == 0) return;
   const std::optional<Index> stride = pick_stride(picks, out);
-  if (!stride || out.dtype() != picks.source.dtype() || may_overlap(out, picks.source)) {
+  if (!stride || out->dtype() != picks.source.dtype() || may_overlap(out, picks.source)) {
     return copy_elements(gather(picks), out);
   }
   Transfer(Direction::gather, picks, out, *stride).run();
 }
 
-void scatter(const Picks& picks, const Operand& values) {
-  require_writable(picks.operation, picks.source);
+void scatter(Destination& target, const Picks& picks, const Operand& values) {
+  require_writable(picks.operation, target);
   const Shape shape = picks.shape();
   const Index count = checked_count(picks.operation, shape, picks.source.dtype());
   NDArray other = values_for(picks, values, shape);

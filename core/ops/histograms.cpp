@@ -90,7 +90,8 @@ Histogram histogram_between(const NDArray& x, const NDArray& edges,
 Histogram histogram(const NDArray& x, Index bins, const HistogramOptions& options) {
   require_real("histogram", x);
   if (bins < 1) fail<ValueError>("histogram", "bins is ", bins, "; it must be at least 1");
-  auto [low, high] = options.range.value_or(std::pair(0.0, 1.0));
+  double low = options.range ? options.range->first.item<double>() : 0;
+  double high = options.range ? options.range->second.item<double>() : 1;
   if (!options.range && x.size() > 0) {
     low = min(x).item<double>();
     high = max(x).item<double>();

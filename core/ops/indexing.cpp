@@ -64,7 +64,7 @@ std::vector<Term> terms_of(std::span<const Selector> selectors) {
 }
 
 /// The view by the subscripts alone, in which a mask of rank 0 has a new axis to pick from.
-NDArray basic_view(const NDArray& source, const std::vector<Term>& terms) {
+NDArray basic_view(Viewed source, const std::vector<Term>& terms) {
   std::vector<Subscript> subscripts;
   for (const Term& term : terms) {
     if (term.array == nullptr) {
@@ -75,14 +75,14 @@ NDArray basic_view(const NDArray& source, const std::vector<Term>& terms) {
       subscripts.insert(subscripts.end(), term.axes(), all);
     }
   }
-  return source(std::span(subscripts));
+  return subscript_view(source, subscripts);
 }
 
-Picks picks_by_selectors(std::string_view operation, const NDArray& source,
+Picks picks_by_selectors(std::string_view operation, Viewed source,
                          std::span<const Selector> selectors) {
   const std::vector<Term> terms = terms_of(selectors);
   Picks picks(operation, basic_view(source, terms));
-  int left_over = source.rank();
+  int left_over = source->rank();
   for (const Term& term : terms) left_over -= term.axes();
 
   int source_axis = 0;
@@ -108,6 +108,12 @@ Picks picks_by_selectors(std::string_view operation, const NDArray& source,
   return picks;
 }
 
+Selection select_from(Viewed source, detail::Brackets& brackets) {
+  if (brackets.only == nullptr) return {source, brackets.selectors, std::move(brackets.picks)};
+  const Selector only(*brackets.only);
+  return {source, {&only, 1}, std::move(brackets.picks)};
+}
+
 /// Writes one axis's index of each position to a vector.
 void write_coordinates(const NDArray& positions, const Shape& shape, int axis, const NDArray& out) {
   Shape unit = filled_shape(rank_of(shape), 0);
@@ -118,33 +124,32 @@ void write_coordinates(const NDArray& positions, const Shape& shape, int axis, c
 }  // namespace
 
 const NDArray take(const NDArray& array, const NDArray& indices, int axis) {
-  return gather_stand_in(picks_along("take", array, indices, axis));
+  return gather(picks_along("take", array, indices, axis));
 }
 
 const NDArray take(const NDArray& array, const NDArray& indices) {
   Picks picks("take", array);
   picks.index_positions(indices, array.rank());
-  return gather_stand_in(picks);
+  return gather(picks);
 }
 
-void put(const NDArray& target, const NDArray& indices, const Operand& values) {
-  Picks picks("put", target);
-  picks.index_positions(indices, target.rank());
-  scatter(picks, values);
+void put(Destination target, const NDArray& indices, const Operand& values) {
+  Picks picks("put", *target);
+  picks.index_positions(indices, target->rank());
+  scatter(target, picks, values);
 }
 
 const NDArray take_along_axis(const NDArray& array, const NDArray& indices, int axis) {
-  return gather_stand_in(picks_by_line("take_along_axis", array, indices, axis));
+  return gather(picks_by_line("take_along_axis", array, indices, axis));
 }
 
-void put_along_axis(const NDArray& target, const NDArray& indices, const Operand& values,
-                    int axis) {
-  scatter(picks_by_line("put_along_axis", target, indices, axis), values);
+void put_along_axis(Destination target, const NDArray& indices, const Operand& values, int axis) {
+  scatter(target, picks_by_line("put_along_axis", target, indices, axis), values);
 }
 
 NDArray flatnonzero(const NDArray& array) { return nonzero_positions("flatnonzero", array); }
 
-std::vector<NDArray> nonzero(const NDArray& array) {
+ArrayList nonzero(const NDArray& array) {
   if (array.rank() == 0) {
     fail<ShapeError>("nonzero", "shape () has no axis to index; use flatnonzero");
   }
@@ -167,7 +172,7 @@ NDArray argwhere(const NDArray& array) {
   return result;
 }
 
-std::vector<NDArray> unravel_index(const NDArray& positions, const Shape& shape) {
+ArrayList unravel_index(const NDArray& positions, const Shape& shape) {
   checked_count("unravel_index", shape, DType::uint8);
   // The offsets into contiguous bytes are the positions, checked. The bytes are never read.
   Picks picks("unravel_index",
@@ -181,7 +186,7 @@ std::vector<NDArray> unravel_index(const NDArray& positions, const Shape& shape)
   return result;
 }
 
-std::vector<NDArray> ix_(const std::vector<NDArray>& vectors) {
+ArrayList ix_(const std::vector<NDArray>& vectors) {
   std::vector<NDArray> result;
   for (const NDArray& vector : vectors) {
     if (vector.rank() != 1) {
@@ -193,7 +198,7 @@ std::vector<NDArray> ix_(const std::vector<NDArray>& vectors) {
   return result;
 }
 
-std::vector<NDArray> ix_(std::initializer_list<Selector> lists) {
+ArrayList ix_(std::initializer_list<Selector> lists) {
   std::vector<NDArray> vectors;
   for (const Selector& list : lists) {
     if (list.subscript() != nullptr) {
@@ -205,41 +210,29 @@ std::vector<NDArray> ix_(std::initializer_list<Selector> lists) {
   return ix_(vectors);
 }
 
-void assign_at(const NDArray& target, const std::vector<Selector>& selectors,
-               const Operand& values) {
-  scatter(picks_by_selectors("assign_at", target, selectors), values);
+void assign_at(Destination target, const std::vector<Selector>& selectors, const Operand& values) {
+  scatter(target, picks_by_selectors("assign_at", target, selectors), values);
 }
 
-Selection::Selection(const NDArray& source, std::span<const Selector> selectors)
-    : Selection(std::make_shared<const Picks>(picks_by_selectors("index", source, selectors))) {}
-
-Selection::Selection(std::shared_ptr<const Picks> picks)
-    : Gathered(gather(*picks)), picks_(std::move(picks)) {}
+Selection::Selection(Viewed source, std::span<const Selector> selectors,
+                     std::shared_ptr<const Picks>&& way_back)
+    : NDArray(gather(*(way_back = std::make_shared<const Picks>(
+                           picks_by_selectors("index", source, selectors))))),
+      picks_(way_back) {}
 
 void Selection::write(const Operand& values) const {
-  if (picks_ == nullptr) {
-    fail<ValueError>("index", "this selection was moved from; index the array again");
-  }
-  if (picks_->is_stand_in) refuse_lost_write(shape());
-  scatter(*picks_, values);
+  const std::shared_ptr<const Picks> picks = picks_.lock();
+  if (picks == nullptr) refuse_lost_write("index", shape());
+  Destination source = static_cast<const NDArray&&>(picks->source);
+  scatter(source, *picks, values);
 }
 
-Selection NDArray::operator[](const NDArray& indices) const& {
-  return (*this)[{Selector(indices)}];
+Selection NDArray::operator[](detail::Brackets&& brackets) const& {
+  return select_from(*this, brackets);
 }
 
-Selection NDArray::operator[](const NDArray& indices) const&& {
-  return static_cast<const NDArray&&>(*this)[{Selector(indices)}];
-}
-
-Selection NDArray::operator[](std::initializer_list<Selector> selectors) const& {
-  return {*this, {selectors.begin(), selectors.size()}};
-}
-
-Selection NDArray::operator[](std::initializer_list<Selector> selectors) const&& {
-  Picks picks = picks_by_selectors("index", *this, {selectors.begin(), selectors.size()});
-  picks.is_stand_in = is_stand_in_;
-  return Selection(std::make_shared<const Picks>(std::move(picks)));
+Selection NDArray::operator[](detail::Brackets&& brackets) const&& {
+  return select_from(static_cast<const NDArray&&>(*this), brackets);
 }
 
 }  // namespace ndx

@@ -52,11 +52,10 @@ NDArray end_to_end(std::string_view operation, const std::vector<NDArray>& array
   return result;
 }
 
-std::vector<NDArray> split_evenly(std::string_view operation, const NDArray& array, Index count,
-                                  int axis) {
-  axis = resolve_axis(operation, axis, array.rank());
+std::vector<NDArray> split_evenly(std::string_view operation, Viewed array, Index count, int axis) {
+  axis = resolve_axis(operation, axis, array->rank());
   if (count < 1) fail<ValueError>(operation, count, " parts; ask for at least one");
-  const Index size = array.shape()[axis];
+  const Index size = array->shape()[axis];
   std::vector<NDArray> parts = reserved_list(operation, count);
   for (Index k = 0, start = 0; k < count; ++k) {
     const Index length = size / count + (k < size % count ? 1 : 0);
@@ -121,33 +120,33 @@ NDArray append_bias(const std::vector<NDArray>& vectors) {
   return join_along("append_bias", pieces, are_flat || are_columns ? 0 : 1);
 }
 
-std::vector<NDArray> unstack(const NDArray& array, int axis) {
-  axis = resolve_axis("unstack", axis, array.rank());
-  std::vector<NDArray> slices = reserved_list("unstack", array.shape()[axis]);
-  for (Index i = 0; i < array.shape()[axis]; ++i) slices.push_back(array.slice(i, axis));
+ArrayList unstack(Viewed array, int axis) {
+  axis = resolve_axis("unstack", axis, array->rank());
+  std::vector<NDArray> slices = reserved_list("unstack", array->shape()[axis]);
+  for (Index i = 0; i < array->shape()[axis]; ++i) slices.push_back(slice_view(array, i, axis));
   return slices;
 }
 
-std::vector<NDArray> split(const NDArray& array, Index count, int axis) {
-  const Index size = array.shape()[resolve_axis("split", axis, array.rank())];
+ArrayList split(Viewed array, Index count, int axis) {
+  const Index size = array->shape()[resolve_axis("split", axis, array->rank())];
   if (count > 0 && size % count != 0) {
-    fail<ShapeError>("split", "axis ", axis, " of shape ", array.shape(), " does not divide into ",
+    fail<ShapeError>("split", "axis ", axis, " of shape ", array->shape(), " does not divide into ",
                      count, " equal parts; use array_split");
   }
   return split_evenly("split", array, count, axis);
 }
 
-std::vector<NDArray> array_split(const NDArray& array, Index count, int axis) {
+ArrayList array_split(Viewed array, Index count, int axis) {
   return split_evenly("array_split", array, count, axis);
 }
 
-std::vector<NDArray> split(const NDArray& array, const std::vector<Index>& positions, int axis) {
-  std::vector<Subscript> subscripts(resolve_axis("split", axis, array.rank()) + 1, all);
+ArrayList split(Viewed array, const std::vector<Index>& positions, int axis) {
+  std::vector<Subscript> subscripts(resolve_axis("split", axis, array->rank()) + 1, all);
   std::vector<NDArray> parts;
   for (std::size_t k = 0; k <= positions.size(); ++k) {
     subscripts.back() = range(k == 0 ? 0 : positions[k - 1],
                               k < positions.size() ? std::optional(positions[k]) : none);
-    parts.push_back(array(std::span(subscripts)));
+    parts.push_back(subscript_view(array, subscripts));
   }
   return parts;
 }

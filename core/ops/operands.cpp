@@ -93,12 +93,12 @@ NDArray result_for(std::string_view operation, Operands operands, DType dtype) {
 }
 
 void require_broadcast_output(std::string_view operation, Operands operands, DType result,
-                              const NDArray& out) {
+                              Destination& out) {
   require_writable(operation, out);
   const Shape shape = broadcast_operands(operation, operands);
-  if (!broadcasts_to(shape, out.shape())) {
+  if (!broadcasts_to(shape, out->shape())) {
     fail<ShapeError>(operation, "the result has shape ", shape,
-                     ", which does not broadcast to the output's ", out.shape(),
+                     ", which does not broadcast to the output's ", out->shape(),
                      "; give an output of the result's shape");
   }
   require_output_dtype(operation, out, result);
@@ -111,7 +111,7 @@ NDArray as_array(const Operand& operand, DType promoted) {
   return array;
 }
 
-void deliver(std::string_view operation, const NDArray& result, const NDArray& out) {
+void deliver(std::string_view operation, const NDArray& result, Destination& out) {
   const Operand operand(result);
   require_broadcast_output(operation, {&operand, 1}, result.dtype(), out);
   copy_elements(result, out);

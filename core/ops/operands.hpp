@@ -37,19 +37,18 @@ NDArray result_for(std::string_view operation, Operands, DType);
 
 /// Checks that `out` is writable, that the operands broadcast to it, and that a `result` fits its
 /// dtype.
-void require_broadcast_output(std::string_view operation, Operands, DType result,
-                              const NDArray& out);
+void require_broadcast_output(std::string_view operation, Operands, DType result, Destination& out);
 
 /// The operand as an array; a number becomes one of rank 0 and dtype `promoted`.
 NDArray as_array(const Operand&, DType promoted);
 
 /// The array itself if it has this dtype, and otherwise a converted copy.
 inline NDArray as_dtype(const NDArray& array, DType dtype) {
-  return array.dtype() == dtype ? array : array.astype(dtype);
+  return array.dtype() == dtype ? array : copy_like(array, dtype);
 }
 
 /// Ends the out form of an operation that was computed into a temporary: checks as
 /// require_broadcast_output does, and copies.
-void deliver(std::string_view operation, const NDArray& result, const NDArray& out);
+void deliver(std::string_view operation, const NDArray& result, Destination& out);
 
 }  // namespace ndx

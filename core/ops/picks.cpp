@@ -130,12 +130,6 @@ Picks picks_along(std::string_view operation, const NDArray& array, const NDArra
   return picks;
 }
 
-NDArray gather_stand_in(const Picks& picks, Order order) {
-  NDArray result = gather(picks, order);
-  detail::Access::mark_stand_in(result);
-  return result;
-}
-
 NDArray nonzero_positions(std::string_view operation, const NDArray& array, Index scale) {
   NDArray mask = array;
   if (array.dtype() != DType::boolean || !array.is_contiguous()) {

@@ -32,7 +32,6 @@ struct detail::Picks {
   std::uint64_t indexed_axes = 0;
   int place = 0;              // how many of the slices' axes come before the axes of the offsets
   bool are_distinct = false;  // true only if no offset repeats
-  bool is_stand_in = false;   // whether the source is an unnamed copy, not to be written
 };
 
 using detail::Picks;
@@ -48,15 +47,13 @@ NDArray nonzero_positions(std::string_view operation, const NDArray&, Index scal
 void locate_positions(const NDArray& positions, const Shape&, const Shape& strides,
                       const NDArray& out);
 
-/// The picked slices, as a new array.
+/// The picked slices, as a new array that refuses writes while it has no name.
 NDArray gather(const Picks&, Order = Order::c);
 /// The same into `out`, which is checked as any output is.
-void gather(const Picks&, const NDArray& out);
+void gather(const Picks&, Destination& out);
 
-/// As gather(), for a result that refuses writes while it has no name.
-NDArray gather_stand_in(const Picks&, Order = Order::c);
-
-/// Writes `values` to the picked slices as NDArray::assign does; the last write to a slice wins.
-void scatter(const Picks&, const Operand& values);
+/// Writes `values` to the slices that were picked from `target`, as NDArray::assign does; the last
+/// write to a slice wins.
+void scatter(Destination& target, const Picks&, const Operand& values);
 
 }  // namespace ndx

@@ -144,15 +144,15 @@ NDArray quantiles(std::string_view operation, const NDArray& x, const NDArray& q
                    QuantileOptions options) {                                                   \
     return quantiles(#quantile, x, q.values, axes, options, skips_nan);                         \
   }                                                                                             \
-  void quantile(const NDArray& x, const Quantiles& q, const Axes& axes, ReduceOutput out,       \
+  void quantile(const NDArray& x, const Quantiles& q, const Axes& axes, Destination out,        \
                 QuantileOptions options) {                                                      \
-    deliver_exactly(#quantile, quantile(x, q, axes, options), out.array);                       \
+    deliver_exactly(#quantile, quantile(x, q, axes, options), out);                             \
   }                                                                                             \
   NDArray median(const NDArray& x, const Axes& axes, ReduceOptions options) {                   \
     return quantiles(#median, x, scalar(0.5), axes, {.keepdims = options.keepdims}, skips_nan); \
   }                                                                                             \
-  void median(const NDArray& x, const Axes& axes, ReduceOutput out, ReduceOptions options) {    \
-    deliver_exactly(#median, median(x, axes, options), out.array);                              \
+  void median(const NDArray& x, const Axes& axes, Destination out, ReduceOptions options) {     \
+    deliver_exactly(#median, median(x, axes, options), out);                                    \
   }
 NDX_DEFINE_QUANTILES(quantile, median, false)
 NDX_DEFINE_QUANTILES(nanquantile, nanmedian, true)

@@ -51,22 +51,22 @@ struct Continuous {
 };
 
 /// Checks what every continuous distribution needs of its output and its two parameters.
-void require_continuous(std::string_view operation, const NDArray& out, double first,
-                        double second) {
+void require_continuous(std::string_view operation, Destination& out, double first, double second) {
   require_writable(operation, out);
-  if (!is_inexact(out.dtype())) {
-    fail<DTypeError>(operation, "cannot draw ", out.dtype(),
+  if (!is_inexact(out->dtype())) {
+    fail<DTypeError>(operation, "cannot draw ", out->dtype(),
                      "; use a floating dtype, or integers() for whole numbers");
   }
-  if (!std::isfinite(rounded(first, out.dtype())) || !std::isfinite(rounded(second, out.dtype()))) {
+  if (!std::isfinite(rounded(first, out->dtype())) ||
+      !std::isfinite(rounded(second, out->dtype()))) {
     fail<ValueError>(operation, "the parameters are ", first, " and ", second,
-                     "; both must be finite in ", out.dtype());
+                     "; both must be finite in ", out->dtype());
   }
 }
 
-Continuous uniform_between(const NDArray& out, double low, double high) {
+Continuous uniform_between(Destination& out, double low, double high) {
   require_continuous("uniform", out, low, high);
-  const DType dtype = real_dtype(out.dtype());
+  const DType dtype = real_dtype(out->dtype());
   if (low > high || !std::isfinite(rounded(high - low, working_dtype(dtype)))) {
     fail<ValueError>("uniform", "low is ", low, " and high is ", high,
                      "; high - low must be at least 0 and finite in ", working_dtype(dtype));
@@ -78,7 +78,7 @@ Continuous uniform_between(const NDArray& out, double low, double high) {
   return {Continuous::Kind::uniform, high - low, low, least, most};
 }
 
-Continuous bell(std::string_view operation, Continuous::Kind kind, const NDArray& out, double mean,
+Continuous bell(std::string_view operation, Continuous::Kind kind, Destination& out, double mean,
                 double stddev) {
   require_continuous(operation, out, mean, stddev);
   if (stddev < 0) fail<ValueError>(operation, "stddev is ", stddev, "; it must be at least 0");
@@ -176,7 +176,7 @@ std::uint64_t Random::position() const { return shared(calls_); }
 
 void Random::set_position(std::uint64_t calls) { shared(calls_) = calls; }
 
-void Random::fill_uniform(const NDArray& out, double low, double high) {
+void Random::fill_uniform(Destination out, double low, double high) {
   const Continuous law = uniform_between(out, low, high);
   draw_continuous(next_key(), law, out);
 }
@@ -188,7 +188,7 @@ NDArray Random::uniform(const Shape& shape, double low, double high, DType dtype
 }
 
 #define NDX_DEFINE_BELL(name)                                                         \
-  void Random::fill_##name(const NDArray& out, double mean, double stddev) {          \
+  void Random::fill_##name(Destination out, double mean, double stddev) {             \
     const Continuous law = bell(#name, Continuous::Kind::name, out, mean, stddev);    \
     draw_continuous(next_key(), law, out);                                            \
   }                                                                                   \

@@ -120,10 +120,9 @@ void draw_narrow_integers(RandomBytes& bytes, Index low, std::uint32_t range, In
 
 }  // namespace
 
-void require_whole_numbers(std::string_view operation, const NDArray& out, Index least,
-                           Index most) {
+void require_whole_numbers(std::string_view operation, Destination& out, Index least, Index most) {
   require_writable(operation, out);
-  const DType dtype = real_dtype(out.dtype());
+  const DType dtype = real_dtype(out->dtype());
   bool fits = number_fits(least, dtype) && number_fits(most, dtype);
   if (dtype == DType::boolean) fits = least >= 0 && most <= 1;
   if (is_floating(dtype)) {
@@ -133,12 +132,12 @@ void require_whole_numbers(std::string_view operation, const NDArray& out, Index
     fits = least >= -limit && most <= limit;
   }
   if (!fits) {
-    fail<ValueError>(operation, out.dtype(), " does not hold every integer from ", least, " to ",
+    fail<ValueError>(operation, out->dtype(), " does not hold every integer from ", least, " to ",
                      most, "; use a wider dtype");
   }
 }
 
-void Random::fill_bernoulli(const NDArray& out, double p) {
+void Random::fill_bernoulli(Destination out, double p) {
   require_writable("bernoulli", out);
   require_probability("bernoulli", p);
   const auto sample = [p](RandomBytes& bytes, void* values, Index count) {
@@ -151,7 +150,7 @@ void Random::fill_bernoulli(const NDArray& out, double p) {
   draw(next_key(), DType::float32, sample, out);
 }
 
-void Random::fill_binomial(const NDArray& out, Index trials, double p) {
+void Random::fill_binomial(Destination out, Index trials, double p) {
   if (trials < 0 || trials > most_trials) {
     fail<ValueError>("binomial", "trials is ", trials, "; it must be from 0 to ", most_trials);
   }
@@ -165,7 +164,7 @@ void Random::fill_binomial(const NDArray& out, Index trials, double p) {
   draw(next_key(), DType::int64, sample, out);
 }
 
-void Random::fill_integers(const NDArray& out, Index low, Index high) {
+void Random::fill_integers(Destination out, Index low, Index high) {
   if (low >= high) {
     fail<ValueError>("integers", "low is ", low, " and high is ", high,
                      "; high is left out, so it must be greater");
@@ -182,15 +181,15 @@ void Random::fill_integers(const NDArray& out, Index low, Index high) {
   draw(next_key(), DType::int64, sample, out);
 }
 
-void Random::fill_bits(const NDArray& out) {
+void Random::fill_bits(Destination out) {
   require_writable("bits", out);
-  if (!is_integer(out.dtype())) {
-    fail<DTypeError>("bits", "cannot draw ", out.dtype(), "; use an integer dtype");
+  if (!is_integer(out->dtype())) {
+    fail<DTypeError>("bits", "cannot draw ", out->dtype(), "; use an integer dtype");
   }
   const auto sample = [&](RandomBytes& bytes, void* values, Index count) {
-    bytes.read(values, divide_up(count * itemsize(out.dtype()), kernels::random_group_bytes));
+    bytes.read(values, divide_up(count * itemsize(out->dtype()), kernels::random_group_bytes));
   };
-  draw(next_key(), out.dtype(), sample, out);
+  draw(next_key(), out->dtype(), sample, out);
 }
 
 NDArray Random::bernoulli(const Shape& shape, double p, DType dtype) {

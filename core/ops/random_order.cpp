@@ -198,9 +198,9 @@ NDArray Random::choice(const NDArray& items, const Shape& shape, const ChoiceOpt
   return take(items, choice(n, shape, options), 0);
 }
 
-void Random::fill_choice(const NDArray& out, const NDArray& items, const ChoiceOptions& options) {
+void Random::fill_choice(Destination out, const NDArray& items, const ChoiceOptions& options) {
   first_axis_size("choice", items);
-  const Shape shape = sub_shape(out.shape(), 0, std::max(out.rank() - items.rank() + 1, 0));
+  const Shape shape = sub_shape(out->shape(), 0, std::max(out->rank() - items.rank() + 1, 0));
   require_output("choice", out, joined(shape, slice_shape(items)), items.dtype());
   copy_elements(choice(items, shape, options), out);
 }
@@ -214,29 +214,41 @@ NDArray Random::permutation(const NDArray& array) {
   return take(array, permutation(first_axis_size("permutation", array)), 0);
 }
 
-void Random::fill_permutation(const NDArray& out) {
-  require_whole_numbers("permutation", out, 0, std::max<Index>(out.size() - 1, 0));
-  copy_elements(permutation(out.size()).reshape(out.shape()), out);
+void Random::fill_permutation(Destination out) {
+  require_whole_numbers("permutation", out, 0, std::max<Index>(out->size() - 1, 0));
+  copy_elements(permutation(out->size()).reshape(out->shape()), out);
 }
 
-void Random::shuffle(const NDArray& array) {
+void Random::shuffle(Destination array) {
   first_axis_size("shuffle", array);
   require_writable("shuffle", array);
-  copy_elements(permutation(array), array);
+  copy_elements(permutation(*array), array);
 }
 
-void Random::shuffle(const std::vector<NDArray>& arrays, const Axes& kept) {
+void Random::shuffle(Destinations arrays, const Axes& kept) {
   std::vector<ShuffleTarget> targets;
-  targets.reserve(arrays.size());
-  for (const NDArray& array : arrays) targets.push_back({array, kept});
+  targets.reserve(arrays.list.size());
+  for (Destination& array : arrays.list) {
+    require_writable("shuffle", array);
+    targets.push_back({*array, kept});
+  }
   shuffle(targets);
+}
+
+void Random::shuffle(std::initializer_list<ShuffleTarget> targets) {
+  for (const ShuffleTarget& target : targets) {
+    Destination array = static_cast<const NDArray&&>(target.array);
+    require_writable("shuffle", array);
+  }
+  shuffle(std::vector(targets));
 }
 
 void Random::shuffle(const std::vector<ShuffleTarget>& targets) {
   std::vector<NDArray> views;
   Index count = 0;
   for (const ShuffleTarget& target : targets) {
-    require_writable("shuffle", target.array);
+    Destination array = target.array;
+    require_writable("shuffle", array);
     const auto [view, own_count] = tensors_first(target);
     if (!views.empty() && own_count != count) {
       fail<ShapeError>("shuffle", "shape ", targets[0].array.shape(), " has ", count,
@@ -259,20 +271,20 @@ void Random::shuffle(const std::vector<ShuffleTarget>& targets) {
   }
 }
 
-void Random::fill_orthogonal(const NDArray& out, double gain) {
+void Random::fill_orthogonal(Destination out, double gain) {
   require_writable("orthogonal", out);
-  if (out.rank() < 2) {
-    fail<ShapeError>("orthogonal", "shape ", out.shape(), " is no matrix; give two axes or more");
+  if (out->rank() < 2) {
+    fail<ShapeError>("orthogonal", "shape ", out->shape(), " is no matrix; give two axes or more");
   }
-  if (!is_floating(out.dtype())) {
-    fail<DTypeError>("orthogonal", "cannot draw ", out.dtype(), "; use a real floating dtype");
+  if (!is_floating(out->dtype())) {
+    fail<DTypeError>("orthogonal", "cannot draw ", out->dtype(), "; use a real floating dtype");
   }
   if (!std::isfinite(gain)) fail<ValueError>("orthogonal", "gain is ", gain, "; it must be finite");
-  const Index rows = out.shape()[0];
+  const Index rows = out->shape()[0];
   const Index columns = element_count(slice_shape(out));
   const NDArray q =
       orthonormal_rows(normal({std::min(rows, columns), std::max(rows, columns)}), gain);
-  copy_elements((rows > columns ? q.transpose() : q).reshape(out.shape()), out);
+  copy_elements((rows > columns ? q.transpose() : q).reshape(out->shape()), out);
 }
 
 NDArray Random::orthogonal(const Shape& shape, double gain, DType dtype) {

@@ -64,7 +64,7 @@ DType sum_dtype(DType dtype) {
 
 DType mean_dtype(DType dtype) { return is_inexact(dtype) ? dtype : DType::float64; }
 
-void deliver_exactly(std::string_view operation, const NDArray& result, const NDArray& out) {
+void deliver_exactly(std::string_view operation, const NDArray& result, Destination& out) {
   require_output(operation, out, result.shape(), result.dtype());
   copy_elements(result, out);
 }

@@ -47,17 +47,17 @@ DType sum_dtype(DType);
 DType mean_dtype(DType);
 
 /// Checks `out` as require_output does, and copies the result into it.
-void deliver_exactly(std::string_view operation, const NDArray& result, const NDArray& out);
+void deliver_exactly(std::string_view operation, const NDArray& result, Destination& out);
 
 }  // namespace ndx
 
 /// Defines both public forms of a reduction from `NDArray compute_##name(const ReductionCall&,
 /// const NDArray&, Options)`.
-#define NDX_DEFINE_REDUCTION(name, Options)                                          \
-  NDArray name(const NDArray& x, const Axes& axes, Options options) {                \
-    const ReductionCall call(#name, x.shape(), axes);                                \
-    return call.finish(compute_##name(call, x, options), options.keepdims);          \
-  }                                                                                  \
-  void name(const NDArray& x, const Axes& axes, ReduceOutput out, Options options) { \
-    deliver_exactly(#name, name(x, axes, options), out.array);                       \
+#define NDX_DEFINE_REDUCTION(name, Options)                                         \
+  NDArray name(const NDArray& x, const Axes& axes, Options options) {               \
+    const ReductionCall call(#name, x.shape(), axes);                               \
+    return call.finish(compute_##name(call, x, options), options.keepdims);         \
+  }                                                                                 \
+  void name(const NDArray& x, const Axes& axes, Destination out, Options options) { \
+    deliver_exactly(#name, name(x, axes, options), out);                            \
   }

@@ -52,12 +52,12 @@ void clamp_into(const NDArray& source, DType read, const NDArray& out, T low, T 
 
 }  // namespace
 
-void convert_data_ex(const NDArray& source, const NDArray& out) {
-  require_output(operation, out, source.shape(), out.dtype());
+void convert_data_ex(const NDArray& source, Destination out) {
+  require_output(operation, out, source.shape(), out->dtype());
   const auto from = finite_range(source.dtype());
-  const auto to = finite_range(out.dtype());
+  const auto to = finite_range(out->dtype());
   // Every conversion from floats to integers saturates already.
-  if (out.dtype() == DType::boolean || (is_inexact(source.dtype()) && is_integer(out.dtype())) ||
+  if (out->dtype() == DType::boolean || (is_inexact(source.dtype()) && is_integer(out->dtype())) ||
       (to.first <= from.first && from.second <= to.second)) {
     return copy_elements(source, out);
   }

@@ -100,8 +100,8 @@ NDArray nan_replaced(const NDArray& x, int neutral) {
 #define NDX_DEFINE_SCAN(name, multiplies, input)                                            \
   NDArray name(const NDArray& x, int axis) { return scan<multiplies>(#name, input, axis); } \
   NDArray name(const NDArray& x) { return name(x.ravel(), 0); }                             \
-  void name(const NDArray& x, int axis, ReduceOutput out) {                                 \
-    deliver_exactly(#name, name(x, axis), out.array);                                       \
+  void name(const NDArray& x, int axis, Destination out) {                                  \
+    deliver_exactly(#name, name(x, axis), out);                                             \
   }
 NDX_DEFINE_SCAN(cumsum, false, x)
 NDX_DEFINE_SCAN(cumprod, true, x)
@@ -121,8 +121,8 @@ NDArray diff(const NDArray& x, int n, int axis) {
   return result;
 }
 
-void diff(const NDArray& x, int n, int axis, ReduceOutput out) {
-  deliver_exactly("diff", diff(x, n, axis), out.array);
+void diff(const NDArray& x, int n, int axis, Destination out) {
+  deliver_exactly("diff", diff(x, n, axis), out);
 }
 
 }  // namespace ndx

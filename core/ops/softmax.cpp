@@ -96,11 +96,11 @@ NDArray softmax(const NDArray& x, int axis) { return normalised("softmax", x, ax
 
 NDArray log_softmax(const NDArray& x, int axis) { return normalised("log_softmax", x, axis, true); }
 
-void softmax(const NDArray& x, int axis, const NDArray& out) {
+void softmax(const NDArray& x, int axis, Destination out) {
   deliver_exactly("softmax", softmax(x, axis), out);
 }
 
-void log_softmax(const NDArray& x, int axis, const NDArray& out) {
+void log_softmax(const NDArray& x, int axis, Destination out) {
   deliver_exactly("log_softmax", log_softmax(x, axis), out);
 }
 

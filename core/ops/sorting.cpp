@@ -203,7 +203,7 @@ NDArray argsort(const NDArray& array, int axis, SortOptions options) {
                         DType::int64);
 }
 
-void sort_in_place(const NDArray& array, const Axes& kept, SortOptions options) {
+void sort_in_place(Destination array, const Axes& kept, SortOptions options) {
   require_writable("sort_in_place", array);
   const RowLayout layout("sort_in_place", array, kept);
   copy_elements(sorted_rows(layout, options.descending).reshape(layout.view().shape()),

@@ -100,7 +100,11 @@ void combine_tensors(const Signature& signature, int target_input, const TensorS
 
 }  // namespace
 
-std::vector<NDArray> tear(const NDArray& array, const Axes& kept) {
+NDArray vector_along_dimension(Viewed array, Index i, int kept_axis) {
+  return subscript_view(array, {}).tensor_along_dimension(i, kept_axis);
+}
+
+ArrayList tear(const NDArray& array, const Axes& kept) {
   resolve_axes("tear", kept, array.rank());
   const Tensors tensors(array, kept);
   std::vector<NDArray> copies = reserved_list("tear", tensors.size());
@@ -110,15 +114,15 @@ std::vector<NDArray> tear(const NDArray& array, const Axes& kept) {
 
 const NDArray pull_rows(const NDArray& matrix, int kept_axis, const std::vector<Index>& indices,
                         Order order) {
-  return gather_stand_in(row_picks(matrix, kept_axis, indices), order);
+  return gather(row_picks(matrix, kept_axis, indices), order);
 }
 
 void pull_rows(const NDArray& matrix, int kept_axis, const std::vector<Index>& indices,
-               const NDArray& out) {
+               Destination out) {
   gather(row_picks(matrix, kept_axis, indices), out);
 }
 
-void scatter_update(ScatterOp op, const NDArray& target, const NDArray& indices,
+void scatter_update(ScatterOp op, Destination target, const NDArray& indices,
                     const NDArray& updates, const Axes& kept) {
   require_writable(scatter_name, target);
   const TensorStack to(target, kept);
@@ -130,10 +134,10 @@ void scatter_update(ScatterOp op, const NDArray& target, const NDArray& indices,
   }
   Picks picks(scatter_name, to.array);
   picks.index_positions(indices.reshape({indices.size()}), to.leading);
-  if (op == ScatterOp::assign) return scatter(picks, from.array.reshape(picks.shape()));
+  if (op == ScatterOp::assign) return scatter(target, picks, from.array.reshape(picks.shape()));
 
   const Signature signature(scatter_name, operation_of(op),
-                            promote_types(target.dtype(), updates.dtype()));
+                            promote_types(target->dtype(), updates.dtype()));
   require_output_dtype(scatter_name, target, signature.result);
   if (updates.size() == 0) return;
   NDArray packed = from.array;

@@ -7,23 +7,24 @@
 
 namespace ndx {
 
-void detail::check_typed_view(const NDArray& array, DType dtype, int rank, bool writing) {
-  if (dtype != array.dtype()) {
-    fail<DTypeError>("TypedView", "asked for ", dtype, " but the array holds ", array.dtype(),
+void detail::check_typed_view(Destination array, DType dtype, int rank, bool writing) {
+  if (dtype != array->dtype()) {
+    fail<DTypeError>("TypedView", "asked for ", dtype, " but the array holds ", array->dtype(),
                      "; name the matching C++ type, or convert with astype");
   }
-  if (rank != any_rank && rank != array.rank()) {
-    fail<ShapeError>("TypedView", "asked for rank ", rank, " but the shape is ", array.shape(),
-                     "; name rank ", array.rank(), ", or reshape");
+  if (rank != any_rank && rank != array->rank()) {
+    fail<ShapeError>("TypedView", "asked for rank ", rank, " but the shape is ", array->shape(),
+                     "; name rank ", array->rank(), ", or reshape");
   }
-  if (writing && !array.is_writable()) {
-    fail<ValueError>("TypedView", "the array of shape ", array.shape(),
+  if (writing && !array->is_writable()) {
+    fail<ValueError>("TypedView", "the array of shape ", array->shape(),
                      " is read-only; view it as const elements, or write to a copy()");
   }
+  if (writing) require_writable("TypedView", array);
 }
 
 NDArray detail::map_lines(LineLoop loop, std::initializer_list<Operand> operands,
-                          std::initializer_list<DType> parameters, DType result, const NDArray* out,
+                          std::initializer_list<DType> parameters, DType result, Destination* out,
                           VectorizeOptions options) {
   constexpr std::string_view operation = "vectorize";
   Input inputs[max_inputs];
@@ -42,7 +43,7 @@ NDArray detail::map_lines(LineLoop loop, std::initializer_list<Operand> operands
     inputs[k] = input_of(operation, operand, wanted, wanted);
   }
   if (out != nullptr) require_broadcast_output(operation, operands, result, *out);
-  NDArray target = out != nullptr ? *out : result_for(operation, operands, result);
+  NDArray target = out != nullptr ? **out : result_for(operation, operands, result);
   // The function's cost is unknown; a few additions is a guess that errs little either way.
   map_elements(loop, {inputs, operands.size()}, result, target, options.parallel ? 4 : 0);
   return target;

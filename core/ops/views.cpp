@@ -11,12 +11,12 @@ namespace ndx {
 namespace {
 
 /// The view whose axis k is axis `sources[k]` of the array, or a new one where that is -1.
-NDArray with_axes(const NDArray& array, const Shape& sources) {
+NDArray with_axes(Viewed array, const Shape& sources) {
   Shape shape;
   Shape strides;
   for (const Index axis : sources) {
-    shape.push_back(axis < 0 ? 1 : array.shape()[axis]);
-    strides.push_back(axis < 0 ? 0 : array.strides()[axis]);
+    shape.push_back(axis < 0 ? 1 : array->shape()[axis]);
+    strides.push_back(axis < 0 ? 0 : array->strides()[axis]);
   }
   return make_view(array, std::move(shape), std::move(strides));
 }
@@ -39,24 +39,24 @@ NDArray broadcast_view(std::string_view operation, const NDArray& array, const S
 
 }  // namespace
 
-NDArray squeeze(const NDArray& array) {
-  return with_axes(array, axes_where(array, [&](int axis) { return array.shape()[axis] != 1; }));
+NDArray squeeze(Viewed array) {
+  return with_axes(array, axes_where(array, [&](int axis) { return array->shape()[axis] != 1; }));
 }
 
-NDArray squeeze(const NDArray& array, const Axes& axes) {
-  const AxisSet dropped("squeeze", axes, array.rank());
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    if (dropped.contains(axis) && array.shape()[axis] != 1) {
-      fail<ShapeError>("squeeze", "axis ", axis, " of shape ", array.shape(), " has size ",
-                       array.shape()[axis], "; name only axes of size 1");
+NDArray squeeze(Viewed array, const Axes& axes) {
+  const AxisSet dropped("squeeze", axes, array->rank());
+  for (int axis = 0; axis < array->rank(); ++axis) {
+    if (dropped.contains(axis) && array->shape()[axis] != 1) {
+      fail<ShapeError>("squeeze", "axis ", axis, " of shape ", array->shape(), " has size ",
+                       array->shape()[axis], "; name only axes of size 1");
     }
   }
   return with_axes(array, axes_where(array, [&](int axis) { return !dropped.contains(axis); }));
 }
 
-NDArray expand_dims(const NDArray& array, const Axes& axes) {
+NDArray expand_dims(Viewed array, const Axes& axes) {
   if (axes.is_all()) fail<ValueError>("expand_dims", "all names no place; list the new axes");
-  Shape sources = filled_shape(array.rank() + rank_of(axes.listed()), -1);
+  Shape sources = filled_shape(array->rank() + rank_of(axes.listed()), -1);
   const AxisSet added("expand_dims", axes, rank_of(sources));
   for (int axis = 0, next = 0; axis < rank_of(sources); ++axis) {
     if (!added.contains(axis)) sources[axis] = next++;
@@ -64,58 +64,58 @@ NDArray expand_dims(const NDArray& array, const Axes& axes) {
   return with_axes(array, sources);
 }
 
-NDArray swapaxes(const NDArray& array, int axis1, int axis2) {
-  Shape sources = resolve_axes("swapaxes", all, array.rank());
-  std::swap(sources[resolve_axis("swapaxes", axis1, array.rank())],
-            sources[resolve_axis("swapaxes", axis2, array.rank())]);
+NDArray swapaxes(Viewed array, int axis1, int axis2) {
+  Shape sources = resolve_axes("swapaxes", all, array->rank());
+  std::swap(sources[resolve_axis("swapaxes", axis1, array->rank())],
+            sources[resolve_axis("swapaxes", axis2, array->rank())]);
   return with_axes(array, sources);
 }
 
-NDArray moveaxis(const NDArray& array, const Axes& source, const Axes& destination) {
-  const Shape from = resolve_axes("moveaxis", source, array.rank());
-  const Shape to = resolve_axes("moveaxis", destination, array.rank());
+NDArray moveaxis(Viewed array, const Axes& source, const Axes& destination) {
+  const Shape from = resolve_axes("moveaxis", source, array->rank());
+  const Shape to = resolve_axes("moveaxis", destination, array->rank());
   if (from.size() != to.size()) {
     fail<ValueError>("moveaxis", "axes ", from, " cannot move to ", to,
                      "; give one destination for each");
   }
-  Shape sources = filled_shape(array.rank(), -1);
+  Shape sources = filled_shape(array->rank(), -1);
   for (std::size_t k = 0; k < from.size(); ++k) sources[to[k]] = from[k];
-  for (int axis = 0; axis < array.rank(); ++axis) {
+  for (int axis = 0; axis < array->rank(); ++axis) {
     if (std::count(from.begin(), from.end(), axis) == 0)
       *std::find(sources.begin(), sources.end(), -1) = axis;
   }
   return with_axes(array, sources);
 }
 
-NDArray flip(const NDArray& array, const Axes& axes) {
-  Shape strides = array.strides();
+NDArray flip(Viewed array, const Axes& axes) {
+  Shape strides = array->strides();
   Index offset = 0;
-  for (const Index axis : resolve_axes("flip", axes, array.rank())) {
-    offset += (array.shape()[axis] - 1) * strides[axis];
+  for (const Index axis : resolve_axes("flip", axes, array->rank())) {
+    offset += (array->shape()[axis] - 1) * strides[axis];
     strides[axis] = -strides[axis];
   }
-  return make_view(array, array.shape(), std::move(strides), offset);
+  return make_view(array, array->shape(), std::move(strides), offset);
 }
 
-NDArray rot90(const NDArray& array, int turns, const Axes& plane) {
-  const Shape axes = resolve_axes("rot90", plane, array.rank());
+NDArray rot90(Viewed array, int turns, const Axes& plane) {
+  const Shape axes = resolve_axes("rot90", plane, array->rank());
   if (axes.size() != 2) fail<ValueError>("rot90", "axes ", axes, " are no plane; give two");
   const auto first = static_cast<int>(axes[0]);
   const auto second = static_cast<int>(axes[1]);
   switch (turns & 3) {
-    case 0: return array();
+    case 0: return subscript_view(array, {});
     case 1: return swapaxes(flip(array, second), first, second);
     case 2: return flip(array, {first, second});
     default: return swapaxes(flip(array, first), first, second);
   }
 }
 
-NDArray diagonal(const NDArray& array, Index offset, int axis1, int axis2) {
-  const Shape plane = resolve_axes("diagonal", {axis1, axis2}, array.rank());
-  const Index rows = array.shape()[plane[0]];
-  const Index columns = array.shape()[plane[1]];
-  const Index row_stride = array.strides()[plane[0]];
-  const Index column_stride = array.strides()[plane[1]];
+NDArray diagonal(Viewed array, Index offset, int axis1, int axis2) {
+  const Shape plane = resolve_axes("diagonal", {axis1, axis2}, array->rank());
+  const Index rows = array->shape()[plane[0]];
+  const Index columns = array->shape()[plane[1]];
+  const Index row_stride = array->strides()[plane[0]];
+  const Index column_stride = array->strides()[plane[1]];
   offset = std::clamp(offset, -rows, columns);
   const Index row = std::max<Index>(-offset, 0);
   const Index column = std::max<Index>(offset, 0);
@@ -135,7 +135,7 @@ const NDArray broadcast_to(const NDArray& array, const Shape& shape) {
   return broadcast_view("broadcast_to", array, shape);
 }
 
-std::vector<NDArray> broadcast_arrays(const std::vector<NDArray>& arrays) {
+ArrayList broadcast_arrays(const std::vector<NDArray>& arrays) {
   Shape shape;
   for (const NDArray& array : arrays)
     shape = broadcast_shapes("broadcast_arrays", shape, array.shape());
@@ -169,16 +169,16 @@ const NDArray sliding_window_view(const NDArray& array, const Shape& window, con
   return make_view(array, std::move(shape), std::move(strides)).read_only();
 }
 
-NDArray align(const NDArray& y, const NDArray& x, const Axes& axes) {
+NDArray align(Viewed y, const NDArray& x, const Axes& axes) {
   const Shape places = resolve_axes("align", axes, x.rank());
-  bool fits = rank_of(places) == y.rank();
+  bool fits = rank_of(places) == y->rank();
   Shape sources = filled_shape(x.rank(), -1);
-  for (int axis = 0; fits && axis < y.rank(); ++axis) {
-    fits = y.shape()[axis] == x.shape()[places[axis]] || y.shape()[axis] == 1;
+  for (int axis = 0; fits && axis < y->rank(); ++axis) {
+    fits = y->shape()[axis] == x.shape()[places[axis]] || y->shape()[axis] == 1;
     sources[places[axis]] = axis;
   }
   if (!fits) {
-    fail<ShapeError>("align", "shape ", y.shape(), " does not go with axes ", places, " of shape ",
+    fail<ShapeError>("align", "shape ", y->shape(), " does not go with axes ", places, " of shape ",
                      x.shape(), "; list one axis of the same size for each of its own");
   }
   return with_axes(y, sources);

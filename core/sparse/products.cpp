@@ -185,9 +185,9 @@ NDArray apply_along(decltype(gather_product) product, const Csr& a, const NDArra
   return as_dtype(axis == 0 ? y : moveaxis(y, 0, axis), dtype);
 }
 
-void store(const NDArray& result, const NDArray& out) {
+void store(const NDArray& result, Destination& out) {
   require_output("matmul", out, result.shape(), result.dtype());
-  out.assign(result);
+  out->assign(result);
 }
 
 }  // namespace
@@ -203,8 +203,8 @@ NDArray matmul(const NDArray& x, const Csr& a) {
   return apply_along(scatter_product, a, x, x.rank() - 1, a.shape()[1]);
 }
 
-void matmul(const Csr& a, const NDArray& x, const NDArray& out) { store(matmul(a, x), out); }
+void matmul(const Csr& a, const NDArray& x, Destination out) { store(matmul(a, x), out); }
 
-void matmul(const NDArray& x, const Csr& a, const NDArray& out) { store(matmul(x, a), out); }
+void matmul(const NDArray& x, const Csr& a, Destination out) { store(matmul(x, a), out); }
 
 }  // namespace ndx::sparse

@@ -92,7 +92,7 @@ NDArray diagonal(const Coo& matrix, Index offset) {
     std::memcpy(bytes_of(result) + std::min(index[0], index[1]) * bytes,
                 bytes_of(matrix.values()) + entry * bytes, bytes);
   }
-  return result;
+  return stand_in(std::move(result));
 }
 
 }  // namespace ndx::sparse

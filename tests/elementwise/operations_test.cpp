@@ -165,12 +165,12 @@ TEST_CASE("every operation gives the same bits in every layout, as input, as out
   struct Unary {
     const char* name;
     NDArray (*fresh)(const NDArray&);
-    void (*into)(const NDArray&, const NDArray&);
+    void (*into)(const NDArray&, Destination);
   };
   struct Binary {
     const char* name;
     NDArray (*fresh)(const Operand&, const Operand&);
-    void (*into)(const Operand&, const Operand&, const NDArray&);
+    void (*into)(const Operand&, const Operand&, Destination);
   };
   const auto check = [](const char* name, DType dtype, auto fresh, auto into) {
     INFO(std::string(name));
@@ -202,8 +202,8 @@ TEST_CASE("every operation gives the same bits in every layout, as input, as out
                          ROW(floor),
                          ROW(ceil),
                          ROW(trunc),
-                         ROW(real),
-                         ROW(imag),
+                         {"real", [](const NDArray& x) { return real(x); }, real},
+                         {"imag", [](const NDArray& x) { return imag(x); }, imag},
                          ROW(conj),
                          ROW(angle),
                          ROW(logical_not),
@@ -240,11 +240,11 @@ TEST_CASE("every operation gives the same bits in every layout, as input, as out
                          ROW(sigmoid),
                          ROW(relu),
                          {"round", [](const NDArray& x) { return round(x, 1); },
-                          [](const NDArray& x, const NDArray& out) { round(x, 1, out); }},
+                          [](const NDArray& x, Destination out) { round(x, 1, out); }},
                          {"clip", [](const NDArray& x) { return clip(x, 0, 0.5); },
-                          [](const NDArray& x, const NDArray& out) { clip(x, 0, 0.5, out); }},
+                          [](const NDArray& x, Destination out) { clip(x, 0, 0.5, out); }},
                          {"where", [](const NDArray& x) { return where(x > 0, x, 2); },
-                          [](const NDArray& x, const NDArray& out) { where(x > 0, x, 2, out); }}};
+                          [](const NDArray& x, Destination out) { where(x > 0, x, 2, out); }}};
   const Binary real_binary[] = {
       ROW(add),         ROW(subtract),   ROW(multiply),    ROW(divide),    ROW(floor_divide),
       ROW(remainder),   ROW(fmod),       ROW(power),       ROW(maximum),   ROW(minimum),
@@ -259,7 +259,7 @@ TEST_CASE("every operation gives the same bits in every layout, as input, as out
       ROW(left_shift),
       ROW(right_shift),
       {"invert", [](const Operand& x, const Operand&) { return ~*x.array(); },
-       [](const Operand& x, const Operand&, const NDArray& out) { invert(*x.array(), out); }}};
+       [](const Operand& x, const Operand&, Destination out) { invert(*x.array(), out); }}};
 #undef ROW
   for (const DType dtype : {DType::float16, DType::float32, DType::float64}) {
     for (const Unary& op : unary) {

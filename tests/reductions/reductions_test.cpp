@@ -326,11 +326,11 @@ TEST_CASE("lists of axes, keepdims and empty axes") {
 TEST_CASE("every reduction writes to any layout, and may overlap its input") {
   struct Reduction {
     NDArray (*fresh)(const NDArray&, const Axes&, ReduceOptions);
-    void (*into)(const NDArray&, const Axes&, ReduceOutput, ReduceOptions);
+    void (*into)(const NDArray&, const Axes&, Destination, ReduceOptions);
   };
   struct Spread {
     NDArray (*fresh)(const NDArray&, const Axes&, VarOptions);
-    void (*into)(const NDArray&, const Axes&, ReduceOutput, VarOptions);
+    void (*into)(const NDArray&, const Axes&, Destination, VarOptions);
   };
   const NDArray values = testing::seeded_values({3, 4, 5}, test::seed());
   const auto check = [&](auto reduction) {

@@ -144,16 +144,24 @@ TEST_CASE("a named selection is an ordinary copy") {
   check_values(a, {4}, {1, 2, 3, 4});
 }
 
-TEST_CASE("what looks like a write either writes or does not compile") {
+TEST_CASE("a named selection lets go of its source") {
+  const auto memory = std::make_shared<std::vector<double>>(std::vector<double>{1, 2, 3, 4});
+  const auto source = [&] { return wrap(memory->data(), {4}, {1}, memory); };
+  const NDArray rows = array({3, 0});
+  const std::vector<Selector> listed{rows};
+  auto by_array = source()[rows];
+  const auto by_list = source()[{{3, 0}}];
+  const Selection by_selectors(source(), listed);
+  CHECK(memory.use_count() == 1);
+  check_values(by_array + by_list + by_selectors, {2}, {12, 3});
+  CHECK_ERROR(ValueError, std::move(by_array) = 0, "would be lost");
+  Selection(source(), listed) = 0;
+  CHECK(*memory == std::vector<double>{0, 2, 3, 0});
+}
+
+TEST_CASE("an assignment to what take gives does not compile") {
   static_assert(COMPILES(a[m] = 1) && COMPILES(a[m] <<= 1) && COMPILES(a[m].assign(1)));
   static_assert(COMPILES(a(0)[m] = 1) && COMPILES(a[m] = a[m]) && COMPILES(a[m][m](0) + 1));
-  static_assert(!COMPILES(a[m](0) = 1) && !COMPILES(a[m](0) += 1) && !COMPILES(a[m](0) = a));
-  static_assert(!COMPILES(a[m](0) = a[m](1)) && !COMPILES(a[m](0)(0) = 1));
-  static_assert(!COMPILES(a[m][m] = 1) && !COMPILES(a[m][m] = a[m]) &&
-                !COMPILES(a[m][{m, m}] *= 2));
-  static_assert(!COMPILES(a[m](0).assign(1)) && !COMPILES(a[m].transpose()(0) = 1));
-  static_assert(!COMPILES(a[m].reshape({-1}) = 1) && !COMPILES(a[m].slice(0) = 1));
-  static_assert(!COMPILES(a[m].template at<double>(0) = 1));
   static_assert(!COMPILES(take(a, m, 0) = 1) && !COMPILES(take_along_axis(a, m, 0) += 1));
   static_assert(!COMPILES(pull_rows(a, 1, {0}) = 1) && !COMPILES(a[0]));
   CHECK(counting({3})[{{2, 1}}][{{0}}].at<double>(0) == 3);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "ndx/array_list.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {
@@ -59,7 +60,7 @@ NDX_API NDArray pad(const NDArray&, const PadWidths&, PadMode = PadMode::constan
 
 /// From a vector, the matrix that has it on diagonal `k` and zeros elsewhere. From a matrix,
 /// diagonal(matrix, k), which is a view.
-NDX_API NDArray diag(const NDArray&, Index k = 0);
+NDX_API NDArray diag(Viewed, Index k = 0);
 /// A copy with zeros above diagonal `k` of the last two axes. A vector stands for every row.
 NDX_API const NDArray tril(const NDArray&, Index k = 0);
 /// The same with zeros below diagonal `k`.
@@ -68,7 +69,7 @@ NDX_API const NDArray triu(const NDArray&, Index k = 0);
 /// Whether the first vector of a meshgrid runs along the columns (xy) or down the rows (ij).
 enum class GridIndexing { xy, ij };
 /// For each vector, its value at every point of the grid that the vectors span.
-NDX_API std::vector<NDArray> meshgrid(const std::vector<NDArray>&, GridIndexing = GridIndexing::xy);
+NDX_API ArrayList meshgrid(const std::vector<NDArray>&, GridIndexing = GridIndexing::xy);
 
 /// The options of moving_windows().
 struct MovingWindowOptions {
@@ -77,7 +78,7 @@ struct MovingWindowOptions {
 };
 /// Copies of the consecutive runs of `rows` x `columns` elements in C order, each of that shape.
 /// A shorter run at the end is left out.
-NDX_API std::vector<NDArray> moving_windows(const NDArray&, Index rows, Index columns,
-                                            MovingWindowOptions = {});
+NDX_API ArrayList moving_windows(const NDArray&, Index rows, Index columns,
+                                 MovingWindowOptions = {});
 
 }  // namespace ndx

@@ -12,15 +12,15 @@ namespace ndx {
 /// NumPy's is mean().
 NDX_API NDArray average(const std::vector<NDArray>&);
 /// The same into `out`, which may be one of the arrays.
-NDX_API void average(const std::vector<NDArray>&, const NDArray& out);
+NDX_API void average(const std::vector<NDArray>&, Destination out);
 
 /// As average(), and then every array becomes the mean as well.
 /// \{
-NDX_API NDArray average_and_propagate(const std::vector<NDArray>&);
-NDX_API void average_and_propagate(const std::vector<NDArray>&, const NDArray& out);
+NDX_API NDArray average_and_propagate(Destinations);
+NDX_API void average_and_propagate(Destinations, Destination out);
 /// \}
 
 /// Adds all the arrays onto what `target` holds.
-NDX_API void accumulate(const NDArray& target, const std::vector<NDArray>&);
+NDX_API void accumulate(Destination target, const std::vector<NDArray>&);
 
 }  // namespace ndx

@@ -33,7 +33,7 @@ struct ModifiedRotation {
 };
 
 /// One backend's BLAS; a small value. The arrays of a call share one dtype: float32, float64,
-/// complex64 or complex128. Vectors have rank 1. The last array is written in place, and may
+/// complex64 or complex128. Vectors have rank 1. Each Destination is written in place, and may
 /// overlap the inputs. With a beta of 0 its old values do not matter, and with an alpha of 0 those
 /// of the inputs do not, except in scal. For real arrays a conjugate changes nothing, so hemv is
 /// symv, gerc is ger, and so on.
@@ -55,19 +55,19 @@ public:
   /// complex.
   Rotation rotg(const Scalar& a, const Scalar& b, std::optional<DType> dtype = {}) const;
   /// (x, y) = (c x + s y, c y - s x). The two must not overlap, here and in rotm and swap.
-  void rot(const NDArray& x, const NDArray& y, double c, double s) const;
+  void rot(Destination x, Destination y, double c, double s) const;
   /// The modified rotation that zeroes the second part of (sqrt(d1) x1, sqrt(d2) y1).
   ModifiedRotation rotmg(double d1, double d2, double x1, double y1, DType = DType::float64) const;
   /// (x, y) = (h11 x + h12 y, h21 x + h22 y), for real vectors.
-  void rotm(const NDArray& x, const NDArray& y, const ModifiedRotation&) const;
+  void rotm(Destination x, Destination y, const ModifiedRotation&) const;
   /// Exchanges the elements of x and y.
-  void swap(const NDArray& x, const NDArray& y) const;
+  void swap(Destination x, Destination y) const;
   /// x = alpha x. As in `x *= alpha`, 0 times NaN is NaN.
-  void scal(const Scalar& alpha, const NDArray& x) const;
+  void scal(const Scalar& alpha, Destination x) const;
   /// y = x.
-  void copy(const NDArray& x, const NDArray& y) const;
+  void copy(const NDArray& x, Destination y) const;
   /// y += alpha x.
-  void axpy(const Scalar& alpha, const NDArray& x, const NDArray& y) const;
+  void axpy(const Scalar& alpha, const NDArray& x, Destination y) const;
   /// The sum of x y, with no conjugate.
   Scalar dot(const NDArray& x, const NDArray& y) const;
   /// The sum of conj(x) y.
@@ -88,64 +88,64 @@ public:
 
   /// y = alpha op(A) x + beta y.
   void gemv(const Scalar& alpha, const NDArray& a, const NDArray& x, const Scalar& beta,
-            const NDArray& y, Transpose = Transpose::none) const;
+            Destination y, Transpose = Transpose::none) const;
   /// gemv for a band. The rows of A follow from the lengths of the vectors.
   void gbmv(const Scalar& alpha, const NDArray& band, Index kl, Index ku, const NDArray& x,
-            const Scalar& beta, const NDArray& y, Transpose = Transpose::none) const;
+            const Scalar& beta, Destination y, Transpose = Transpose::none) const;
   /// y = alpha A x + beta y for a real symmetric A: whole, as a band, or packed.
   /// \{
   void symv(const Scalar& alpha, const NDArray& a, const NDArray& x, const Scalar& beta,
-            const NDArray& y, Uplo) const;
+            Destination y, Uplo) const;
   void sbmv(const Scalar& alpha, const NDArray& band, const NDArray& x, const Scalar& beta,
-            const NDArray& y, Uplo) const;
+            Destination y, Uplo) const;
   void spmv(const Scalar& alpha, const NDArray& packed, const NDArray& x, const Scalar& beta,
-            const NDArray& y, Uplo) const;
+            Destination y, Uplo) const;
   /// \}
   /// The same for a Hermitian A.
   /// \{
   void hemv(const Scalar& alpha, const NDArray& a, const NDArray& x, const Scalar& beta,
-            const NDArray& y, Uplo) const;
+            Destination y, Uplo) const;
   void hbmv(const Scalar& alpha, const NDArray& band, const NDArray& x, const Scalar& beta,
-            const NDArray& y, Uplo) const;
+            Destination y, Uplo) const;
   void hpmv(const Scalar& alpha, const NDArray& packed, const NDArray& x, const Scalar& beta,
-            const NDArray& y, Uplo) const;
+            Destination y, Uplo) const;
   /// \}
   /// x = op(A) x for a triangular A: whole, as a band, or packed.
   /// \{
-  void trmv(const NDArray& a, const NDArray& x, Uplo, Transpose = Transpose::none,
+  void trmv(const NDArray& a, Destination x, Uplo, Transpose = Transpose::none,
             Diagonal = Diagonal::non_unit) const;
-  void tbmv(const NDArray& band, const NDArray& x, Uplo, Transpose = Transpose::none,
+  void tbmv(const NDArray& band, Destination x, Uplo, Transpose = Transpose::none,
             Diagonal = Diagonal::non_unit) const;
-  void tpmv(const NDArray& packed, const NDArray& x, Uplo, Transpose = Transpose::none,
+  void tpmv(const NDArray& packed, Destination x, Uplo, Transpose = Transpose::none,
             Diagonal = Diagonal::non_unit) const;
   /// \}
   /// The same with the inverse of op(A). As in BLAS, nothing checks that A is not singular.
   /// \{
-  void trsv(const NDArray& a, const NDArray& x, Uplo, Transpose = Transpose::none,
+  void trsv(const NDArray& a, Destination x, Uplo, Transpose = Transpose::none,
             Diagonal = Diagonal::non_unit) const;
-  void tbsv(const NDArray& band, const NDArray& x, Uplo, Transpose = Transpose::none,
+  void tbsv(const NDArray& band, Destination x, Uplo, Transpose = Transpose::none,
             Diagonal = Diagonal::non_unit) const;
-  void tpsv(const NDArray& packed, const NDArray& x, Uplo, Transpose = Transpose::none,
+  void tpsv(const NDArray& packed, Destination x, Uplo, Transpose = Transpose::none,
             Diagonal = Diagonal::non_unit) const;
   /// \}
   /// A += alpha x y^T.
-  void ger(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& a) const;
+  void ger(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination a) const;
   /// A += alpha x y^H.
-  void gerc(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& a) const;
+  void gerc(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination a) const;
   /// A += alpha x x^H in one triangle: real and whole, real and packed, then the same for complex.
   /// \{
-  void syr(double alpha, const NDArray& x, const NDArray& a, Uplo) const;
-  void spr(double alpha, const NDArray& x, const NDArray& packed, Uplo) const;
-  void her(double alpha, const NDArray& x, const NDArray& a, Uplo) const;
-  void hpr(double alpha, const NDArray& x, const NDArray& packed, Uplo) const;
+  void syr(double alpha, const NDArray& x, Destination a, Uplo) const;
+  void spr(double alpha, const NDArray& x, Destination packed, Uplo) const;
+  void her(double alpha, const NDArray& x, Destination a, Uplo) const;
+  void hpr(double alpha, const NDArray& x, Destination packed, Uplo) const;
   /// \}
   /// The same for A += alpha x y^H + conj(alpha) y x^H.
   /// \{
-  void syr2(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& a, Uplo) const;
-  void spr2(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& packed,
+  void syr2(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination a, Uplo) const;
+  void spr2(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination packed,
             Uplo) const;
-  void her2(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& a, Uplo) const;
-  void hpr2(const Scalar& alpha, const NDArray& x, const NDArray& y, const NDArray& packed,
+  void her2(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination a, Uplo) const;
+  void hpr2(const Scalar& alpha, const NDArray& x, const NDArray& y, Destination packed,
             Uplo) const;
   /// \}
 
@@ -153,36 +153,36 @@ public:
 
   /// C = alpha op(A) op(B) + beta C.
   void gemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-            const NDArray& c, Transpose op_a = Transpose::none,
+            Destination c, Transpose op_a = Transpose::none,
             Transpose op_b = Transpose::none) const;
   /// gemm for each matrix along the first of the three axes of c. The matrices of a and b
   /// broadcast.
   void gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-                    const NDArray& c, Transpose op_a = Transpose::none,
+                    Destination c, Transpose op_a = Transpose::none,
                     Transpose op_b = Transpose::none) const;
   /// C = alpha A B + beta C, or with B A on the right side, for a symmetric A.
   void symm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-            const NDArray& c, Uplo, Side = Side::left) const;
+            Destination c, Uplo, Side = Side::left) const;
   /// The same for a Hermitian A.
   void hemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-            const NDArray& c, Uplo, Side = Side::left) const;
+            Destination c, Uplo, Side = Side::left) const;
   /// C = alpha op(A) op(A)^T + beta C, in one triangle.
-  void syrk(const Scalar& alpha, const NDArray& a, const Scalar& beta, const NDArray& c, Uplo,
+  void syrk(const Scalar& alpha, const NDArray& a, const Scalar& beta, Destination c, Uplo,
             Transpose = Transpose::none) const;
   /// C = alpha op(A) op(A)^H + beta C, in one triangle.
-  void herk(double alpha, const NDArray& a, double beta, const NDArray& c, Uplo,
+  void herk(double alpha, const NDArray& a, double beta, Destination c, Uplo,
             Transpose = Transpose::none) const;
   /// C = alpha op(A) op(B)^T + alpha op(B) op(A)^T + beta C, in one triangle.
   void syr2k(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
-             const NDArray& c, Uplo, Transpose = Transpose::none) const;
+             Destination c, Uplo, Transpose = Transpose::none) const;
   /// C = alpha op(A) op(B)^H + conj(alpha) op(B) op(A)^H + beta C, in one triangle.
-  void her2k(const Scalar& alpha, const NDArray& a, const NDArray& b, double beta, const NDArray& c,
+  void her2k(const Scalar& alpha, const NDArray& a, const NDArray& b, double beta, Destination c,
              Uplo, Transpose = Transpose::none) const;
   /// B = alpha op(A) B, or alpha B op(A) on the right side, for a triangular A.
-  void trmm(const Scalar& alpha, const NDArray& a, const NDArray& b, Uplo, Side = Side::left,
+  void trmm(const Scalar& alpha, const NDArray& a, Destination b, Uplo, Side = Side::left,
             Transpose = Transpose::none, Diagonal = Diagonal::non_unit) const;
   /// The same with the inverse of op(A). Lapack::trtrs also checks that A is not singular.
-  void trsm(const Scalar& alpha, const NDArray& a, const NDArray& b, Uplo, Side = Side::left,
+  void trsm(const Scalar& alpha, const NDArray& a, Destination b, Uplo, Side = Side::left,
             Transpose = Transpose::none, Diagonal = Diagonal::non_unit) const;
 
 private:

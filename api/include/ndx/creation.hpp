@@ -16,7 +16,8 @@ NDX_API NDArray empty(const Shape&, DType = DType::float64, Order = Order::c);
 NDX_API NDArray zeros(const Shape&, DType = DType::float64, Order = Order::c);
 /// An array of ones.
 NDX_API NDArray ones(const Shape&, DType = DType::float64, Order = Order::c);
-/// An array of one value. A complex value needs a complex dtype.
+/// An array of one value. A complex value needs a complex dtype. Here and below, a number that
+/// the dtype cannot hold is a ValueError.
 NDX_API NDArray full(const Shape&, const Scalar& value, DType = DType::float64, Order = Order::c);
 
 /// As the four above, with the shape, axis order and (unless given) dtype of `model`.
@@ -42,9 +43,9 @@ NDX_API NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& st
                        std::optional<DType> = {});
 
 /// `count` evenly spaced values from `first` to `last`, which is left out if `endpoint` is false.
-/// One point gives `first`. An integer dtype rounds down.
-NDX_API NDArray linspace(double first, double last, Index count, DType = DType::float64,
-                         bool endpoint = true);
+/// One point gives `first`. An integer dtype rounds down, and must hold every value.
+NDX_API NDArray linspace(const Scalar& first, const Scalar& last, Index count,
+                         DType = DType::float64, bool endpoint = true);
 
 namespace detail {
 

@@ -45,7 +45,7 @@ public:
   /// `start`, `start + step`, ... up to but without `stop`.
   NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& step = 1) const;
   /// `count` evenly spaced values from `first` to `last`.
-  NDArray linspace(double first, double last, Index count) const;
+  NDArray linspace(const Scalar& first, const Scalar& last, Index count) const;
   /// A converted copy of an array.
   NDArray array(const NDArray& values) const;
   /// A converted copy of the values, which fill `shape` in this factory's order.

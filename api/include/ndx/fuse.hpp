@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <memory>
 #include <span>
+#include <tuple>
 #include <utility>
 
 #include "ndx/function_ref.hpp"
@@ -21,7 +22,7 @@ public:
 
   FusedProgram();
   /// Traces on the first call with this many arguments. Without `out` it returns a new array.
-  NDArray run(Tracer, std::span<const Operand> arguments, const NDArray* out) const;
+  NDArray run(Tracer, std::span<const Operand> arguments, Destination* out) const;
 
 private:
   struct Traces;
@@ -55,14 +56,15 @@ public:
       constexpr bool is_array[] = {std::is_convertible_v<Arguments, const NDArray&>...};
       static_assert(is_array[count - 1],
                     "the argument after the function's own is the output array");
-      run(std::make_index_sequence<count - 1>{}, operands, operands[count - 1].array());
+      Destination out =
+          std::get<count - 1>(std::forward_as_tuple(std::forward<Arguments>(arguments)...));
+      run(std::make_index_sequence<count - 1>{}, operands, &out);
     }
   }
 
 private:
   template <std::size_t... parameter>
-  NDArray run(std::index_sequence<parameter...>, const Operand* operands,
-              const NDArray* out) const {
+  NDArray run(std::index_sequence<parameter...>, const Operand* operands, Destination* out) const {
     const auto tracer = [this](std::span<const Traced> traced) {
       return detail::as_ending(function_(traced[parameter]...));
     };

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "ndx/array_list.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {
@@ -27,17 +28,15 @@ NDX_API NDArray to_flattened(const std::vector<NDArray>&, Order order = Order::c
 NDX_API NDArray append_bias(const std::vector<NDArray>&);
 
 /// The views at each index of an axis, without that axis.
-NDX_API std::vector<NDArray> unstack(const NDArray&, int axis = 0);
+NDX_API ArrayList unstack(Viewed, int axis = 0);
 /// `count` equal views along an axis, whose size must be a multiple of `count`.
-NDX_API std::vector<NDArray> split(const NDArray&, Index count, int axis = 0);
+NDX_API ArrayList split(Viewed, Index count, int axis = 0);
 /// `count` views along an axis, of which the first ones may be longer by one.
-NDX_API std::vector<NDArray> array_split(const NDArray&, Index count, int axis = 0);
+NDX_API ArrayList array_split(Viewed, Index count, int axis = 0);
 /// The views before, between and after the positions, which are clipped as the ends of a range are.
-NDX_API std::vector<NDArray> split(const NDArray&, const std::vector<Index>& positions,
-                                   int axis = 0);
+NDX_API ArrayList split(Viewed, const std::vector<Index>& positions, int axis = 0);
 /// The same, so that `{3}` is a position and not a count.
-inline std::vector<NDArray> split(const NDArray& array, std::initializer_list<Index> positions,
-                                  int axis = 0) {
+inline ArrayList split(Viewed array, std::initializer_list<Index> positions, int axis = 0) {
   return split(array, std::vector<Index>(positions), axis);
 }
 

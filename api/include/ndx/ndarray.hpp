@@ -12,15 +12,17 @@
 #include "ndx/scalar.hpp"
 #include "ndx/shape.hpp"
 #include "ndx/subscript.hpp"
+#include "ndx/write_watch.hpp"
 
 namespace ndx {
 
+class Destination;
 class Operand;
 class Selection;
-class Selector;
 
 namespace detail {
 struct Access;
+struct Brackets;
 struct Buffer;
 }  // namespace detail
 
@@ -38,15 +40,20 @@ public:
   /// Points a named handle at another array, as `b = a` does in Python.
   NDArray& operator=(const NDArray&) &;
   NDArray& operator=(NDArray&&) & noexcept;
-  /// Writes through an unnamed view: `a(0) = x` is `a(0).assign(x)`. A ValueError if the write
-  /// would be lost: if the target is an unnamed copy from reshape(), ravel() or take(), or a
-  /// view of one that a member gave.
+  /// Writes through an unnamed view: `a(0) = x` is `a(0).assign(x)`. Like every write, it is a
+  /// ValueError if it would be lost; see Destination.
   void operator=(const Operand&) &&;
 
-  /// The size of each axis.
-  const Shape& shape() const { return shape_; }
+  /// The size of each axis. An unnamed array gives a copy, which outlasts it.
+  /// \{
+  const Shape& shape() const& { return shape_; }
+  const Shape shape() const&& { return shape_; }
+  /// \}
   /// The step along each axis, in elements.
-  const Shape& strides() const { return strides_; }
+  /// \{
+  const Shape& strides() const& { return strides_; }
+  const Shape strides() const&& { return strides_; }
+  /// \}
   /// The number of axes, from 0 to max_rank.
   int rank() const { return static_cast<int>(shape_.size()); }
   /// The number of elements.
@@ -81,18 +88,40 @@ public:
   NDArray operator()(std::span<const Subscript>) const&&;
   /// \}
 
-  /// One element, with type and bounds checked. A read-only array needs a const T.
+  /// One element, with type and bounds checked: `a.at<double>(i, j)`. A read-only array needs a
+  /// const T. A statement that changes an unnamed copy through it ends in a ValueError.
+  /// \{
   template <class T, Integer... Indices>
-  T& at(Indices... indices) const {
+  T& at(detail::FirstIndex&& first = {}, Indices... others) const& {
+    const Index indices[] = {first.value, detail::to_index(others)...};
     return *static_cast<T*>(
-        element(dtype_of<T>, !std::is_const_v<T>, {detail::to_index(indices)...}));
+        element(dtype_of<T>, !std::is_const_v<T>, {indices, first.count + sizeof...(others)}));
   }
-  /// The address of element (0, 0, ...), type checked. A read-only array needs a const T.
+  template <class T, Integer... Indices>
+  T& at(detail::FirstIndex&& first = {}, Indices... others) const&& {
+    T& found = at<T>(static_cast<detail::FirstIndex&&>(first), others...);
+    if constexpr (!std::is_const_v<T>) {
+      if (is_unclaimed_copy()) first.start("at", *this, &found);
+    }
+    return found;
+  }
+  /// \}
+  /// The address of element (0, 0, ...), with the checks of at(). It is valid while an array shares
+  /// the memory.
+  /// \{
   template <class T>
-  T* data() const {
+  T* data() const& {
     return static_cast<T*>(typed_data("data", dtype_of<T>, !std::is_const_v<T>));
   }
-  /// The only element, converted.
+  template <class T>
+  T* data(detail::WriteWatch&& watch = {}) const&& {
+    T* first = data<T>();
+    if (!std::is_const_v<T> && is_unclaimed_copy()) watch.start("data", *this);
+    return first;
+  }
+  /// \}
+  /// The only element, converted. A fraction is cut off; a value that T cannot hold is a
+  /// ValueError.
   template <Element T>
   T item() const {
     T value;
@@ -101,7 +130,7 @@ public:
   }
   /// The truth of the only element, so that `if (max(a) > 1)` works.
   explicit operator bool() const { return item<bool>(); }
-  /// The elements in C order, converted.
+  /// The elements in C order, converted as by item().
   template <Element T>
   std::vector<T> to_vector() const {
     constexpr bool packed = std::is_same_v<T, bool>;
@@ -134,7 +163,7 @@ public:
   /// How many such views there are.
   Index tensors_along_dimension(const Axes& kept) const;
 
-  /// The same views of an unnamed array. They pass on its guard against a lost write.
+  /// The same views of an unnamed array. Those of an unnamed copy count as unnamed copies too.
   /// \{
   NDArray reshape(const Shape&, Order = Order::c) const&&;
   NDArray reshape_view(const Shape&, Order = Order::c) const&&;
@@ -156,7 +185,7 @@ public:
   /// Writes `source` to every element, broadcasting it and converting as astype() does. A C++
   /// number that an integer dtype cannot hold is a ValueError.
   void assign(const Operand& source) const&;
-  /// The same through an unnamed view, with the guard of `=` against a lost write.
+  /// The same through an unnamed view.
   void assign(const Operand& source) const&&;
 
   /// In place, as the out form of the operation: the result must fit this shape and kind of dtype.
@@ -172,41 +201,39 @@ public:
   NDArray& operator<<=(const Operand&) &;
   NDArray& operator>>=(const Operand&) &;
   /// \}
-  /// The same through an unnamed view, with the guard of `=` against a lost write.
+  /// The same through an unnamed view.
   /// \{
-  NDArray& operator+=(const Operand& x) && { return lasting_target() += x; }
-  NDArray& operator-=(const Operand& x) && { return lasting_target() -= x; }
-  NDArray& operator*=(const Operand& x) && { return lasting_target() *= x; }
-  NDArray& operator/=(const Operand& x) && { return lasting_target() /= x; }
-  NDArray& operator%=(const Operand& x) && { return lasting_target() %= x; }
-  NDArray& operator&=(const Operand& x) && { return lasting_target() &= x; }
-  NDArray& operator|=(const Operand& x) && { return lasting_target() |= x; }
-  NDArray& operator^=(const Operand& x) && { return lasting_target() ^= x; }
-  NDArray& operator<<=(const Operand& x) && { return lasting_target() <<= x; }
-  NDArray& operator>>=(const Operand& x) && { return lasting_target() >>= x; }
+  NDArray operator+=(const Operand&) &&;
+  NDArray operator-=(const Operand&) &&;
+  NDArray operator*=(const Operand&) &&;
+  NDArray operator/=(const Operand&) &&;
+  NDArray operator%=(const Operand&) &&;
+  NDArray operator&=(const Operand&) &&;
+  NDArray operator|=(const Operand&) &&;
+  NDArray operator^=(const Operand&) &&;
+  NDArray operator<<=(const Operand&) &&;
+  NDArray operator>>=(const Operand&) &&;
   /// \}
 
-  /// Reads or writes by a boolean mask or an index array; see ndx/selection.hpp.
+  /// Reads or writes by a boolean mask or an index array, or over several axes: `a[mask]`,
+  /// `a[{rows, columns}]`, `a[{all, mask}]`. See ndx/selection.hpp.
   /// \{
-  Selection operator[](const NDArray&) const&;
-  Selection operator[](const NDArray&) const&&;
-  /// \}
-  /// The same over several axes: `a[{rows, columns}]`, `a[{all, mask}]`.
-  /// \{
-  Selection operator[](std::initializer_list<Selector>) const&;
-  Selection operator[](std::initializer_list<Selector>) const&&;
+  Selection operator[](detail::Brackets&&) const&;
+  Selection operator[](detail::Brackets&&) const&&;
   /// \}
 
 private:
+  friend class Destination;
   friend struct detail::Access;
 
   NDArray(detail::Buffer*, std::byte* data, DType, Shape&&, Shape&& strides, bool is_view) noexcept;
   NDArray(const Shape& shape, const Shape& strides, Index size, DType dtype)
       : shape_(shape), strides_(strides), size_(size), dtype_(dtype) {}
   NDArray reshaped_copy(const Shape&, Order) const;
-  NDArray& lasting_target();
+  bool is_unclaimed_copy() const { return is_stand_in_ && (is_view_ || is_only_handle()); }
+  bool is_only_handle() const;
   void* typed_data(const char* operation, DType, bool writing) const;
-  void* element(DType, bool writing, std::initializer_list<Index>) const;
+  void* element(DType, bool writing, std::span<const Index>) const;
   void read_item(void* destination, DType) const;
   void read_all(void* destination, DType) const;
 
@@ -218,7 +245,8 @@ private:
   DType dtype_ = DType::float64;
   bool is_view_ = false;
   bool is_writable_ = true;
-  // Marks a copy that its caller may take for a view. Only the members for unnamed arrays read it.
+  // Marks a copy that its caller may take for the original, or a view of one that had no name. It
+  // counts only on an unnamed handle, and a copy of the handle goes without it.
   bool is_stand_in_ = false;
 };
 
@@ -244,7 +272,10 @@ public:
   /// The array, or null for a number.
   const NDArray* array() const { return array_; }
   /// The number, if array() is null.
-  const Scalar& number() const { return number_; }
+  /// \{
+  const Scalar& number() const& { return number_; }
+  Scalar number() const&& { return number_; }
+  /// \}
 
 private:
   friend struct detail::Access;
@@ -254,12 +285,48 @@ private:
   bool is_temporary_ = false;
 };
 
-/// The array into which a reduction writes. Unlike an NDArray it cannot be spelt `{}`, which
-/// therefore always means default options.
-struct ReduceOutput {
-  /// Refers to the array, which must outlive it.
-  ReduceOutput(const NDArray& destination) : array(destination) {}
-  const NDArray& array;  ///< The destination.
+/// An argument that a function writes: any array. It refers to the array, so it is for parameters
+/// only.
+///
+/// A write into an unnamed copy would be lost, so the function throws a ValueError. Such copies
+/// come from `a[...]`, take(), take_along_axis(), pull_rows(), flatten(), astype(), tril(), triu()
+/// and roll(), and from reshape(), ravel() and diag() where they cannot give a view. Their unnamed
+/// views count too. A copy that has a name, or that copy() made, is the caller's to write.
+class Destination {
+public:
+  /// An array that has a name.
+  Destination(const NDArray& array) : array_(&array) {}
+  /// One that has none.
+  Destination(const NDArray&& array)
+      : array_(&array), is_unnamed_copy_(array.is_unclaimed_copy()) {}
+
+  /// The array.
+  /// \{
+  const NDArray& operator*() const { return *array_; }
+  const NDArray* operator->() const { return array_; }
+  operator const NDArray&() const { return *array_; }
+  /// \}
+  /// Whether a write would be lost.
+  bool is_unnamed_copy() const { return is_unnamed_copy_; }
+
+private:
+  const NDArray* array_;
+  bool is_unnamed_copy_ = false;
+};
+
+/// An argument of which a function gives views. They may be written, so they need to know the same.
+using Viewed = Destination;
+
+/// An argument that lists arrays to write.
+struct Destinations {
+  /// Refers to the arrays between the braces, or to those of a vector.
+  /// \{
+  Destinations(std::initializer_list<Destination> arrays) : list(arrays) {}
+  Destinations(const std::vector<NDArray>& arrays) : list(arrays.begin(), arrays.end()) {}
+  NDX_API Destinations(const std::vector<NDArray>&& arrays);
+  /// \}
+
+  std::vector<Destination> list;  ///< In the order given.
 };
 
 /// Whether the two have an element's memory in common. Exact, except that strides contrived to

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <concepts>
+#include <initializer_list>
 #include <string_view>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace ndx {
 NDX_API NDArray matmul(const NDArray& a, const NDArray& b);
 /// The same into a writable view of the result's shape, to whose dtype the result converts within
 /// its kind. It may overlap the operands.
-NDX_API void matmul(const NDArray& a, const NDArray& b, const NDArray& out);
+NDX_API void matmul(const NDArray& a, const NDArray& b, Destination out);
 
 /// Sums products over the last axis of a and the last but one of b, or its only one. An array of
 /// rank 0 just multiplies, here and in inner.
@@ -40,16 +41,24 @@ NDX_API NDArray tensordot(const NDArray& a, const NDArray& b, const Axes& a_axes
 /// The sum along a diagonal of two axes, above the main one if `offset` is positive.
 NDX_API NDArray trace(const NDArray&, Index offset = 0, int axis1 = 0, int axis2 = 1);
 /// A view with the last two axes exchanged.
-NDX_API NDArray matrix_transpose(const NDArray&);
+NDX_API NDArray matrix_transpose(Viewed);
 
 /// Einstein summation, such as "ij,jk->ik", with `...`, repeated labels and implicit output. The
 /// operands are contracted in pairs by matmul, in an order that saves work. With one operand and
 /// nothing to sum, the result is a view.
 NDX_API NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands);
 /// The same, with the operands listed.
+/// \{
+NDX_API NDArray einsum(std::string_view subscripts, Viewed operand);
 template <std::convertible_to<NDArray>... Arrays>
-NDArray einsum(std::string_view subscripts, const Arrays&... operands) {
+requires(sizeof...(Arrays) != 1) NDArray
+    einsum(std::string_view subscripts, const Arrays&... operands) {
   return einsum(subscripts, std::vector<NDArray>{NDArray(operands)...});
 }
+inline NDArray einsum(std::string_view subscripts, std::initializer_list<Viewed> operands) {
+  if (operands.size() == 1) return einsum(subscripts, *operands.begin());
+  return einsum(subscripts, std::vector<NDArray>(operands.begin(), operands.end()));
+}
+/// \}
 
 }  // namespace ndx

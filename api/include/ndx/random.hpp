@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <vector>
 
@@ -48,58 +49,61 @@ public:
 
   /// Evenly from `low` up to but without `high`, even after rounding to the dtype.
   NDArray uniform(const Shape&, double low = 0, double high = 1, DType = DType::float64);
-  void fill_uniform(const NDArray& out, double low = 0, double high = 1);
+  void fill_uniform(Destination out, double low = 0, double high = 1);
   /// The normal distribution.
   NDArray normal(const Shape&, double mean = 0, double stddev = 1, DType = DType::float64);
-  void fill_normal(const NDArray& out, double mean = 0, double stddev = 1);
+  void fill_normal(Destination out, double mean = 0, double stddev = 1);
   /// As normal(), but a value more than two deviations from the mean is drawn again.
   NDArray truncated_normal(const Shape&, double mean = 0, double stddev = 1,
                            DType = DType::float64);
-  void fill_truncated_normal(const NDArray& out, double mean = 0, double stddev = 1);
+  void fill_truncated_normal(Destination out, double mean = 0, double stddev = 1);
   /// The exponential of normal() with these parameters.
   NDArray lognormal(const Shape&, double mean = 0, double stddev = 1, DType = DType::float64);
-  void fill_lognormal(const NDArray& out, double mean = 0, double stddev = 1);
+  void fill_lognormal(Destination out, double mean = 0, double stddev = 1);
 
   /// 1 with probability `p`, and otherwise 0, in any dtype.
   NDArray bernoulli(const Shape&, double p = 0.5, DType = DType::boolean);
-  void fill_bernoulli(const NDArray& out, double p = 0.5);
+  void fill_bernoulli(Destination out, double p = 0.5);
   /// The successes in `trials` (at most 10^12) tries of probability `p`.
   NDArray binomial(const Shape&, Index trials, double p, DType = DType::int64);
-  void fill_binomial(const NDArray& out, Index trials, double p);
+  void fill_binomial(Destination out, Index trials, double p);
   /// Whole numbers, evenly from `low` up to but without `high`. The dtype must hold them all
   /// exactly, here and in binomial(), and does not change the values.
   NDArray integers(const Shape&, Index low, Index high, DType = DType::int64);
-  void fill_integers(const NDArray& out, Index low, Index high);
+  void fill_integers(Destination out, Index low, Index high);
   /// Evenly over every value of an integer dtype.
   NDArray bits(const Shape&, DType = DType::uint32);
-  void fill_bits(const NDArray& out);
+  void fill_bits(Destination out);
 
   /// Picks from 0 to n - 1, as int64.
   NDArray choice(Index n, const Shape&, const ChoiceOptions& = {});
   /// Picks slices along the first axis of `items`, which the shape replaces.
   NDArray choice(const NDArray& items, const Shape&, const ChoiceOptions& = {});
   /// The same into `out`, whose last axes are those of a slice.
-  void fill_choice(const NDArray& out, const NDArray& items, const ChoiceOptions& = {});
+  void fill_choice(Destination out, const NDArray& items, const ChoiceOptions& = {});
 
   /// 0 to n - 1 in random order, as int64.
   NDArray permutation(Index n);
   /// A copy with the slices along the first axis in random order.
   NDArray permutation(const NDArray&);
   /// Writes 0 to size() - 1 in random order.
-  void fill_permutation(const NDArray& out);
+  void fill_permutation(Destination out);
 
   /// Shuffles the slices along the first axis, in place.
-  void shuffle(const NDArray&);
+  void shuffle(Destination);
   /// Shuffles the tensors along the `kept` axes in place, with one permutation for all the arrays,
   /// which must have equally many.
-  void shuffle(const std::vector<NDArray>&, const Axes& kept);
+  void shuffle(Destinations, const Axes& kept);
   /// The same with axes of its own for each array: `shuffle({{images, {1, 2}}, {labels, {}}})`.
+  /// \{
+  void shuffle(std::initializer_list<ShuffleTarget>);
   void shuffle(const std::vector<ShuffleTarget>&);
+  /// \}
 
   /// A real matrix whose rows or columns, whichever are fewer, are orthonormal, drawn evenly from
   /// all such and multiplied by `gain`. Axes after the first count as one.
   NDArray orthogonal(const Shape&, double gain = 1, DType = DType::float64);
-  void fill_orthogonal(const NDArray& out, double gain = 1);
+  void fill_orthogonal(Destination out, double gain = 1);
 
 private:
   detail::DrawKey next_key();
@@ -109,7 +113,8 @@ private:
   std::uint64_t calls_ = 0;
 };
 
-/// The process's generator. It differs from run to run until `default_random().seed(n)` is called.
+/// The process's generator. It differs from run to run, and in each forked child, until
+/// `default_random().seed(n)` is called.
 NDX_API Random& default_random();
 /// `default_random().uniform(shape, 0, 1, dtype)`.
 NDX_API NDArray rand(const Shape&, DType = DType::float64);

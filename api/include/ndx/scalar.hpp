@@ -41,11 +41,11 @@ public:
   /// boolean, int64, float64 or complex128; uint64 only for a value that int64 cannot hold.
   DType dtype() const { return dtype_; }
 
-  /// The value, converted as NDArray::astype converts.
+  /// The value, converted as NDArray::item converts.
   template <Element T>
   T item() const {
     T result;
-    store(&result, dtype_of<T>);
+    read_item(&result, dtype_of<T>);
     return result;
   }
   /// The same as item().
@@ -54,10 +54,13 @@ public:
     return item<T>();
   }
 
-  /// Writes the value to `element` as one element of `dtype`, converted as by item().
+  /// Writes the value to `element` as one element of `dtype`, converted as NDArray::astype
+  /// converts.
   void store(void* element, DType dtype) const;
 
 private:
+  void read_item(void* element, DType dtype) const;
+
   DType dtype_;
   union {
     double parts[2];

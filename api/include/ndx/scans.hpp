@@ -8,16 +8,16 @@ namespace ndx {
 
 /// The running sum, with the dtypes of sum. Floats accumulate in double precision, here and below.
 NDX_API NDArray cumsum(const NDArray&, int axis);
-NDX_API void cumsum(const NDArray&, int axis, ReduceOutput out);
+NDX_API void cumsum(const NDArray&, int axis, Destination out);
 /// The running product.
 NDX_API NDArray cumprod(const NDArray&, int axis);
-NDX_API void cumprod(const NDArray&, int axis, ReduceOutput out);
+NDX_API void cumprod(const NDArray&, int axis, Destination out);
 /// The running sum, skipping NaN.
 NDX_API NDArray nancumsum(const NDArray&, int axis);
-NDX_API void nancumsum(const NDArray&, int axis, ReduceOutput out);
+NDX_API void nancumsum(const NDArray&, int axis, Destination out);
 /// The running product, skipping NaN.
 NDX_API NDArray nancumprod(const NDArray&, int axis);
-NDX_API void nancumprod(const NDArray&, int axis, ReduceOutput out);
+NDX_API void nancumprod(const NDArray&, int axis, Destination out);
 
 /// The same over all the elements in C order, as a vector.
 /// \{
@@ -29,6 +29,6 @@ NDX_API NDArray nancumprod(const NDArray&);
 
 /// Each element less the one before it, `n` times over; for booleans, whether they differ.
 NDX_API NDArray diff(const NDArray&, int n = 1, int axis = -1);
-NDX_API void diff(const NDArray&, int n, int axis, ReduceOutput out);
+NDX_API void diff(const NDArray&, int n, int axis, Destination out);
 
 }  // namespace ndx

@@ -142,7 +142,10 @@ public:
   /// Whether this is ndx::all, which lists nothing.
   bool is_all() const { return is_all_; }
   /// The axes as they were given.
-  const Shape& listed() const { return listed_; }
+  /// \{
+  const Shape& listed() const& { return listed_; }
+  const Shape listed() const&& { return listed_; }
+  /// \}
 
 private:
   Shape listed_;

@@ -18,7 +18,7 @@ NDX_API NDArray sort(const NDArray&, int axis = -1, SortOptions = {});
 NDX_API NDArray argsort(const NDArray&, int axis = -1, SortOptions = {});
 /// Sorts each tensor along the `kept` axes in place, into the C order of its indices; by default,
 /// the whole array. One axis gives NumPy's `a.sort(axis)`.
-NDX_API void sort_in_place(const NDArray&, const Axes& kept = all, SortOptions = {});
+NDX_API void sort_in_place(Destination, const Axes& kept = all, SortOptions = {});
 
 /// Options of top_k.
 struct TopKOptions {

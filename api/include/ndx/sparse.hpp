@@ -40,7 +40,10 @@ public:
   /// \}
 
   /// The size of each axis, as if it were dense.
-  const Shape& shape() const { return shape_; }
+  /// \{
+  const Shape& shape() const& { return shape_; }
+  const Shape shape() const&& { return shape_; }
+  /// \}
   /// The number of axes.
   int rank() const { return static_cast<int>(shape_.size()); }
   /// The type of the stored values.
@@ -48,9 +51,15 @@ public:
   /// The number of stored entries, zeros among them included.
   Index nnz() const { return values_.size(); }
   /// The stored values, read-only.
-  const NDArray& values() const { return values_; }
+  /// \{
+  const NDArray& values() const& { return values_; }
+  const NDArray values() const&& { return values_; }
+  /// \}
   /// Their coordinates, as read-only int64 of shape (nnz, rank).
-  const NDArray& indices() const { return indices_; }
+  /// \{
+  const NDArray& indices() const& { return indices_; }
+  const NDArray indices() const&& { return indices_; }
+  /// \}
 
   /// One element, converted; 0 if it is not stored. Negative indices count from the end.
   template <Element T, Integer... Indices>
@@ -113,7 +122,10 @@ public:
   /// \}
 
   /// The size of each axis, as if it were dense.
-  const Shape& shape() const { return shape_; }
+  /// \{
+  const Shape& shape() const& { return shape_; }
+  const Shape shape() const&& { return shape_; }
+  /// \}
   /// Always 2.
   int rank() const { return 2; }
   /// The type of the stored values.
@@ -121,11 +133,20 @@ public:
   /// The number of stored entries, zeros among them included.
   Index nnz() const { return values_.size(); }
   /// The stored values, read-only.
-  const NDArray& values() const { return values_; }
+  /// \{
+  const NDArray& values() const& { return values_; }
+  const NDArray values() const&& { return values_; }
+  /// \}
   /// Their columns, as read-only int64.
-  const NDArray& columns() const { return columns_; }
+  /// \{
+  const NDArray& columns() const& { return columns_; }
+  const NDArray columns() const&& { return columns_; }
+  /// \}
   /// Where each row starts, and then nnz(), as read-only int64.
-  const NDArray& pointers() const { return pointers_; }
+  /// \{
+  const NDArray& pointers() const& { return pointers_; }
+  const NDArray pointers() const&& { return pointers_; }
+  /// \}
 
   /// One element, converted; 0 if it is not stored. Negative indices count from the end.
   template <Element T, Integer Row, Integer Column>
@@ -212,8 +233,8 @@ NDX_API NDArray operator-(const NDArray&, const Coo&);
 NDX_API NDArray matmul(const Csr&, const NDArray&);
 NDX_API NDArray matmul(const NDArray&, const Csr&);
 /// The same into a writable view of the result's shape, which may overlap the operand.
-NDX_API void matmul(const Csr&, const NDArray&, const NDArray& out);
-NDX_API void matmul(const NDArray&, const Csr&, const NDArray& out);
+NDX_API void matmul(const Csr&, const NDArray&, Destination out);
+NDX_API void matmul(const NDArray&, const Csr&, Destination out);
 /// The sparse product. Results that are 0 are not stored.
 NDX_API Csr matmul(const Csr&, const Csr&);
 /// The same after to_csr(); convert once if there are many products.

@@ -14,10 +14,10 @@ namespace ndx {
 
 /// The median of real values, with the dtypes of mean; NaN if there is a NaN, or nothing.
 NDX_API NDArray median(const NDArray&, const Axes& = all, ReduceOptions = {});
-NDX_API void median(const NDArray&, const Axes&, ReduceOutput out, ReduceOptions = {});
+NDX_API void median(const NDArray&, const Axes&, Destination out, ReduceOptions = {});
 /// The median, skipping NaN.
 NDX_API NDArray nanmedian(const NDArray&, const Axes& = all, ReduceOptions = {});
-NDX_API void nanmedian(const NDArray&, const Axes&, ReduceOutput out, ReduceOptions = {});
+NDX_API void nanmedian(const NDArray&, const Axes&, Destination out, ReduceOptions = {});
 
 /// One fraction from 0 to 1, or a list or an array of them, whose axes then lead the result's.
 struct Quantiles {
@@ -43,18 +43,18 @@ struct QuantileOptions {
 /// The value below which the fraction `q` of the real values lies; otherwise as median.
 NDX_API NDArray quantile(const NDArray&, const Quantiles& q, const Axes& = all,
                          QuantileOptions = {});
-NDX_API void quantile(const NDArray&, const Quantiles& q, const Axes&, ReduceOutput out,
+NDX_API void quantile(const NDArray&, const Quantiles& q, const Axes&, Destination out,
                       QuantileOptions = {});
 /// The quantile, skipping NaN.
 NDX_API NDArray nanquantile(const NDArray&, const Quantiles& q, const Axes& = all,
                             QuantileOptions = {});
-NDX_API void nanquantile(const NDArray&, const Quantiles& q, const Axes&, ReduceOutput out,
+NDX_API void nanquantile(const NDArray&, const Quantiles& q, const Axes&, Destination out,
                          QuantileOptions = {});
 
 /// Options of histogram.
 struct HistogramOptions {
   /// The outer edges of equal bins; by default, the least and the greatest value.
-  std::optional<std::pair<double, double>> range = none;
+  std::optional<std::pair<Scalar, Scalar>> range = none;
   std::optional<NDArray> weights = none;  ///< What each element counts for, in the array's shape.
   bool density = false;                   ///< Whether to scale so that the integral is 1.
 };

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "ndx/array_list.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {
@@ -57,7 +58,12 @@ public:
   /// How many there are.
   Index size() const { return size_; }
   /// The view `array.tensor_along_dimension(i, kept)`.
-  NDArray operator[](Index i) const { return array_.tensor_along_dimension(i, kept_); }
+  /// \{
+  NDArray operator[](Index i) const& { return array_.tensor_along_dimension(i, kept_); }
+  NDArray operator[](Index i) const&& {
+    return static_cast<const NDArray&&>(array_).tensor_along_dimension(i, kept_);
+  }
+  /// \}
   /// The ends of the walk, in C order of the other axes.
   /// \{
   iterator begin() const { return {*this, 0}; }
@@ -71,19 +77,17 @@ private:
 };
 
 /// The view of the ith line along an axis.
-inline NDArray vector_along_dimension(const NDArray& array, Index i, int kept_axis) {
-  return array.tensor_along_dimension(i, kept_axis);
-}
+NDX_API NDArray vector_along_dimension(Viewed, Index i, int kept_axis);
 
 /// Copies of all the tensors, in order.
-NDX_API std::vector<NDArray> tear(const NDArray&, const Axes& kept);
+NDX_API ArrayList tear(const NDArray&, const Axes& kept);
 
 /// A copy of the listed rows (`kept_axis` 1) or columns (0) of a matrix. Indices may repeat.
 NDX_API const NDArray pull_rows(const NDArray&, int kept_axis, const std::vector<Index>& indices,
                                 Order = Order::c);
 /// The same into `out`, which has the shape of that copy.
 NDX_API void pull_rows(const NDArray&, int kept_axis, const std::vector<Index>& indices,
-                       const NDArray& out);
+                       Destination out);
 
 /// How scatter_update() combines a tensor t with its update u. The reverse forms are
 /// u - t and u / t.
@@ -91,7 +95,7 @@ enum class ScatterOp { add, subtract, multiply, divide, reverse_subtract, revers
 
 /// Combines tensor `indices[k]` of `target` with tensor k of `updates`, in the order of the list,
 /// so that repeats accumulate. Dtypes are as for `+=` and assign(). A bad index changes nothing.
-NDX_API void scatter_update(ScatterOp, const NDArray& target, const NDArray& indices,
+NDX_API void scatter_update(ScatterOp, Destination target, const NDArray& indices,
                             const NDArray& updates, const Axes& kept);
 
 /// For a `tensor` of shape (k, n, n), the k values x' tensor(i) x. A vector x gives a vector, and a

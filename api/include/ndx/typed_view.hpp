@@ -18,7 +18,7 @@ inline constexpr int any_rank = -1;
 
 namespace detail {
 
-NDX_API void check_typed_view(const NDArray&, DType, int rank, bool writing);
+NDX_API void check_typed_view(Destination, DType, int rank, bool writing);
 
 /// Where the nth line along the last axis starts, in elements.
 inline Index line_offset(const NDArray& array, Index line) {
@@ -117,14 +117,14 @@ public:
   /// Random-access, in C order whatever the layout.
   using iterator = ElementIterator<T, Rank>;
 
-  /// Another dtype is a DTypeError, and another rank a ShapeError. A read-only array is a
-  /// ValueError unless T is const.
-  [[gnu::always_inline]] explicit TypedView(const NDArray& array) {
+  /// Another dtype is a DTypeError, and another rank a ShapeError. A read-only array or an unnamed
+  /// copy is a ValueError unless T is const.
+  [[gnu::always_inline]] explicit TypedView(Viewed array) {
     detail::check_typed_view(array, dtype_of<T>, Rank, !std::is_const_v<T>);
-    data_ = array.data<T>();
-    is_contiguous_ = array.is_contiguous();
+    data_ = array->data<T>();
+    is_contiguous_ = array->is_contiguous();
     copy_axes(array, std::make_index_sequence<stored_axes>());
-    array_ = new NDArray(array);
+    array_ = new NDArray(*array);
   }
   /// Views the same elements as the other; none is copied or written.
   /// \{
@@ -164,7 +164,10 @@ public:
     return Rank > 0 ? sizes_[axis] : array_->shape()[static_cast<std::size_t>(axis)];
   }
   /// The array that this views.
-  const NDArray& array() const { return *array_; }
+  /// \{
+  const NDArray& array() const& { return *array_; }
+  NDArray array() const&& { return *array_; }
+  /// \}
 
   /// The ends of the elements, in C order.
   /// \{

@@ -23,7 +23,7 @@ namespace detail {
 using LineLoop = FunctionRef<void(const void* const* inputs, void* output, Index count)>;
 
 NDX_API NDArray map_lines(LineLoop, std::initializer_list<Operand>,
-                          std::initializer_list<DType> parameters, DType result, const NDArray* out,
+                          std::initializer_list<DType> parameters, DType result, Destination* out,
                           VectorizeOptions);
 
 template <class>
@@ -49,13 +49,13 @@ public:
     return run({operands...}, nullptr, std::index_sequence_for<Parameters...>());
   }
   /// The out form. If the function throws, `out` may be partly written.
-  void operator()(detail::OperandFor<Parameters>... operands, const NDArray& out) const {
+  void operator()(detail::OperandFor<Parameters>... operands, Destination out) const {
     run({operands...}, &out, std::index_sequence_for<Parameters...>());
   }
 
 private:
   template <std::size_t... k>
-  NDArray run(std::initializer_list<Operand> operands, const NDArray* out,
+  NDArray run(std::initializer_list<Operand> operands, Destination* out,
               std::index_sequence<k...>) const {
     const auto loop = [this](const void* const* inputs, void* output, Index count) {
       run_line(static_cast<Result*>(output), count, static_cast<const Parameters*>(inputs[k])...);

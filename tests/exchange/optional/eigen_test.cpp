@@ -1,7 +1,7 @@
 // Arrays as Eigen's matrices, and back.
 #include "ndx/eigen.hpp"
 
-#include "ndx/creation.hpp"
+#include "ndx/ndx.hpp"
 #include "ndx/testing.hpp"
 #include "support/errors.hpp"
 #include "support/plain.hpp"
@@ -11,7 +11,7 @@ using namespace ndx::test;
 using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 TEST_CASE("Eigen sees the elements of any layout") {
-  for (const auto& layout : testing::layouts({3, 4}, 1)) {
+  for (const auto& layout : testing::layouts_of(testing::seeded_values({3, 4}, 1))) {
     INFO(layout.recipe);
     const NDArray& a = layout.array;
     const Eigen::MatrixXd copy = as_eigen<const Eigen::MatrixXd>(a);
@@ -25,6 +25,52 @@ TEST_CASE("Eigen sees the elements of any layout") {
       }
     }
   }
+}
+
+TEST_CASE("a Ref and a product see every layout rightly, or it is refused") {
+  using AnyMatrix =
+      Eigen::Ref<const Eigen::MatrixXd, 0, Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>>;
+  int refused = 0;
+  for (const Shape& shape : {Shape{3, 4}, Shape{1, 4}, Shape{3, 1}, Shape{20, 30}}) {
+    for (const auto& layout : testing::layouts(shape, 1)) {
+      INFO(layout.recipe);
+      const NDArray& a = layout.array;
+      if ((a.strides()[0] == 0 && shape[0] > 1) || (a.strides()[1] == 0 && shape[1] > 1)) {
+        CHECK_ERROR(ValueError, as_eigen<const Eigen::MatrixXd>(a), "as_eigen", "copy()");
+        ++refused;
+        continue;
+      }
+      const auto map = as_eigen<const Eigen::MatrixXd>(a);
+      CHECK(array_equal(from_eigen(Eigen::MatrixXd(AnyMatrix(map))), a));
+      CHECK(array_equal(from_eigen(Eigen::MatrixXd(Eigen::Ref<const Eigen::MatrixXd>(map))), a));
+      const auto row = as_eigen<const Eigen::VectorXd>(a(0));
+      CHECK(allclose(from_eigen(Eigen::VectorXd(map * row)), sum(a * a(0), 1)));
+      CHECK(allclose(from_eigen(Eigen::MatrixXd(map * map.transpose())),
+                     sum(a(all, new_axis) * a, 2)));
+    }
+  }
+  CHECK(refused > 0);
+}
+
+TEST_CASE("a map keeps a temporary array alive, and so does an array of the map") {
+  const auto memory = std::make_shared<std::vector<double>>(4, 2.0);
+  const auto source = [&] { return wrap(memory->data(), {2, 2}, {2, 1}, memory); };
+  const auto map = as_eigen<Eigen::MatrixXd>(source());
+  CHECK(memory.use_count() == 2);
+  const NDArray back = from_eigen(as_eigen<Eigen::MatrixXd>(source()));
+  CHECK(memory.use_count() == 3);
+  auto doubled = as_eigen<Eigen::MatrixXd>(back + back);
+  CHECK(holds(zeros({2, 2}), {2, 2}, {0, 0, 0, 0}));
+  CHECK(doubled.sum() == 16);
+  as_eigen<Eigen::MatrixXd>(back) = doubled;
+  CHECK(map.sum() == 16);
+}
+
+TEST_CASE("Eigen reads an unnamed copy, and its write to one is refused") {
+  const NDArray a = eye(2);
+  CHECK(as_eigen<Eigen::MatrixXd>(a[{{1}}]).sum() == 1);
+  CHECK_ERROR(ValueError, as_eigen<Eigen::MatrixXd>(a[{{1}}]).setZero(), "as_eigen",
+              "would be lost");
 }
 
 TEST_CASE("Eigen writes through to the array") {

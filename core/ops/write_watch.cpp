@@ -1,0 +1,36 @@
+#include "ndx/write_watch.hpp"
+
+#include <cstring>
+#include <exception>
+#include <memory>
+
+#include "array/access.hpp"
+
+namespace ndx {
+
+struct detail::WriteWatch::State {
+  const char* operation;
+  Shape shape;
+  NDArray watched;
+  NDArray before;
+  int exceptions = std::uncaught_exceptions();
+};
+
+void detail::WriteWatch::start(const char* operation, const NDArray& copy, void* element) {
+  if (copy.size() == 0) return;
+  const NDArray watched = element != nullptr ? Access::view(copy, static_cast<std::byte*>(element),
+                                                            copy.dtype(), {}, {})
+                                             : copy;
+  state_ = new State{operation, copy.shape(), watched, watched.copy()};
+}
+
+void detail::WriteWatch::finish() {
+  const std::unique_ptr<const State> state(state_);
+  if (std::uncaught_exceptions() > state->exceptions) return;
+  const NDArray after = state->watched.ravel();
+  if (std::memcmp(bytes_of(after), bytes_of(state->before),
+                  after.size() * itemsize(after.dtype())) != 0)
+    refuse_lost_write(state->operation, state->shape);
+}
+
+}  // namespace ndx
