@@ -356,10 +356,14 @@ private:
             : parse_cell(cell, options.decimal, options.thousands, options.dtype, element);
     if (parsed == Parsed::number) return;
     if (!starts_like_number(cell)) require_all_cells(row, line);
-    const bool may_be_name = line == head_.data_line && head_.header_line == 0;
-    fail_at(input_, head_, line, column + 1,
-            complaint(cell, parsed, options) +
-                (may_be_name ? ". If the row holds names, set the option header to true" : ""));
+    std::string problem = complaint(cell, parsed, options);
+    if (line == head_.data_line && head_.header_line == 0) {
+      problem += ". If the row holds names, set the option header to true";
+    } else if (line == head_.data_line && cell == "-" && line >= head_.title.numbers_line &&
+               !asks_for_header(options)) {
+      problem += text(". If the row holds units, set the option skip_rows to ", line);
+    }
+    fail_at(input_, head_, line, column + 1, problem);
   }
 
   void parse(const Part& part, const NDArray& values) const {

@@ -120,12 +120,17 @@ Census take_census(const Row& row, const CsvOptions& options) {
 }
 
 Title find_title(std::span<const Row> rows, const CsvOptions& options) {
-  const auto named = std::find_if(rows.begin(), rows.end(),
-                                  [&](const Row& row) { return has_named_columns(row, options); });
-  if (named != rows.begin() && named != rows.end()) return {named->line - 1, named->last_line + 1};
-
   std::vector<Census> found;
   for (const Row& row : rows) found.push_back(take_census(row, options));
+  // Names that are asked for tell the header from any title, whatever the other columns hold.
+  const Row* named = nullptr;
+  for (std::size_t i = 0; i < rows.size() && !options.named_columns.empty(); ++i) {
+    if (named != nullptr && found[i].numbers > 0) break;
+    if (has_named_columns(rows[i], options)) named = &rows[i];
+  }
+  if (named == rows.data()) return {};
+  if (named != nullptr) return {named->line - 1, named->last_line + 1};
+
   const Index width = width_of_data(found);
   if (width == 0) return {};
   Index start = 0;

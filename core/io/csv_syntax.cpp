@@ -42,6 +42,17 @@ bool remove_thousands(std::string& number, char mark) {
   return true;
 }
 
+/// Whether the cell is a number in the full-width characters of East Asian keyboards.
+bool is_full_width_number(std::string_view cell) {
+  constexpr std::string_view characters =
+      "\uFF0B\uFF0C\uFF0D\uFF0E\uFF10\uFF11\uFF12\uFF13\uFF14\uFF15\uFF16\uFF17\uFF18\uFF19";
+  constexpr std::size_t width = 3;
+  for (std::size_t at = 0; at < cell.size(); at += width) {
+    if (characters.find(cell.substr(at, width)) == nowhere) return false;
+  }
+  return !cell.empty();
+}
+
 bool needs_apostrophe(std::string_view name) {
   name = without_blanks(name.substr(std::min(name.find_first_not_of('\''), name.size())));
   return !name.empty() && (is_one_of(name[0], "=+-@\r\n") || !is_word(name) || is_number(name));
@@ -199,7 +210,7 @@ bool starts_like_number(std::string_view cell) {
 bool is_word(std::string_view cell) {
   constexpr std::string_view gaps[] = {"NA",   "N/A", "n/a", "NULL", "null",
                                        "None", "-",   "?",   ".",    ".."};
-  return !starts_like_number(cell) && !is_overflow(cell) &&
+  return !starts_like_number(cell) && !is_overflow(cell) && !is_full_width_number(cell) &&
          std::count(std::begin(gaps), std::end(gaps), cell) == 0;
 }
 

@@ -15,6 +15,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   } catch (const ndx::IoError&) {
     return 0;
   }
+  if (matrix.rank() == 1) matrix = matrix(ndx::all, ndx::new_axis);
   const auto* index = matrix.indices().data<const ndx::Index>();
   std::pair<ndx::Index, ndx::Index> before{0, -1};
   for (ndx::Index entry = 0; entry < matrix.nnz(); ++entry, index += 2) {

@@ -379,6 +379,8 @@ TEST_CASE("a cell that starts like a comment does not take its row along") {
 
 TEST_CASE("a first row of gaps is not taken for a header") {
   CHECK_ERROR(IoError, values("***,***\n1,2\n"), "line 1", "missing_values");
+  CHECK_ERROR(IoError, values("\uFF11\uFF0E\uFF15\n2\n"), "line 1", "ASCII");
+  CHECK(parse_csv("\uFF11\u6708\n2\n").names == Names{"\uFF11\u6708"});
   CHECK_ERROR(IoError, values(".\n1\n"), "line 1", "missing_values");
   CHECK_ERROR(IoError, values("1880,n.d.,2\n1881,3,4\n", {.columns = {1}}), "names or data");
   check_table("year,rain,2\n1881,3,4\n", {{3}}, {.columns = {1}});
@@ -395,10 +397,13 @@ TEST_CASE("advice on skip_rows keeps every row, and works") {
   }
   CHECK_ERROR(IoError, values("Title\nx,y\n1,2\nn.d.,n.d.\n3,4\n5,6\n7,8\n"), "skip_rows to 1");
   CHECK_ERROR(IoError, values("Title\nx,y\n1,2\n", {.header = false}), "skip_rows to 2");
+  CHECK_ERROR(IoError, values("x,y\n,-\n1,2\n"), "missing_values",
+              "units, set the option skip_rows to 2");
 
   for (const char* text :
        {"Title\n\ncity,rain\nBern,1\nOslo,2\n", "Title,\n,\ncity,Rain\nBern,1\nOslo,2\n",
-        "Weather\nRows;2\ncity;rain\nBern;1\nOslo;2\n", "Title\nmore\n# n,rain\n7,1\n8,2\n"}) {
+        "Weather\nRows;2\ncity;rain\nBern;1\nOslo;2\n", "Rain,\n\ncity,rain\nBern,1\nOslo,2\n",
+        "Title\nmore\n# n,rain\n7,1\n8,2\n"}) {
     INFO(text);
     CHECK_ERROR(IoError, values(text, {.named_columns = {"rain"}}), "skip_rows to 2");
     check_table(text, {{1}, {2}}, {.skip_rows = 2, .named_columns = {"rain"}});
