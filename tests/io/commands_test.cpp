@@ -73,6 +73,9 @@ TEST_CASE("convert keeps values and names, or refuses") {
   CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.npy", "--dtype", "int32"}).errors,
               "9007199254740993 does not fit int32");
   CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.npy", "--dtype", "float16"}).errors, "does not fit");
+  desk.save("c.npy", array({0x1p63, 0x1p64}));
+  CHECK_HOLDS(desk.ndx({"convert", "c.npy", "b.npy", "--dtype", "int64"}).errors, "9.22337");
+  CHECK_HOLDS(desk.ndx({"convert", "c.npy", "b.npy", "--dtype", "uint64"}).errors, "1.84467");
   CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.xlsx"}).errors, ".npy, .npz, .mtx, .csv");
   save_npz(desk.path() / "two.npz", {{"x", eye(1)}, {"y", eye(2)}});
   CHECK_HOLDS(desk.ndx({"convert", "two.npz", "b.npy"}).errors, "--member");

@@ -91,10 +91,10 @@ std::string claiming(std::string archive, std::uint32_t size) {
 /// An ACL as Linux stores it: read and write for the owner and for user 12345, and these for the
 /// group and the others.
 std::string acl_with(char group, char others) {
-  const auto entry = [](char tag, char permissions, const char* id = "\xFF\xFF\xFF\xFF") {
-    return std::string{tag, 0, permissions, 0}.append(id, 4);
+  const auto entry = [](char tag, char permissions, const std::string& id = "\xFF\xFF\xFF\xFF") {
+    return std::string{tag, 0, permissions, 0} + id;
   };
-  return std::string("\2\0\0\0", 4) + entry(1, 6) + entry(2, 6, "\x39\x30\0\0") + entry(4, group) +
+  return std::string{2, 0, 0, 0} + entry(1, 6) + entry(2, 6, {0x39, 0x30, 0, 0}) + entry(4, group) +
          entry(0x10, 6) + entry(0x20, others);
 }
 
