@@ -1,8 +1,10 @@
-#include "ndx/scalar.hpp"
+#include "base/scalar.hpp"
 
+#include <cmath>
 #include <cstring>
 
 #include "base/elements.hpp"
+#include "base/message.hpp"
 
 namespace ndx {
 
@@ -19,6 +21,55 @@ void Scalar::store(void* element, DType dtype) const {
   });
 }
 
-void Scalar::read_item(void* element, DType dtype) const { store(element, dtype); }
+void Scalar::read_item(void* element, DType dtype) const {
+  require_in_range("item", *this, dtype);
+  store(element, dtype);
+}
+
+long double exact_value(const Scalar& number) {
+  static_assert(std::numeric_limits<long double>::digits >= 64);
+  if (number.dtype() == DType::int64) return number.item<std::int64_t>();
+  if (number.dtype() == DType::uint64) return number.item<std::uint64_t>();
+  return number.item<double>();
+}
+
+bool is_whole(const Scalar& number) {
+  const long double value = exact_value(number);
+  return !is_complex(number.dtype()) && value == std::trunc(value) && value >= -0x1p63L &&
+         value < 0x1p64L;
+}
+
+bool number_fits(const Scalar& number, DType dtype) {
+  if (dtype == number.dtype() || dtype == DType::boolean || real_dtype(dtype) == DType::float64)
+    return true;
+  return visit_dtype(real_dtype(dtype), [&]<class T>(T) {
+    if constexpr (IntegerElement<T>) {
+      const long double value = exact_value(number);
+      const long double whole = is_inexact(number.dtype()) ? std::trunc(value) : value;
+      return whole >= std::numeric_limits<T>::min() && whole <= std::numeric_limits<T>::max();
+    } else {
+      const auto fits = [](double x) {
+        return std::isinf(x) || !std::isinf(convert<float>(convert<T>(x)));
+      };
+      const auto z = number.item<std::complex<double>>();
+      return fits(z.real()) && (!is_complex(dtype) || fits(z.imag()));
+    }
+  });
+}
+
+void require_in_range(std::string_view operation, const Scalar& number, DType dtype) {
+  if (!number_fits(number, dtype)) {
+    fail<ValueError>(operation, "the number ", number, " is out of range for ", dtype,
+                     "; use a wider dtype, or convert an array on purpose with astype");
+  }
+}
+
+void require_number_fits(std::string_view operation, const Scalar& number, DType dtype) {
+  if (is_complex(number.dtype()) && !is_complex(dtype) && dtype != DType::boolean) {
+    fail<DTypeError>(operation, "the complex number ", number, " does not convert to ", dtype,
+                     "; use a complex dtype, or the real part");
+  }
+  require_in_range(operation, number, dtype);
+}
 
 }  // namespace ndx

@@ -39,6 +39,10 @@ struct Call : Signature {
 /// Whether a power is the square of a float, which a product gives exactly and many times faster.
 bool is_squaring(const Operand& base, const Operand& exponent);
 
+/// Whether one operand of a comparison is an integer that promotion could round into a tie with the
+/// other, a float.
+bool may_tie_by_rounding(const Operand& a, const Operand& b);
+
 /// The result as a new array.
 NDArray apply(std::string_view name, kernels::Operation, std::initializer_list<Operand>);
 /// The out form.

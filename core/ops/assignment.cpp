@@ -119,11 +119,13 @@ void NDArray::read_item(void* destination, DType dtype) const {
     fail<ShapeError>("item", "shape ", shape_, " has ", size_,
                      " elements, not one; index it, or reduce it with all_of, any_of or sum");
   }
+  if (dtype != dtype_) require_elements_in_range("item", *this, dtype);
   const void* source = data_;
   kernels::cast_kernel(dtype_, dtype)(&source, destination, 1);
 }
 
 void NDArray::read_all(void* destination, DType dtype) const {
+  require_elements_in_range("to_vector", *this, dtype);
   copy_elements(*this, wrap(destination, dtype, shape_, dense_strides(shape_, Order::c)));
 }
 

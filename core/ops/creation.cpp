@@ -32,11 +32,14 @@ NDArray filled(std::string_view operation, NDArray array, const Scalar& value) {
   return array;
 }
 
-/// The vector whose element i is `value_at(i)`, converted.
+/// The vector whose element i is `value_at(i)`, converted. The values only rise or only fall.
 template <class Function>
 NDArray sequence(std::string_view operation, Index count, DType dtype, Function value_at) {
   using Value = decltype(value_at(0));
   constexpr Index block = 512;
+  if (count > 0) {
+    for (const Index end : {Index{0}, count - 1}) require_in_range(operation, value_at(end), dtype);
+  }
   NDArray result = allocate(operation, {count}, dtype);
   const kernels::Kernel cast = kernels::cast_kernel(dtype_of<Value>, dtype);
   parallel_for(count, threads_for(count * itemsize(dtype)), [&](Index begin, Index end) {
@@ -56,31 +59,43 @@ NDArray sequence(std::string_view operation, Index count, DType dtype, Function 
                    " is more than any array holds; use a larger step");
 }
 
-NDArray integer_range(const Scalar& start, const Scalar& stop, const Scalar& step,
-                      std::optional<DType> wanted) {
-  __extension__ using Wide = __int128;
-  const auto wide = [](const Scalar& x) {
-    return x.dtype() == DType::uint64 ? Wide{x.item<std::uint64_t>()} : Wide{x.item<Index>()};
-  };
-  const Wide stride = wide(step);
-  const Wide count =
-      std::max<Wide>(0, (wide(stop) - wide(start) + stride + (stride > 0 ? -1 : 1)) / stride);
-  if (count > Wide{1} << 62) refuse_range(start, stop, step);
-  const Wide last = wide(start) + std::max<Wide>(count - 1, 0) * stride;
-  const bool is_huge = std::max(wide(start), last) >> 63 > 0;
+/// The same for whole numbers between two that are each an int64 or a uint64.
+template <class Function>
+NDArray whole_sequence(std::string_view operation, Index count, std::optional<DType> wanted,
+                       Function value_at) {
+  const WideInteger first = count > 0 ? value_at(0) : 0;
+  const WideInteger last = count > 0 ? value_at(count - 1) : 0;
+  const bool is_huge = std::max(first, last) >> 63 > 0;
   const DType dtype = wanted.value_or(is_huge ? DType::uint64 : DType::int64);
-  if (count > 0) {
-    require_number_fits("arange", start, dtype);
-    require_number_fits(
-        "arange",
-        last < 0 ? Scalar(static_cast<Index>(last)) : Scalar(static_cast<std::uint64_t>(last)),
-        dtype);
-  }
-  const auto bits_at = [first = start.item<std::uint64_t>(), by = step.item<std::uint64_t>()](
-                           Index i) { return first + static_cast<std::uint64_t>(i) * by; };
-  if (is_huge) return sequence("arange", static_cast<Index>(count), dtype, bits_at);
-  return sequence("arange", static_cast<Index>(count), dtype,
-                  [&](Index i) { return static_cast<Index>(bits_at(i)); });
+  require_in_range(operation, whole_scalar(std::min(first, last)), dtype);
+  const auto as = [&]<class T>(T) {
+    return sequence(operation, count, dtype, [&](Index i) { return static_cast<T>(value_at(i)); });
+  };
+  if (!is_huge) return as(Index{});
+  return std::min(first, last) < 0 ? as(double{}) : as(std::uint64_t{});
+}
+
+NDArray integer_range(const Scalar& start, const Scalar& stop, const Scalar& step,
+                      std::optional<DType> dtype) {
+  const WideInteger first = whole_value(start);
+  const WideInteger stride = whole_value(step);
+  const WideInteger count = std::max<WideInteger>(
+      0, (whole_value(stop) - first + stride + (stride > 0 ? -1 : 1)) / stride);
+  if (count > WideInteger{1} << 62) refuse_range(start, stop, step);
+  return whole_sequence("arange", static_cast<Index>(count), dtype,
+                        [=](Index i) { return first + i * stride; });
+}
+
+/// Point i is `first + i * (last - first) / intervals`, rounded down with no other rounding.
+NDArray integer_points(WideInteger first, WideInteger last, Index intervals, Index count,
+                       DType dtype) {
+  const auto rest = static_cast<Index>(((last - first) % intervals + intervals) % intervals);
+  const WideInteger step = (last - first - rest) / intervals;
+  const bool is_narrow = intervals < Index{1} << 31;
+  return whole_sequence("linspace", count, dtype, [=](Index i) {
+    return first + i * step +
+           (is_narrow ? i * rest / intervals : WideInteger{i} * rest / intervals);
+  });
 }
 
 /// Runs a creation function with the factory's own backend current, if it has one.
@@ -151,7 +166,8 @@ NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& step,
     if (is_complex(number->dtype()) || !std::isfinite(number->item<double>())) {
       fail<ValueError>("arange", "cannot count with ", *number, "; give finite real numbers");
     }
-    are_integers = are_integers && !is_floating(number->dtype());
+    are_integers = are_integers && (dtype && is_integer(*dtype) ? is_whole(*number)
+                                                                : !is_floating(number->dtype()));
   }
   const auto first = start.item<double>();
   const auto stride = step.item<double>();
@@ -167,10 +183,16 @@ NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& step,
 }
 
 NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype, bool endpoint) {
-  const auto first = from.item<double>();
-  const auto last = to.item<double>();
+  if (is_complex(from.dtype()) || is_complex(to.dtype())) {
+    fail<ValueError>("linspace", "the ends are ", from, " and ", to, "; give real numbers");
+  }
   checked_count("linspace", {count}, dtype);
   const Index intervals = std::max<Index>(endpoint ? count - 1 : count, 1);
+  if (is_integer(dtype) && is_whole(from) && is_whole(to)) {
+    return integer_points(whole_value(from), whole_value(to), intervals, count, dtype);
+  }
+  const auto first = from.item<double>();
+  const auto last = to.item<double>();
   // Halving is exact, and keeps the distance between the largest doubles finite.
   const double scale = std::isinf(last - first) ? 2 : 1;
   const double step = (last / scale - first / scale) / static_cast<double>(intervals);
@@ -231,6 +253,7 @@ NDArray NDArrayFactory::linspace(const Scalar& first, const Scalar& last, Index 
 }
 
 NDArray NDArrayFactory::array(const NDArray& values) const {
+  require_elements_in_range("array", values, dtype_);
   NDArray result = empty(values.shape());
   copy_elements(values, result);
   return result;

@@ -11,6 +11,7 @@
 #include "ndx/logic.hpp"
 #include "ndx/scans.hpp"
 #include "ndx/statistics.hpp"
+#include "ops/operands.hpp"
 #include "ops/reduction.hpp"
 
 namespace ndx {
@@ -22,12 +23,12 @@ void require_real(std::string_view operation, const NDArray& x) {
   }
 }
 
-/// Calls `action(i, value)` on a range of a contiguous array, converted a line at a time.
-template <class Action>
+/// Calls `action(i, value)` on a range of a contiguous array, converted to T a line at a time.
+template <class T, class Action>
 void for_values(const NDArray& flat, Index first, Index end, Action action) {
   constexpr Index line = 512;
-  const kernels::Kernel widen = kernels::cast_kernel(flat.dtype(), DType::float64);
-  double values[line];
+  const kernels::Kernel widen = kernels::cast_kernel(flat.dtype(), dtype_of<T>);
+  T values[line];
   for (Index start = first; start < end; start += line) {
     const Index count = std::min(line, end - start);
     const void* source = bytes_of(flat) + start * itemsize(flat.dtype());
@@ -38,7 +39,7 @@ void for_values(const NDArray& flat, Index first, Index end, Action action) {
 
 /// Adds up the elements by `bin_of(value)`, which is `bins` for those to be left out. Weights are
 /// added by one thread, so that their order is fixed.
-template <class BinOf>
+template <class T, class BinOf>
 NDArray tally(std::string_view operation, const NDArray& x, const std::optional<NDArray>& weights,
               Index bins, BinOf bin_of) {
   if (weights && weights->shape() != x.shape()) {
@@ -52,14 +53,14 @@ NDArray tally(std::string_view operation, const NDArray& x, const std::optional<
   if (weights) {
     const std::vector<double> weight = weights->to_vector<double>();
     double* sums = totals.data<double>();
-    for_values(flat, 0, x.size(), [&](Index i, double value) { sums[bin_of(value)] += weight[i]; });
+    for_values<T>(flat, 0, x.size(), [&](Index i, T value) { sums[bin_of(value)] += weight[i]; });
   } else {
     std::mutex mutex;
     const int threads = threads_for(std::min(x.size(), x.size() / (bins + 1) * 4096) * 16);
     parallel_for(x.size(), threads, [&](Index first, Index end) {
       const NDArray own = threads > 1 ? zeros_like(totals) : totals;
       Index* counts = own.data<Index>();
-      for_values(flat, first, end, [&](Index, double value) { ++counts[bin_of(value)]; });
+      for_values<T>(flat, first, end, [&](Index, T value) { ++counts[bin_of(value)]; });
       const std::scoped_lock lock(mutex);
       if (threads > 1) add(totals, own, totals);
     });
@@ -67,22 +68,76 @@ NDArray tally(std::string_view operation, const NDArray& x, const std::optional<
   return with_layout(totals, {bins}, {1});
 }
 
-Histogram histogram_between(const NDArray& x, const NDArray& edges,
-                            const HistogramOptions& options) {
-  const std::vector<double> edge = edges.to_vector<double>();
-  const Index bins = edges.size() - 1;
-  const double low = edge.front();
-  const double high = edge.back();
-  const double scale = static_cast<double>(bins) / (high - low);
-  const NDArray counts = tally("histogram", x, options.weights, bins, [&](double value) -> Index {
+/// Counts the values, read as T, between edges that can be compared with them exactly.
+template <class T, class Edge>
+NDArray count_between(const NDArray& x, const std::vector<Edge>& edge,
+                      const HistogramOptions& options) {
+  const Index bins = std::ssize(edge) - 1;
+  const Edge low = edge.front();
+  const Edge high = edge.back();
+  const double scale = static_cast<double>(bins) / static_cast<double>(high - low);
+  return tally<T>("histogram", x, options.weights, bins, [&](Edge value) -> Index {
     if (!(value >= low && value <= high)) return bins;
     // The guess is right for equal bins, unless rounding tips it over an edge.
-    const Index guess = std::clamp<Index>(convert<Index>((value - low) * scale), 0, bins - 1);
+    const Index guess =
+        std::clamp<Index>(convert<Index>(static_cast<double>(value - low) * scale), 0, bins - 1);
     if (value >= edge[guess] && value < edge[guess + 1]) return guess;
     return std::upper_bound(edge.begin(), edge.end() - 1, value) - edge.begin() - 1;
   });
-  if (!options.density) return {counts, edges};
-  return {counts / diff(array(edge)) / sum(counts), edges};
+}
+
+NDArray count_exactly(const NDArray& x, const std::vector<long double>& edge,
+                      const HistogramOptions& options) {
+  if (x.dtype() == DType::int64) return count_between<std::int64_t>(x, edge, options);
+  if (x.dtype() == DType::uint64) return count_between<std::uint64_t>(x, edge, options);
+  return count_between<double>(x, edge, options);
+}
+
+bool is_past_exact_integers(double x) {
+  return std::isfinite(x) && std::abs(x) >= first_inexact_integer;
+}
+
+Histogram finished(const NDArray& counts, const NDArray& edges, const Operand& widths,
+                   const HistogramOptions& options) {
+  return {options.density ? counts / widths / sum(counts) : counts, edges};
+}
+
+Histogram histogram_between(const NDArray& x, const NDArray& edges,
+                            const HistogramOptions& options) {
+  const std::vector<double> edge = edges.to_vector<double>();
+  if ((!is_integer(x.dtype()) && !is_integer(edges.dtype())) ||
+      std::ranges::none_of(edge, is_past_exact_integers)) {
+    return finished(count_between<double>(x, edge, options), edges,
+                    options.density ? diff(array(edge)) : edges, options);
+  }
+  std::vector<long double> exact;
+  std::vector<double> widths;
+  for (Index k = 0; k < edges.size(); ++k) {
+    exact.push_back(exact_value(number_in(edges(k))));
+    if (k > 0) widths.push_back(static_cast<double>(exact[k] - exact[k - 1]));
+  }
+  return finished(count_exactly(x, exact, options), edges, array(widths), options);
+}
+
+/// Equal bins over integers for which float64 edges would be too coarse. Each bin is counted from
+/// the first integer in it.
+Histogram histogram_of_integers(const NDArray& x, WideInteger low, WideInteger high, Index bins,
+                                const HistogramOptions& options) {
+  const NDArray edges =
+      linspace(whole_scalar(low), whole_scalar(high), checked_add("histogram", bins, 1));
+  std::vector<long double> firsts;
+  for (Index k = 0; k <= bins; ++k) {
+    // One value alone has the middle bin of a range of width 1.
+    const bool is_above = low == high && 2 * k > bins && k < bins;
+    firsts.push_back(
+        static_cast<long double>(low + ((high - low) * k + bins - 1) / bins + is_above));
+  }
+  const auto span = static_cast<double>(std::max<WideInteger>(high - low, 1));
+  const NDArray counts =
+      std::max(-low, high) < WideInteger{1} << 53
+          ? count_between<double>(x, std::vector<double>(firsts.begin(), firsts.end()), options)
+          : count_exactly(x, firsts, options);
+  return finished(counts, edges, span / static_cast<double>(bins), options);
 }
 
 }  // namespace
@@ -90,16 +145,24 @@ Histogram histogram_between(const NDArray& x, const NDArray& edges,
 Histogram histogram(const NDArray& x, Index bins, const HistogramOptions& options) {
   require_real("histogram", x);
   if (bins < 1) fail<ValueError>("histogram", "bins is ", bins, "; it must be at least 1");
-  double low = options.range ? options.range->first.item<double>() : 0;
-  double high = options.range ? options.range->second.item<double>() : 1;
+  auto [least, most] = options.range.value_or(std::pair<Scalar, Scalar>(0, 1));
   if (!options.range && x.size() > 0) {
-    low = min(x).item<double>();
-    high = max(x).item<double>();
+    least = number_in(min(x));
+    most = number_in(max(x));
   }
-  if (low > high || !std::isfinite(high - low)) {
-    fail<ValueError>("histogram", "the range is ", low, " to ", high,
-                     "; give one that is finite and ascending");
+  const auto low = least.item<double>();
+  const auto high = most.item<double>();
+  if (is_complex(least.dtype()) || is_complex(most.dtype()) ||
+      exact_value(least) > exact_value(most) || !std::isfinite(high - low)) {
+    fail<ValueError>("histogram", "the range is ", least, " to ", most,
+                     "; give one that is real, finite and ascending");
   }
+  // Well below 2^53, a rounded edge can already pass the integer beside it.
+  if (is_integer(x.dtype()) && is_whole(least) && is_whole(most) &&
+      std::max(-low, high) * static_cast<double>(bins) >= first_inexact_integer / 4) {
+    return histogram_of_integers(x, whole_value(least), whole_value(most), bins, options);
+  }
+  for (const double end : {low, high}) require_in_range("histogram", end, mean_dtype(x.dtype()));
   const double margin = low == high ? 0.5 : 0;
   const NDArray edges = linspace(low - margin, high + margin, checked_add("histogram", bins, 1),
                                  mean_dtype(x.dtype()));
@@ -120,8 +183,8 @@ Histogram histogram(const NDArray& x, const NDArray& edges, const HistogramOptio
   const NDArray ascends = edges(range(none, -1)) <= edges(range(1, none));
   if (!all_of(ascends)) {
     const auto at = argmin(ascends).item<Index>();
-    fail<ValueError>("histogram", "edge ", edges(at + 1).item<double>(), " follows ",
-                     edges(at).item<double>(), "; the edges must ascend");
+    fail<ValueError>("histogram", "edge ", number_in(edges(at + 1)), " follows ",
+                     number_in(edges(at)), "; the edges must ascend");
   }
   return histogram_between(x, edges.copy(), options);
 }
@@ -142,8 +205,8 @@ NDArray bincount(const NDArray& x, const BincountOptions& options) {
     }
     bins = std::max(bins, convert<Index>(max(x).item<double>() + 1));
   }
-  return tally("bincount", x, options.weights, bins,
-               [](double value) { return static_cast<Index>(value); });
+  return tally<double>("bincount", x, options.weights, bins,
+                       [](double value) { return static_cast<Index>(value); });
 }
 
 }  // namespace ndx

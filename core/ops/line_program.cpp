@@ -29,10 +29,6 @@ const NDArray& empty_of(DType dtype) {
   return (*arrays)[static_cast<int>(dtype)];
 }
 
-Scalar number_in(const NDArray& array) {
-  return visit_dtype(array.dtype(), [&]<class T>(T) { return Scalar(array.item<T>()); });
-}
-
 /// Whether the public function does more for these operands than run its kernel.
 bool needs_public_function(Operation operation, Operands operands) {
   const DType promoted = promote_operands(operands);
@@ -40,9 +36,12 @@ bool needs_public_function(Operation operation, Operands operands) {
     return is_integer(operands[0].array()->dtype()) || operands[1].number().item<int>() != 0;
   if (operation == Operation::power) return is_signed_integer(promoted);
   if (operation < Operation::clip || operation > Operation::less_equal) return false;
+  if (operation != Operation::clip && may_tie_by_rounding(operands[0], operands[1])) return true;
   bool has_inexact = false;
   for (const Operand& operand : operands) {
-    if (operand.array() == nullptr && !number_fits(operand.number(), promoted)) return true;
+    if (operand.array() == nullptr && is_integer(promoted) &&
+        !number_fits(operand.number(), promoted))
+      return true;
     has_inexact = has_inexact || is_inexact(operand.array() != nullptr ? operand.array()->dtype()
                                                                        : operand.number().dtype());
   }
@@ -147,7 +146,8 @@ LineProgram::Place LineProgram::place_operation(int value) {
   if (operation.name == "where")
     return add_call(Call(operands[0], operands[1], operands[2]), step.from);
   if (!operation.kernel || needs_public_function(*operation.kernel, given)) {
-    may_throw_ = may_throw_ || operation.kernel == Operation::power;
+    may_throw_ =
+        may_throw_ || operation.kernel == Operation::power || operation.kernel == Operation::rint;
     return add_step(step, operation.eager(given).dtype());
   }
 

@@ -1,12 +1,15 @@
 #include "ops/operands.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/reductions.hpp"
+#include "ndx/selection.hpp"
 
 namespace ndx {
 namespace {
@@ -46,32 +49,34 @@ DType promote_operands(Operands operands) {
   return promoted;
 }
 
-bool number_fits(const Scalar& number, DType dtype) {
-  if (!is_integer(dtype) || !is_integer(number.dtype())) return true;
-  if (number.dtype() == DType::uint64) return dtype == DType::uint64;
-  return visit_dtype(dtype, [&]<class T>(T) {
-    if constexpr (IntegerElement<T>) return std::in_range<T>(number.item<std::int64_t>());
-    return true;
-  });
+Scalar number_in(const NDArray& array) {
+  return visit_dtype(array.dtype(), [&]<class T>(T) { return Scalar(array.item<T>()); });
 }
 
-void require_number_fits(std::string_view operation, const Scalar& number, DType dtype) {
-  if (!number_fits(number, dtype)) {
-    fail<ValueError>(operation, "the number ", number, " is out of range for ", dtype,
-                     "; use a wider dtype");
+void require_elements_in_range(std::string_view operation, const NDArray& array, DType dtype) {
+  if (array.size() == 0 || dtype == DType::boolean || can_cast(array.dtype(), dtype, Casting::safe))
+    return;
+  if (array.size() == 1) return require_in_range(operation, number_in(array), dtype);
+  if (is_complex(array.dtype())) {
+    for (int part = 0; part < (is_complex(dtype) ? 2 : 1); ++part)
+      require_elements_in_range(operation, complex_part(array, part), dtype);
+    return;
   }
-  if (is_complex(number.dtype()) && !is_complex(dtype) && dtype != DType::boolean) {
-    fail<DTypeError>(operation, "the complex number ", number, " does not convert to ", dtype,
-                     "; use a complex dtype, or the real part");
+  for (const Scalar& end : {number_in(min(array)), number_in(max(array))}) {
+    require_in_range(operation, end, dtype);
+    // A NaN or an infinity fits a float, and hides the finite values.
+    if (!std::isfinite(end.item<double>()))
+      return require_elements_in_range(operation, array[isfinite(array)], dtype);
   }
 }
 
 Input input_of(std::string_view operation, const Operand& operand, DType promoted, DType computed) {
   if (operand.array() != nullptr) return {*operand.array(), computed};
   const Scalar& number = operand.number();
-  require_number_fits(operation, number, promoted);
-  if (promoted == DType::float16) return {number.item<Float16>(), computed};
-  if (promoted == DType::bfloat16) return {number.item<BFloat16>(), computed};
+  if (!is_inexact(promoted) || (is_complex(number.dtype()) && !is_complex(promoted)))
+    require_number_fits(operation, number, promoted);
+  if (promoted == DType::float16) return {convert<Float16>(number.item<double>()), computed};
+  if (promoted == DType::bfloat16) return {convert<BFloat16>(number.item<double>()), computed};
   return {number, computed};
 }
 

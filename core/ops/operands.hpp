@@ -4,6 +4,7 @@
 #include <span>
 #include <string_view>
 
+#include "base/scalar.hpp"
 #include "iterate/map.hpp"
 #include "ndx/ndarray.hpp"
 
@@ -22,13 +23,14 @@ inline DType inexact_dtype(DType dtype) {
   return dtype >= DType::float16 ? dtype : promote_types(dtype, DType::float16);
 }
 
-/// False for an integer that an integer dtype cannot hold.
-bool number_fits(const Scalar&, DType);
+/// The only element of an array.
+Scalar number_in(const NDArray&);
 
-/// A ValueError unless the number fits, and a DTypeError if it is complex and the dtype is not.
-void require_number_fits(std::string_view operation, const Scalar&, DType);
+/// As require_in_range, for every element.
+void require_elements_in_range(std::string_view operation, const NDArray&, DType);
 
-/// The operand as a kernel's input. A number is rounded to `promoted` first, and must fit it.
+/// The operand as a kernel's input. A number is rounded to `promoted` first, and must fit it if
+/// that is an integer dtype.
 Input input_of(std::string_view operation, const Operand&, DType promoted, DType computed);
 
 /// An array for the result, of the operands' broadcast shape and laid out as they are. It takes

@@ -28,7 +28,7 @@ void visit_keyed(DType dtype, Function&& function) {
 /// The order of every sort. Complex numbers with NaN come last, in NumPy's order.
 template <class T>
 bool sorts_before(T a, T b) {
-  if constexpr (ComplexElement<T>) {
+  if constexpr (requires { a.imag(); }) {
     const auto rank = [](T z) { return 2 * (z.real() != z.real()) + (z.imag() != z.imag()); };
     if (rank(a) != rank(b)) return rank(a) < rank(b);
     return sorts_before(a.real(), b.real()) ||

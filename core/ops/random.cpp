@@ -1,12 +1,15 @@
 // The generator's state, and the continuous distributions.
 #include "ndx/random.hpp"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <mutex>
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
@@ -35,7 +38,10 @@ double rounded(double value, DType dtype) {
 double neighbour(double value, DType dtype, double sign) {
   double step = std::max(std::abs(value) * 0x1p-55, std::numeric_limits<double>::denorm_min());
   if (value == 0 && dtype != DType::float64) step = 0x1p-150;
-  while (rounded(value + sign * step, dtype) == value) step *= 2;
+  while (rounded(value + sign * step, dtype) == value) {
+    // In a host that flushes subnormal numbers to zero, such a step would never grow.
+    step = step * 2 > step ? step * 2 : std::numeric_limits<double>::min();
+  }
   return rounded(value + sign * step, dtype);
 }
 
@@ -136,6 +142,25 @@ void draw_continuous(const DrawKey& key, const Continuous& law, const NDArray& o
   }
 }
 
+/// The process's generator, and how the system seeded it.
+struct DefaultGenerator {
+  /// Whether the program has given it no seed of its own.
+  bool is_as_seeded() const {
+    Random rewound = current;
+    rewound.set_position(0);
+    return std::memcmp(&rewound, &seeded, sizeof rewound) == 0;
+  }
+  bool seed_from_system() {
+    std::uint64_t entropy[2];
+    if (getentropy(entropy, sizeof entropy) != 0) return false;
+    current = seeded = Random(entropy[0], entropy[1]);
+    return true;
+  }
+
+  Random current{0};
+  Random seeded{0};
+};
+
 }  // namespace
 
 void draw(const DrawKey& key, DType drawn, Sampler sample, const NDArray& out) {
@@ -202,14 +227,17 @@ NDX_DEFINE_BELL(truncated_normal)
 NDX_DEFINE_BELL(lognormal)
 
 Random& default_random() {
-  static Random generator = [] {
-    std::uint64_t entropy[2];
-    if (getentropy(entropy, sizeof entropy) != 0) {
+  static DefaultGenerator generator;
+  static std::once_flag once;
+  std::call_once(once, [] {
+    if (!generator.seed_from_system()) {
       fail<Error>("default_random", "the system gave no seed; make a Random with one of your own");
     }
-    return Random(entropy[0], entropy[1]);
-  }();
-  return generator;
+    pthread_atfork(nullptr, nullptr, [] {
+      if (generator.is_as_seeded()) generator.seed_from_system();
+    });
+  });
+  return generator.current;
 }
 
 NDArray rand(const Shape& shape, DType dtype) {

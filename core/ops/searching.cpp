@@ -1,5 +1,6 @@
 // What follows from sorted values: searches, membership and distinct values.
 #include <algorithm>
+#include <cmath>
 
 #include "array/access.hpp"
 #include "base/message.hpp"
@@ -8,7 +9,6 @@
 #include "ndx/indexing.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
-#include "ndx/saturate.hpp"
 #include "ndx/sorting.hpp"
 #include "ops/operands.hpp"
 #include "ops/ordering.hpp"
@@ -17,9 +17,9 @@ namespace ndx {
 namespace {
 
 /// Binary searches, several abreast so that their cache misses overlap.
-template <class T, class GoesAfter>
-void search(const T* sorted, Index length, const T* values, Index* places, Index count,
-            GoesAfter goes_after) {
+template <class Sorted, class Values>
+void search(Sorted sorted, Index length, Values values, Index* places, Index count,
+            SearchSide side) {
   constexpr Index abreast = 32;
   std::fill_n(places, count, 0);
   for (Index first = 0; first < count; first += abreast) {
@@ -27,10 +27,67 @@ void search(const T* sorted, Index length, const T* values, Index* places, Index
     for (Index left = length; left > 0; left /= 2) {
       const Index step = (left + 1) / 2;
       for (Index i = first; i < end; ++i) {
-        places[i] += step * goes_after(values[i], sorted[places[i] + step - 1]);
+        const auto value = values[i];
+        const auto other = sorted[places[i] + step - 1];
+        places[i] += step * (side == SearchSide::left ? sorts_before(other, value)
+                                                      : !sorts_before(value, other));
       }
     }
   }
+}
+
+/// Reads a line of any dtype where it is, as a type that holds every value exactly.
+template <class Exact>
+struct ExactLine {
+  ExactLine(const void* first, DType dtype, Index stride)
+      : data(first),
+        step(stride),
+        read(visit_dtype(dtype, []<class T>(T) { return &read_as<T>; })) {}
+
+  template <class T>
+  static Exact read_as(const void* first, Index i) {
+    const T value = static_cast<const T*>(first)[i];
+    if constexpr (!ComplexElement<T>) {
+      return static_cast<long double>(value);
+    } else if constexpr (!std::is_floating_point_v<Exact>) {
+      return value;
+    } else {
+      return value.real();
+    }
+  }
+  Exact operator[](Index i) const { return read(data, i * step); }
+
+  const void* data;
+  Index step;
+  Exact (*read)(const void*, Index);
+};
+
+/// Whether to search the vector where it is, and not a copy in the common dtype: because that
+/// could round two values into one, or would cost more than the searches.
+bool is_searched_in_place(const NDArray& sorted, const NDArray& wanted, DType common) {
+  if (sorted.size() == 0) return false;
+  if ((sorted.dtype() != common || !sorted.is_contiguous()) && wanted.size() < sorted.size() / 256)
+    return true;
+  const auto is_rounded = [common](DType dtype) {
+    return is_integer(dtype) && itemsize(dtype) == 8 && is_inexact(common);
+  };
+  const auto is_small = [&](Index i) {
+    return std::abs(sorted(i).item<double>()) < first_inexact_integer;
+  };
+  return (is_rounded(sorted.dtype()) || is_rounded(wanted.dtype())) &&
+         !(is_small(0) && is_small(-1));
+}
+
+template <class Exact>
+void search_in_place(const NDArray& sorted, const NDArray& wanted, SearchSide side,
+                     const NDArray& places) {
+  const ExactLine<Exact> line(bytes_of(sorted), sorted.dtype(), sorted.strides()[0]);
+  const auto find = [&](const void* const* inputs, void* output, Index count) {
+    search(line, sorted.size(), ExactLine<Exact>(inputs[0], wanted.dtype(), 1),
+           static_cast<Index*>(output), count, side);
+  };
+  const Input input(wanted, wanted.dtype());
+  map_elements(find, {&input, 1}, DType::int64, places, 64);
 }
 
 /// Where each run of equal values starts in a sorted vector, and then its length.
@@ -66,24 +123,18 @@ NDArray searchsorted(const NDArray& sorted, const Operand& values, SearchSide si
   }
   const NDArray wanted = as_array(values, values.number().dtype());
   const DType dtype = keyed_dtype(promote_types(sorted.dtype(), wanted.dtype()));
-  // Signed integers and uint64 would meet in float64, and one number is not worth converting the
-  // whole vector for.
-  if (is_integer(sorted.dtype()) && is_integer(wanted.dtype()) &&
-      dtype != keyed_dtype(sorted.dtype()) && (wanted.size() == 1 || !is_integer(dtype))) {
-    const NDArray nearest = convert_data_ex(wanted, sorted.dtype());
-    return where(wanted < nearest, 0,
-                 where(wanted > nearest, sorted.size(), searchsorted(sorted, nearest, side)));
+  NDArray places = allocate("searchsorted", wanted.shape(), DType::int64);
+  if (is_searched_in_place(sorted, wanted, dtype)) {
+    (is_complex(dtype) ? search_in_place<std::complex<long double>>
+                       : search_in_place<long double>)(sorted, wanted, side, places);
+    return places;
   }
   const NDArray dense = as_dtype(sorted, dtype).ravel();
-  NDArray places = allocate("searchsorted", wanted.shape(), DType::int64);
   const auto find = [&](const void* const* inputs, void* output, Index count) {
     visit_dtype(dtype, [&]<class T>(T) {
       if constexpr (sizeof(T) >= 4) {
         search(dense.data<const T>(), dense.size(), static_cast<const T*>(inputs[0]),
-               static_cast<Index*>(output), count, [side](T value, T other) {
-                 return side == SearchSide::left ? sorts_before(other, value)
-                                                 : !sorts_before(value, other);
-               });
+               static_cast<Index*>(output), count, side);
       }
     });
   };

@@ -15,6 +15,7 @@ EXACT = """add subtract multiply divide floor_divide remainder fmod maximum mini
     sqrt""".split()
 ROUNDED = """power hypot logaddexp arctan2 cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan
     arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh""".split()
+COMPARISONS = "equal not_equal less less_equal greater greater_equal".split()
 ROUNDED_IF_COMPLEX = "multiply divide abs sign square reciprocal sqrt".split()
 
 
@@ -38,6 +39,10 @@ def ufunc_answer(name: str, *operands: Any) -> Any:
             # Rule: which parts of a complex overflow or pole are inf or NaN is not specified.
             near.bound = np.where(np.isfinite(near.value), near.bound, np.inf)
         return near
+    if name in COMPARISONS and sorted(np.asarray(x).dtype.kind for x in operands) in (
+            ["f", "i"], ["f", "u"]):
+        # Rule: integers and floats compare exactly, where NumPy rounds the integers first.
+        return np.asarray(function(*map(wide, operands)))
     if name == "reciprocal" and result.dtype.kind in "iu":
         return np.where(operands[0] == 0, 0, result)  # Rule: an integer divided by 0 gives 0.
     return Near(result) if name in ("maximum", "minimum", "fmax", "fmin") else result

@@ -3,7 +3,7 @@ from typing import Any
 
 import numpy as np
 
-from answers import Case, Near, rounded
+from answers import Case, Near, rounded, wide
 from samples import (Array, DTYPES, FLOATS, INTEGERS, REALS, chance, laid_out, rng, some_array,
                      some_axes, some_axis, some_shape, some_values)
 
@@ -19,6 +19,11 @@ def top_k(x: Array, k: int, axis: int, largest: bool) -> list[Array]:
     return [np.take_along_axis(x, order, axis), order]
 
 
+def exactly(a: Array, b: Array) -> tuple[Array, Array]:
+    """Rule: searches compare exactly, where NumPy may round 64-bit integers to float64."""
+    return wide(a), wide(b)
+
+
 def order_case() -> Case:
     x = some_array(some_shape(1))
     axis = rng.randrange(-x.ndim, x.ndim)
@@ -31,8 +36,9 @@ def order_case() -> Case:
         Case("top_k", [x, rng.randint(0, x.shape[axis]), axis, chance(0.5)], top_k),
         Case("sort_in_place", [laid_out(x), axis], lambda a, k: Near(np.sort(a, k))),
         Case("searchsorted", [haystack, x, chance(0.5)],
-             lambda a, v, right: np.searchsorted(a, v, "right" if right else "left")),
-        Case("isin", [real, some_array(dtypes=[real.dtype.name, "int8", "float64"])], np.isin),
+             lambda a, v, right: np.searchsorted(*exactly(a, v), "right" if right else "left")),
+        Case("isin", [real, some_array(dtypes=[real.dtype.name, "int8", "float64"])],
+             lambda a, b: np.isin(*exactly(a, b))),
         Case("unique", [real], lambda a: Near(np.sort(np.unique(a)))),
         Case("unique_counts", [real], lambda a: [Near(r) for r in np.unique_counts(a)]),
         Case("unique_all", [real], lambda a: [Near(r) for r in np.unique_all(a)]),

@@ -65,7 +65,9 @@ std::string difference(const NDArray& actual, const NDArray& expected,
   const auto got = actual.to_vector<std::complex<double>>();
   const auto wanted = expected.to_vector<std::complex<double>>();
   const bool is_exact = !is_floating(actual.dtype()) && !is_complex(actual.dtype());
-  if (is_exact && got == wanted && actual.to_vector<Index>() != expected.to_vector<Index>()) {
+  if (is_exact && got == wanted &&
+      actual.astype(DType::int64).to_vector<Index>() !=
+          expected.astype(DType::int64).to_vector<Index>()) {
     return "differs in the low bits";
   }
   for (std::size_t i = 0; i < got.size(); ++i) {
