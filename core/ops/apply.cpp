@@ -1,5 +1,7 @@
 #include "ops/apply.hpp"
 
+#include <algorithm>
+
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
@@ -59,7 +61,7 @@ Signature where_signature(const Operand& a, const Operand& b) {
 
 /// Whether the operands are a few floats laid out alike, and the result will be so too. Planning
 /// such a call would take longer than the work.
-bool is_small_and_plain(Operation operation, Operands operands) {
+[[gnu::always_inline]] inline bool is_small_and_plain(Operation operation, Operands operands) {
   const NDArray* first = operands[0].array();
   if (first == nullptr || first->size() > 256 || first->dtype() < DType::float32) return false;
   for (const Operand& operand : operands.subspan(1)) {
@@ -71,12 +73,28 @@ bool is_small_and_plain(Operation operation, Operands operands) {
   return rules[static_cast<int>(operation)] <= Rule::quotient && first->is_contiguous();
 }
 
-NDArray run_plainly(kernels::Kernel kernel, Operands operands) {
+/// The kernel for such a call, or else null.
+[[gnu::always_inline]] inline kernels::Kernel plain_kernel(Operation operation, Operands operands) {
+  if (!is_small_and_plain(operation, operands)) return nullptr;
+  return kernels::find_kernel(operation, operands[0].array()->dtype());
+}
+
+/// Whether the output of such a call is laid out as each operand is, and is that one or apart.
+bool is_plain_output(Operands operands, const NDArray& out) {
+  const NDArray& first = *operands[0].array();
+  if (out.dtype() != first.dtype() || out.shape() != first.shape() ||
+      out.strides() != first.strides())
+    return false;
+  return std::ranges::all_of(operands, [&](const Operand& x) {
+    return bytes_of(*x.array()) == bytes_of(out) || !may_overlap(*x.array(), out);
+  });
+}
+
+[[gnu::always_inline]] inline void run_plainly(kernels::Kernel kernel, Operands operands,
+                                               const NDArray& out) {
   const void* lines[3];
   for (std::size_t k = 0; k < operands.size(); ++k) lines[k] = bytes_of(*operands[k].array());
-  NDArray out = allocate_twin(*operands[0].array());
   kernel(lines, bytes_of(out), out.size());
-  return out;
 }
 
 }  // namespace
@@ -132,18 +150,20 @@ void Call::run(std::string_view name, Operands given, Destination& out) const {
 }
 
 NDArray apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands) {
-  const NDArray* first = operands.begin()->array();
-  const kernels::Kernel kernel = is_small_and_plain(operation, operands)
-                                     ? kernels::find_kernel(operation, first->dtype())
-                                     : nullptr;
-  if (kernel == nullptr) return Call(name, operation, operands).run(name, operands);
-
-  return run_plainly(kernel, operands);
+  const kernels::Kernel kernel = plain_kernel(operation, operands);
+  NDArray out = kernel != nullptr ? allocate_twin(*operands.begin()->array())
+                                  : Call(name, operation, operands).run(name, operands);
+  if (kernel != nullptr) run_plainly(kernel, operands, out);
+  return out;
 }
 
 void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands,
            Destination& out) {
-  Call(name, operation, operands).run(name, operands, out);
+  const kernels::Kernel kernel = plain_kernel(operation, operands);
+  if (kernel == nullptr || !is_plain_output(operands, out))
+    return Call(name, operation, operands).run(name, operands, out);
+  require_writable(name, out);
+  run_plainly(kernel, operands, out);
 }
 
 #define NDX_DEFINE_1(name)                                                      \

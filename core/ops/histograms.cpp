@@ -76,14 +76,15 @@ NDArray count_between(const NDArray& x, const std::vector<Edge>& edge,
   const Edge low = edge.front();
   const Edge high = edge.back();
   const double scale = static_cast<double>(bins) / static_cast<double>(high - low);
-  return tally<T>("histogram", x, options.weights, bins, [&](Edge value) -> Index {
-    if (!(value >= low && value <= high)) return bins;
-    // The guess is right for equal bins, unless rounding tips it over an edge.
-    const Index guess =
-        std::clamp<Index>(convert<Index>(static_cast<double>(value - low) * scale), 0, bins - 1);
-    if (value >= edge[guess] && value < edge[guess + 1]) return guess;
-    return std::upper_bound(edge.begin(), edge.end() - 1, value) - edge.begin() - 1;
-  });
+  return tally<T>("histogram", x, options.weights, bins,
+                  [&, bins, low, high, scale](Edge value) -> Index {
+                    if (!(value >= low && value <= high)) return bins;
+                    // The guess is right for equal bins, unless rounding tips it over an edge.
+                    const Index guess = std::clamp<Index>(
+                        convert<Index>(static_cast<double>(value - low) * scale), 0, bins - 1);
+                    if (value >= edge[guess] && value < edge[guess + 1]) return guess;
+                    return std::upper_bound(edge.begin(), edge.end() - 1, value) - edge.begin() - 1;
+                  });
 }
 
 NDArray count_exactly(const NDArray& x, const std::vector<long double>& edge,
@@ -129,8 +130,8 @@ Histogram histogram_of_integers(const NDArray& x, WideInteger low, WideInteger h
   for (Index k = 0; k <= bins; ++k) {
     // One value alone has the middle bin of a range of width 1.
     const bool is_above = low == high && 2 * k > bins && k < bins;
-    firsts.push_back(
-        static_cast<long double>(low + ((high - low) * k + bins - 1) / bins + is_above));
+    const WideInteger first = low + ((high - low) * k + bins - 1) / bins + is_above;
+    firsts.push_back(static_cast<long double>(first));
   }
   const auto span = static_cast<double>(std::max<WideInteger>(high - low, 1));
   const NDArray counts =
