@@ -1,5 +1,6 @@
 // Kernels for arithmetic and rounding.
 #include <cmath>
+#include <limits>
 
 #include "kernels/dispatch.hpp"
 
@@ -24,6 +25,58 @@ template <Real T>
 bool rounded_up(T left, T divisor) {
   return left != 0 && is_less(left, T{0}) != is_less(divisor, T{0});
 }
+
+/// The base of a product, in which an overflow on the way shows in the result.
+struct Product : SignBlind {
+  template <ComplexElement T, class... Inputs>
+  static HWY_INLINE bool is_doubtful(T result, Inputs...) {
+    constexpr auto largest = std::numeric_limits<typename T::value_type>::max();
+    return (int{std::abs(result.real()) <= largest} & int{std::abs(result.imag()) <= largest}) == 0;
+  }
+#if NDX_HAS_VECTORS
+  /// complex_product, on vectors whose lanes are real and imaginary parts in turn.
+  template <class V>
+  static HWY_INLINE V pairs(V a, V b) {
+    const hn::DFromV<V> tag;
+    const V crossed = hn::Mul(hn::Reverse2(tag, a), hn::DupOdd(b));
+    const V signs = hn::OddEven(hn::Zero(tag), hn::SignBit(tag));
+    return hn::Add(hn::Mul(a, hn::DupEven(b)), hn::Xor(crossed, signs));
+  }
+  template <class V>
+  static HWY_INLINE V pairs(V x) {
+    return pairs(x, x);
+  }
+#endif
+  template <class T>
+  static T again(T a, T b) {
+    return complex_product(a, b);
+  }
+  template <class T>
+  static T again(T x) {
+    return complex_product(x, x);
+  }
+};
+
+/// The base of a quotient, each of whose steps combines at most three parts of the inputs.
+struct Quotient {
+  template <Float T>
+  static HWY_INLINE int is_extreme(T part) {
+    constexpr auto limit = static_cast<T>(sizeof(T) == 4 ? 0x1p41 : 0x1p340);
+    return int{std::abs(part) > limit} | (int{std::abs(part) < 1 / limit} & int{part != 0});
+  }
+  template <ComplexElement T, class... Inputs>
+  static HWY_INLINE bool is_doubtful(T, Inputs... inputs) {
+    return ((is_extreme(inputs.real()) | is_extreme(inputs.imag())) | ...) != 0;
+  }
+  template <class T>
+  static T again(T a, T b) {
+    return complex_quotient(a, b);
+  }
+  template <class T>
+  static T again(T x) {
+    return complex_quotient(T{1}, x);
+  }
+};
 
 namespace op {
 
@@ -61,7 +114,7 @@ struct subtract : SignBlind {
   }
 };
 
-struct multiply : SignBlind {
+struct multiply : Product {
   template <Boolean T>
   static T of(T a, T b) {
     return a && b;
@@ -84,7 +137,7 @@ struct multiply : SignBlind {
   }
 };
 
-struct divide {
+struct divide : Quotient {
   template <Float T>
   static T of(T a, T b) {
     return a / b;
@@ -204,6 +257,9 @@ struct sign {
   static T of(T x) {
     const auto length = std::abs(x);
     if (length == 0) return {};
+    // A subnormal length has few digits.
+    using Limits = std::numeric_limits<typename T::value_type>;
+    if (length < Limits::min()) return of(x / Limits::epsilon());
     if (!std::isinf(length)) return x / length;
     if (std::isinf(x.real()) && std::isinf(x.imag())) return x / length;
     if (std::isinf(x.real())) return {of(x.real()), 0};
@@ -213,13 +269,13 @@ struct sign {
   }
 };
 
-struct square : SignBlind {
+struct square : Product {
   template <class T>
   requires IntegerElement<T> || Inexact<T>
   static T of(T x) { return multiply::of(x, x); }
 };
 
-struct reciprocal {
+struct reciprocal : Quotient {
   template <IntegerElement T>
   static T of(T x) {
     return x == 1 || is_minus_one(x) ? x : T{0};

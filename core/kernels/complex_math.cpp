@@ -4,7 +4,7 @@
 #include <limits>
 #include <numbers>
 
-#include "kernels/kinds.hpp"
+#include "kernels/scaled_product.hpp"
 
 namespace ndx::kernels {
 
@@ -35,12 +35,18 @@ Complex complex_power(Complex base, Complex exponent) {
   }
   // Small whole powers multiply, so that i squared is exactly -1.
   const auto count = static_cast<unsigned>(whole);
+  // The base's power of two is set aside if a step could leave the range.
+  const double size = std::max(std::abs(base.real()), std::abs(base.imag()));
+  const int shift =
+      is_finite(base) && std::abs(std::logb(size)) * whole > 200 ? std::ilogb(size) : 0;
+  base = ScaledProduct<Complex>{base, -shift}.value();
   Complex result = base;
   for (unsigned bit = std::bit_floor(count) / 2; bit > 0; bit /= 2) {
     result = complex_product(result, result);
     if ((count & bit) != 0) result = complex_product(result, base);
   }
-  return exponent.real() < 0 ? complex_quotient(Complex(1), result) : result;
+  if (exponent.real() < 0) result = complex_quotient(Complex(1), result);
+  return ScaledProduct<Complex>{result, shift * static_cast<Index>(exponent.real())}.value();
 }
 
 }  // namespace ndx::kernels

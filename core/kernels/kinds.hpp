@@ -1,6 +1,7 @@
 // The kinds of element by which kernels are overloaded, and what several of them share.
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <tuple>
@@ -51,6 +52,11 @@ template <class T>
   }
 }
 
+template <Inexact T>
+[[gnu::always_inline]] inline bool is_finite(T x) {
+  return std::isfinite(std::real(x)) && std::isfinite(std::imag(x));
+}
+
 /// a < b; complex numbers order by real and then imaginary part. False if either is NaN.
 template <class T>
 [[gnu::always_inline]] constexpr bool is_less(T a, T b) {
@@ -63,25 +69,37 @@ template <class T>
 }
 
 /// The schoolbook product, as NumPy's; the standard one calls a library to rescue infinities.
-template <ComplexElement T>
-[[gnu::always_inline]] constexpr T complex_product(T a, T b) {
+template <Float T>
+[[gnu::always_inline]] constexpr std::complex<T> complex_product(std::complex<T> a,
+                                                                 std::complex<T> b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
 
-/// Smith's quotient, which scales to avoid needless overflow.
-template <ComplexElement T>
-T complex_quotient(T a, T b) {
-  const auto re = b.real();
-  const auto im = b.imag();
-  if (re == 0 && im == 0) return {a.real() / std::abs(re), a.imag() / std::abs(im)};
-  if (std::abs(re) >= std::abs(im)) {
-    const auto ratio = im / re;
-    const auto divisor = re + im * ratio;
-    return {(a.real() + a.imag() * ratio) / divisor, (a.imag() - a.real() * ratio) / divisor};
+template <class T>
+[[gnu::always_inline]] constexpr T product_of(T a, T b) {
+  if constexpr (ComplexElement<T>) {
+    return complex_product(a, b);
+  } else {
+    return a * b;
   }
-  const auto ratio = re / im;
-  const auto divisor = im + re * ratio;
-  return {(a.real() * ratio + a.imag()) / divisor, (a.imag() * ratio - a.real()) / divisor};
+}
+
+/// Smith's quotient, whose steps stay in range unless a part is very large or very small.
+template <Float T>
+[[gnu::always_inline]] inline std::complex<T> complex_quotient(std::complex<T> a,
+                                                               std::complex<T> b) {
+  // Every case picks its operands and shares the three divisions, so that loops vectorise well.
+  const bool is_wide = std::abs(b.real()) >= std::abs(b.imag());
+  const T larger = is_wide ? b.real() : b.imag();
+  const T smaller = is_wide ? b.imag() : b.real();
+  const T x = is_wide ? a.real() : a.imag();
+  const T y = is_wide ? a.imag() : a.real();
+  const T ratio = smaller / larger;
+  const bool is_zero = is_wide & (larger == 0);
+  const T divisor = is_zero ? 0 : larger + smaller * ratio;
+  const T real = is_zero ? x : x + y * ratio;
+  const T imag = is_zero ? y : is_wide ? y - x * ratio : x * ratio - y;
+  return {real / divisor, imag / divisor};
 }
 
 /// Calls `function(T{})`, T being a type of `bytes` bytes, for kernels that only move elements.

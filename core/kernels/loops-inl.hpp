@@ -3,6 +3,8 @@
 // An operation is a struct. Its static `of` overloads take single elements and say which dtypes it
 // accepts; the compiler vectorises the loop over them. A static `lanes`, on Highway vectors, takes
 // over for float and double, and so decides every result: the ragged end goes through it too.
+// A static `is_doubtful` names the complex elements whose steps may have left the range, and
+// `again` computes those in a roomier type; `pairs` is the complex counterpart of `lanes`.
 #if defined(NDX_KERNELS_LOOPS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NDX_KERNELS_LOOPS_INL
 #undef NDX_KERNELS_LOOPS_INL
@@ -12,7 +14,9 @@
 
 #include <hwy/highway.h>
 
+#include <algorithm>
 #include <cstring>
+#include <limits>
 #include <utility>
 
 #include "kernels/kinds.hpp"
@@ -63,6 +67,68 @@ void element_loop(const void* const* inputs, void* output, Index count) {
   for (Index i = 0; i < count; ++i) to[i] = Op::of(static_cast<T>(from[input][i])...);
 }
 
+/// A complex type whose range holds any product or quotient of three of T's parts.
+template <class T>
+using Roomy = std::complex<std::conditional_t<sizeof(T) == 8, double, long double>>;
+
+/// As element_loop, but doubtful results of finite inputs are worked out again in a roomier type.
+template <class Op, class T, std::size_t... input>
+void checked_loop(const void* const* inputs, void* output, Index count) {
+  using Part = typename T::value_type;
+  using Flag = std::conditional_t<sizeof(Part) == 4, std::uint32_t, std::uint64_t>;
+  constexpr Index portion = 128;
+  // The parts are made apart: side by side, g++ 12 fuses their last steps in spite of
+  // -ffp-contract=off, and only in some of the loop.
+  HWY_ALIGN Part reals[portion];
+  HWY_ALIGN Part imaginaries[portion];
+  const auto at = [](const Part* parts, Index i) { return T(parts[2 * i], parts[2 * i + 1]); };
+  for (Index first = 0; first < count; first += portion) {
+    const Index length = std::min(portion, count - first);
+    const Part* const from[] = {static_cast<const Part*>(inputs[input]) + 2 * first...};
+    Flag has_doubts = 0;
+    for (Index i = 0; i < length; ++i) {
+      const T result = Op::of(at(from[input], i)...);
+      has_doubts |= Op::is_doubtful(result, at(from[input], i)...) ? ~Flag{0} : 0;
+      reals[i] = result.real();
+      imaginaries[i] = result.imag();
+    }
+    for (Index i = 0; has_doubts != 0 && i < length; ++i) {
+      if (!Op::is_doubtful(T(reals[i], imaginaries[i]), at(from[input], i)...)) continue;
+      if (!(is_finite(at(from[input], i)) && ...)) continue;
+      const auto result = Op::again(Roomy<T>(at(from[input], i))...);
+      reals[i] = static_cast<Part>(result.real());
+      imaginaries[i] = static_cast<Part>(result.imag());
+    }
+    Part* const to = static_cast<Part*>(output) + 2 * first;
+    for (Index i = 0; i < length; ++i) {
+      to[2 * i] = reals[i];
+      to[2 * i + 1] = imaginaries[i];
+    }
+  }
+}
+
+/// The same results, sooner, where only those that are not finite are doubtful.
+template <class Op, class T, std::size_t... input>
+void pair_loop(const void* const* inputs, void* output, Index count) {
+  using Part = typename T::value_type;
+  const hn::ScalableTag<Part> tag;
+  constexpr Index width = hn::MaxLanes(tag);
+  const Part* const from[] = {static_cast<const Part*>(inputs[input])...};
+  auto* to = static_cast<Part*>(output);
+  const auto largest = hn::Set(tag, std::numeric_limits<Part>::max());
+  for (Index i = 0; i < 2 * count;) {
+    for (; i + width <= 2 * count; i += width) {
+      const auto result = Op::pairs(hn::LoadU(tag, from[input] + i)...);
+      if (!hn::AllTrue(tag, hn::Le(hn::Abs(result), largest))) break;
+      hn::StoreU(result, tag, to + i);
+    }
+    const Index length = std::min<Index>(count - i / 2, 64);
+    const void* const rest[] = {from[input] + i...};
+    checked_loop<Op, T, input...>(rest, to + i, length);
+    i += 2 * length;
+  }
+}
+
 /// Several vectors are worked on side by side, so that the long chains of exp and its like overlap.
 template <class Op>
 inline constexpr Index vectors_at_once = std::is_base_of_v<LongChain, Op> ? 4 : 2;
@@ -105,6 +171,13 @@ constexpr Kernel loop_for(std::index_sequence<input...> inputs) {
     return nullptr;
   } else if constexpr (std::is_base_of_v<SignBlind, Op> && is_signed_integer(dtype_of<T>)) {
     return loop_for<Op, std::make_unsigned_t<T>>(inputs);
+  } else if constexpr (requires { Op::is_doubtful(T{}, Each<T, input>{}...); }) {
+    using Parts = Vector<typename T::value_type>;
+    if constexpr (requires { Op::pairs(std::declval<Each<Parts, input>>()...); }) {
+      return pair_loop<Op, T, input...>;
+    } else {
+      return checked_loop<Op, T, input...>;
+    }
   } else if constexpr (NDX_HAS_VECTORS && Float<T>) {
     if constexpr (requires { Op::lanes(std::declval<Each<Vector<T>, input>>()...); }) {
       return vector_loop<Op, T, input...>;

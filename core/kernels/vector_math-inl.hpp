@@ -14,17 +14,18 @@
 #include "kernels/wide/call.hpp"
 
 // sleef.h declares a width only if the whole file is compiled for it, so the names are spelt here.
+// In the finz variants a lane's result does not depend on what the other lanes hold.
 #undef NDX_SLEEF_FLOAT
 #undef NDX_SLEEF_DOUBLE
 #if HWY_TARGET == HWY_AVX3
-#define NDX_SLEEF_FLOAT(name, ulp) Sleef_##name##f16_##ulp##avx512f
-#define NDX_SLEEF_DOUBLE(name, ulp) Sleef_##name##d8_##ulp##avx512f
+#define NDX_SLEEF_FLOAT(name, ulp) Sleef_finz_##name##f16_##ulp##avx512f
+#define NDX_SLEEF_DOUBLE(name, ulp) Sleef_finz_##name##d8_##ulp##avx512f
 #elif HWY_TARGET == HWY_AVX2
-#define NDX_SLEEF_FLOAT(name, ulp) Sleef_##name##f8_##ulp##avx2
-#define NDX_SLEEF_DOUBLE(name, ulp) Sleef_##name##d4_##ulp##avx2
+#define NDX_SLEEF_FLOAT(name, ulp) Sleef_finz_##name##f8_##ulp##avx2
+#define NDX_SLEEF_DOUBLE(name, ulp) Sleef_finz_##name##d4_##ulp##avx2
 #elif HWY_TARGET == HWY_NEON
-#define NDX_SLEEF_FLOAT(name, ulp) Sleef_##name##f4_##ulp##advsimd
-#define NDX_SLEEF_DOUBLE(name, ulp) Sleef_##name##d2_##ulp##advsimd
+#define NDX_SLEEF_FLOAT(name, ulp) Sleef_finz_##name##f4_##ulp##advsimd
+#define NDX_SLEEF_DOUBLE(name, ulp) Sleef_finz_##name##d2_##ulp##advsimd
 #endif
 
 #undef NDX_SLEEF_UNARY
