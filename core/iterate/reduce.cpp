@@ -10,6 +10,7 @@
 #include "base/threads.hpp"
 #include "iterate/loop_nest.hpp"
 #include "iterate/map.hpp"
+#include "iterate/range_watch.hpp"
 #include "iterate/staging.hpp"
 #include "ndx/wrap.hpp"
 
@@ -86,12 +87,12 @@ public:
     segments_ = std::max<Index>(1, std::min(most_segments, quotient(wanted_pieces, blocks_)));
   }
 
-  void run() const {
+  void run() {
     const Index bytes = std::min(size_, Index{1} << 40) * itemsize(reducer_.input) * out_;
     const int threads = threads_for(reducer_.is_light && !is_packed_ ? bytes / 2 : bytes);
     if (is_packed_) return run_packed(threads);
     if (segments_ > 1) return run_in_segments(threads);
-    parallel_for(blocks_, threads, [&](Index first, Index end) {
+    share(blocks_, threads, [&](Index first, Index end) {
       Worker worker(*this);
       for (Index nth = first; nth < end; ++nth) {
         const ResultBlock block = locate_block(nth);
@@ -100,7 +101,17 @@ public:
     });
   }
 
+  bool has_left_range() const { return watch_.has_left_range(); }
+
 private:
+  /// Working memory that takes no room on the stack, where each Worker has some already.
+  struct HeldBlock : Block {
+    explicit HeldBlock(Index bytes) : Block(acquire_block(bytes)) {}
+    HeldBlock(const HeldBlock&) = delete;
+    HeldBlock& operator=(const HeldBlock&) = delete;
+    ~HeldBlock() { release_block(*this); }
+  };
+
   struct ResultBlock {
     Index results;
     Offsets corner;
@@ -207,11 +218,17 @@ private:
     TileReader inputs_[max_inputs];
   };
 
-  void run_packed(int threads) const {
+  /// parallel_for, under the watch.
+  void share(Index count, int threads, FunctionRef<void(Index, Index)> body) {
+    parallel_for(count, threads,
+                 [&](Index first, Index end) { watch_.run([&] { body(first, end); }); });
+  }
+
+  void run_packed(int threads) {
     Offsets start;
     reduced_.locate(1, 0, start);
     const Index length = reduced_[0].size;
-    parallel_for(blocks_, threads, [&](Index first, Index end) {
+    share(blocks_, threads, [&](Index first, Index end) {
       for (Index nth = first; nth < end; ++nth) {
         const ResultBlock block = locate_block(nth);
         reducer_.packed(
@@ -221,20 +238,24 @@ private:
     });
   }
 
-  void run_in_segments(int threads) const {
-    Scratch scratch(blocks_ * segments_ * state_bytes());
-    std::byte* memory = scratch.take(blocks_ * segments_ * state_bytes());
+  void run_in_segments(int threads) {
+    const HeldBlock memory(blocks_ * segments_ * state_bytes());
     States partials[wanted_pieces];
-    parallel_for(blocks_ * segments_, threads, [&](Index first, Index end) {
+    share(blocks_ * segments_, threads, [&](Index first, Index end) {
       Worker worker(*this);
       for (Index piece = first; piece < end; ++piece) {
         const Index block = quotient(piece, segments_);
         const Index segment = piece - block * segments_;
         partials[piece] = worker.accumulate(
             locate_block(block), quotient(steps_ * segment, segments_),
-            quotient(steps_ * (segment + 1), segments_), memory + piece * state_bytes());
+            quotient(steps_ * (segment + 1), segments_), memory.start + piece * state_bytes());
       }
     });
+    watch_.run([&] { merge_segments(partials); });
+  }
+
+  /// Inlined, its Worker would lie on the stack beside that of the segments.
+  [[gnu::noinline]] void merge_segments(const States* partials) const {
     Worker worker(*this);
     for (Index block = 0; block < blocks_; ++block) {
       States total = partials[block * segments_];
@@ -367,6 +388,7 @@ private:
   const Reducer& reducer_;
   const Elements& input_;
   double divisor_;
+  RangeWatch watch_{reducer_.hazard};
   int input_shift_ = std::countr_zero(static_cast<unsigned>(itemsize(reducer_.input)));
   int out_;
   int leader_ = 0;
@@ -413,17 +435,21 @@ Elements Elements::part(int which) const {
   return parts;
 }
 
-void reduce_elements(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
+bool reduce_elements(const Reducer& reducer, const Elements& input, const AxisSet& reduced,
                      const NDArray& out, double divisor) {
-  if (out.size() == 0) return;
-  if (element_count(input.shape) > 0)
-    return TiledReduction(reducer, input, reduced, out, divisor).run();
+  if (out.size() == 0) return true;
+  if (element_count(input.shape) > 0) {
+    TiledReduction plan(reducer, input, reduced, out, divisor);
+    plan.run();
+    return !plan.has_left_range();
+  }
 
   // Every result is that of no elements.
   alignas(16) std::byte memory[States::most_arrays * 8];
   const States states{memory, 8, 1, 0};
   reducer.start(states);
   copy_elements(wrap(reducer.finish(states, divisor), reducer.result, {}, {}), out);
+  return true;
 }
 
 }  // namespace ndx

@@ -31,8 +31,8 @@ struct Elements {
 
 /// Reduces `input` over the `reduced` axes into `out`, which has those axes with size 1 and does
 /// not overlap it. How the work is cut up depends on the layout alone, never on the number of
-/// threads. Sums of floats are divided by `divisor`.
-void reduce_elements(const kernels::Reducer&, const Elements& input, const AxisSet& reduced,
+/// threads. Sums of floats are divided by `divisor`. Returns false if the reducer met its hazard.
+bool reduce_elements(const kernels::Reducer&, const Elements& input, const AxisSet& reduced,
                      const NDArray& out, double divisor);
 
 }  // namespace ndx

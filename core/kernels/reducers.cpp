@@ -38,6 +38,7 @@ struct Fold : ReducerDefaults {
   static constexpr int arrays = sizeof(Value) > 8 ? 2 : 1;
   // One part of a product could overflow while another is zero, and the two would make a NaN.
   static constexpr bool may_split = !(Inexact<T> && std::is_same_v<How, Multiplying>);
+  static constexpr Hazard hazard = may_split ? Hazard::none : Hazard::overflow_or_underflow;
 
   static HWY_INLINE Value read(Stored<T> x) { return convert<Running>(static_cast<T>(x)); }
 
@@ -111,8 +112,7 @@ struct Multiplying {
   }
   template <class T>
   static T combine(T a, T b) {
-    if constexpr (ComplexElement<T>) return complex_product(a, b);
-    return a * b;
+    return product_of(a, b);
   }
 };
 

@@ -10,6 +10,9 @@ namespace ndx::kernels {
 
 enum class Reduction { sum, squared_deviation, product, min, max, argmin, argmax };
 
+/// How a running value may leave the range of its floats although the result is within it.
+enum class Hazard { none, overflow, overflow_or_underflow };
+
 /// The states of `count` results, as arrays whose meaning is the reducer's own. Each has room for
 /// eight bytes a result; wider values spill into the next.
 struct States {
@@ -46,6 +49,7 @@ struct ReducerDefaults {
   static constexpr Index longest_line = 4096;
   static constexpr bool may_split = true;
   static constexpr bool is_light = false;
+  static constexpr Hazard hazard = Hazard::none;
   static constexpr std::nullptr_t packed = nullptr;
 };
 
@@ -58,6 +62,7 @@ struct Reducer {
   bool needs_order;
   bool may_split;      // whether a result may be merged from parts
   bool is_light;       // whether it is as quick as reading alone, so that threads pay later
+  Hazard hazard;       // against which scaled_reducer is proof
   int arrays;          // of its states
   Index longest_line;  // that `along` takes
 
@@ -82,6 +87,9 @@ Reducer find_reducer(Reduction, DType dtype);
 /// The part of that which serves sum and squared_deviation of floats.
 Reducer float_sum_reducer(Reduction, DType dtype);
 
+/// A slower sum or product of floats that has no hazard.
+Reducer scaled_reducer(Reduction, DType dtype);
+
 /// From a class with a member for each field.
 template <class R>
 Reducer reducer_of(bool needs_order = false) {
@@ -90,6 +98,7 @@ Reducer reducer_of(bool needs_order = false) {
           needs_order,
           R::may_split,
           R::is_light,
+          R::hazard,
           R::arrays,
           R::longest_line,
           R::start,

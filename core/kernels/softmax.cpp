@@ -40,7 +40,16 @@ void normalise_row(const T* x, T* y, Index length, Index next_row) {
 
   const auto last_shifted = hn::Sub(hn::LoadU(tag, x + last), greatest);
   const auto last_terms = vector::exp(last_shifted);
-  auto terms = hn::IfThenZeroElse(hn::FirstN(tag, -last & (width - 1)), last_terms);
+  const auto repeated = hn::FirstN(tag, -last & (width - 1));
+  // For the logarithm the terms of 1 are counted apart, since they would swamp the small ones.
+  Index ones = 0;
+  const auto counted = [&](Vector<T> term) HWY_ATTR {
+    if constexpr (!logarithmic) return term;
+    const auto is_one = hn::Eq(term, hn::Set(tag, 1));
+    ones += static_cast<Index>(hn::CountTrue(tag, is_one));
+    return hn::IfThenZeroElse(is_one, term);
+  };
+  auto terms = counted(hn::IfThenZeroElse(repeated, last_terms));
   double total = 0;
   for (Index start = 0; start <= last; start += group, terms = hn::Zero(tag)) {
     for (Index i = start; i < std::min(start + group, last); i += width) {
@@ -48,13 +57,15 @@ void normalise_row(const T* x, T* y, Index length, Index next_row) {
       __builtin_prefetch(y + next_row + i, 0, 2);
       const auto shifted = hn::Sub(hn::LoadU(tag, x + i), greatest);
       const auto term = vector::exp(shifted);
-      terms = hn::Add(terms, term);
+      terms = hn::Add(terms, counted(term));
       hn::StoreU(logarithmic ? shifted : term, tag, y + i);
     }
     total += hn::GetLane(hn::SumOfLanes(tag, terms));
   }
 
-  const auto by = hn::Set(tag, static_cast<T>(logarithmic ? std::log(total) : 1 / total));
+  const auto by = hn::Set(
+      tag,
+      static_cast<T>(logarithmic ? std::log1p(total + static_cast<double>(ones - 1)) : 1 / total));
   for (Index i = 0; i < last; i += width) {
     const auto value = hn::LoadU(tag, y + i);
     hn::StoreU(logarithmic ? hn::Sub(value, by) : hn::Mul(value, by), tag, y + i);

@@ -5,6 +5,7 @@
 
 #include "kernels/dispatch.hpp"
 #include "kernels/reducers.hpp"
+#include "kernels/scaled_sum.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/sums.cpp"
@@ -205,10 +206,7 @@ public:
 
   HWY_INLINE void add(Index i, double x) const {
     const double sum = sums_[i] + x;
-    if constexpr (is_compensated) {
-      const double taken = sum - sums_[i];
-      errors_[i] += (sums_[i] - (sum - taken)) + (x - taken);
-    }
+    if constexpr (is_compensated) errors_[i] += rounding_error(sums_[i], x, sum);
     sums_[i] = sum;
   }
 
@@ -288,6 +286,7 @@ struct FloatSum : ReducerDefaults {
   static constexpr Index piece = sizeof(T) == 4 ? 4096 : 1024;
   static constexpr Index longest_line = Index{1} << 20;
   static constexpr bool is_light = true;
+  static constexpr Hazard hazard = Hazard::overflow;
 
   static void start(const States& states) { Totals<T>(states, 0).clear(states.count); }
 

@@ -1,12 +1,16 @@
 #include <algorithm>
+#include <optional>
 
 #include "array/access.hpp"
 #include "base/message.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/joining.hpp"
+#include "ndx/logic.hpp"
 #include "ndx/math.hpp"
 #include "ndx/products.hpp"
 #include "ndx/statistics.hpp"
+#include "ndx/views.hpp"
+#include "ops/squaring_scale.hpp"
 
 namespace ndx {
 namespace {
@@ -19,26 +23,39 @@ NDArray variables_of(std::string_view operation, const NDArray& x, bool rowvar) 
   return x.rank() < 2 ? x.reshape({1, x.size()}) : rowvar ? x : x.transpose();
 }
 
-/// All the variables, each less its mean.
-NDArray centred_variables(std::string_view operation, const NDArray& x, const CovOptions& options) {
+/// Those of x, and then those of the options.
+NDArray all_variables(std::string_view operation, const NDArray& x, const CovOptions& options) {
   NDArray variables = variables_of(operation, x, options.rowvar);
-  if (options.y) {
-    const NDArray more = variables_of(operation, *options.y, options.rowvar);
-    if (more.size(1) != variables.size(1)) {
-      fail<ShapeError>(operation, "shapes ", x.shape(), " and ", options.y->shape(), " hold ",
-                       variables.size(1), " and ", more.size(1),
-                       " observations; the counts must agree");
-    }
-    variables = concat({variables, more});
+  if (!options.y) return variables;
+  const NDArray more = variables_of(operation, *options.y, options.rowvar);
+  if (more.size(1) != variables.size(1)) {
+    fail<ShapeError>(operation, "shapes ", x.shape(), " and ", options.y->shape(), " hold ",
+                     variables.size(1), " and ", more.size(1),
+                     " observations; the counts must agree");
   }
-  NDArray centred = variables.astype(promote_types(variables.dtype(), DType::float64));
-  centred -= mean(centred, 1, {.keepdims = true});
-  return centred;
+  return concat({variables, more});
 }
 
-NDArray covariance_matrix(const NDArray& centred, int ddof) {
-  const NDArray other = is_complex(centred.dtype()) ? conj(centred) : centred;
+NDArray covariance_matrix(const NDArray& variables, int ddof) {
+  const DType dtype = promote_types(variables.dtype(), DType::float64);
+  // Measured from its first observation a constant is exactly 0, which its mean need not be.
+  NDArray centred = variables.size() == 0 ? variables.astype(dtype)
+                                          : variables - narrow(variables, 1, 0, 1).astype(dtype);
+  centred -= mean(centred, 1, {.keepdims = true});
+  const NDArray other = is_complex(dtype) ? conj(centred) : centred;
   return matmul(centred, other.transpose()) / std::max<Index>(centred.size(1) - ddof, 0);
+}
+
+/// A column of factors that bring the variables' squares into range, if any is needed. Variances
+/// from `least` up show that none is.
+std::optional<NDArray> scale_for(const NDArray& variables, const NDArray& covariances,
+                                 double least) {
+  if (real_dtype(variables.dtype()) != DType::float64 || variables.size() == 0) return {};
+  const NDArray variances = real(diagonal(covariances));
+  if (all_of(isfinite(variances) & (variances >= least))) return {};
+  NDArray scale = squaring_scale(max(abs(variables), 1, {.keepdims = true}));
+  if (all_of(scale == 1)) return {};
+  return scale;
 }
 
 NDArray without_lone_axes(const NDArray& matrix) {
@@ -48,16 +65,23 @@ NDArray without_lone_axes(const NDArray& matrix) {
 }  // namespace
 
 NDArray cov(const NDArray& x, const CovOptions& options) {
-  return without_lone_axes(covariance_matrix(centred_variables("cov", x, options), options.ddof));
+  const NDArray variables = all_variables("cov", x, options);
+  NDArray c = covariance_matrix(variables, options.ddof);
+  if (const std::optional<NDArray> scale = scale_for(variables, c, 0)) {
+    const NDArray down = minimum(*scale, 1);
+    c = where(isfinite(c), c,
+              covariance_matrix(variables * down, options.ddof) / down / down.transpose());
+  }
+  return without_lone_axes(c);
 }
 
 NDArray corrcoef(const NDArray& x, const CovOptions& options) {
-  NDArray centred = centred_variables("corrcoef", x, options);
-  // The scale of a variable cancels, and without it no square overflows or vanishes.
-  if (centred.size() > 0) centred /= max(abs(centred), 1, {.keepdims = true});
-  NDArray c = covariance_matrix(centred, options.ddof);
-  const NDArray deviations =
-      sqrt(real(make_view(c, {c.size(0)}, {c.strides()[0] + c.strides()[1]})));
+  const NDArray variables = all_variables("corrcoef", x, options);
+  NDArray c = covariance_matrix(variables, options.ddof);
+  // The scale of a variable cancels.
+  if (const std::optional<NDArray> scale = scale_for(variables, c, 0x1p-900))
+    c = covariance_matrix(variables * *scale, options.ddof);
+  const NDArray deviations = sqrt(real(diagonal(c)));
   c /= deviations(all, new_axis);
   c /= deviations;
   // Rounding may leave a coefficient just past 1.

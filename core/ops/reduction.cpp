@@ -4,6 +4,9 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "iterate/map.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/logic.hpp"
 
 namespace ndx {
 
@@ -21,17 +24,27 @@ NDArray ReductionCall::reduce(Reduction reduction, const Elements& x, DType dtyp
   NDArray result = allocate_like(name_, result_shape_, dtype,
                                  broadcast_strides(x.leader->shape(), x.leader->strides(), shape_));
   if (reduction == Reduction::sum && is_complex(x.dtype)) {
-    const kernels::Reducer reducer = kernels::find_reducer(reduction, real_dtype(x.dtype));
     for (const int part : {0, 1})
-      reduce_elements(reducer, x.part(part), reduced_, complex_part(result, part), divisor);
+      reduce_into(reduction, x.part(part), real_dtype(x.dtype), complex_part(result, part),
+                  divisor);
     return result;
   }
-  // The reducer's dtype is the one in which the elements are read.
   const bool is_float_sum = reduction == Reduction::squared_deviation ||
                             (reduction == Reduction::sum && is_inexact(dtype));
   const DType read = dtype == DType::boolean ? dtype : is_float_sum ? mean_dtype(x.dtype) : x.dtype;
-  reduce_elements(kernels::find_reducer(reduction, read), x, reduced_, result, divisor);
+  reduce_into(reduction, x, read, result, divisor);
   return result;
+}
+
+void ReductionCall::reduce_into(Reduction reduction, const Elements& x, DType read,
+                                const NDArray& result, double divisor) const {
+  if (reduce_elements(kernels::find_reducer(reduction, read), x, reduced_, result, divisor)) return;
+  // Sums that stayed in range keep their bits. Products round alike either way.
+  const bool is_sum = reduction == Reduction::sum;
+  if (is_sum && all_of(isfinite(result))) return;
+  const NDArray again = is_sum ? empty_like(result) : result;
+  reduce_elements(kernels::scaled_reducer(reduction, read), x, reduced_, again, divisor);
+  if (is_sum) copy_elements(where(isfinite(result), result, again), result);
 }
 
 NDArray ReductionCall::pick(Reduction reduction, const Elements& x, DType dtype) const {

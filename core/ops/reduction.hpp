@@ -30,6 +30,10 @@ public:
   NDArray finish(const NDArray& result, bool keepdims) const;
 
 private:
+  /// The elements are read in the dtype `read`.
+  void reduce_into(kernels::Reduction, const Elements&, DType read, const NDArray& result,
+                   double divisor) const;
+
   std::string_view name_;
   AxisSet reduced_;
   Shape shape_;

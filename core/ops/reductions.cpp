@@ -11,6 +11,7 @@
 #include "ndx/math.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduction.hpp"
+#include "ops/squaring_scale.hpp"
 
 namespace ndx {
 namespace {
@@ -42,6 +43,10 @@ NDArray wide_variance(Call call, const Elements& x, int ddof) {
 
 DType variance_dtype(const Elements& x) { return real_dtype(mean_dtype(x.dtype)); }
 
+NDArray scale_of_slices(Call call, const NDArray& x) {
+  return squaring_scale(call.reduce(Reduction::max, fmax(abs(x), 0), DType::float64));
+}
+
 /// The root of `variance_of(x)`. Slices whose squares leave the range of a double are scaled into
 /// it and done again.
 template <class Variance>
@@ -52,23 +57,31 @@ NDArray wide_deviation(Call call, const NDArray& x, Variance variance_of) {
   const auto is_safe = [](double value) { return value > 0x1p-460 && value < infinity; };
   if (std::all_of(first, first + deviation.size(), is_safe)) return deviation;
 
-  const NDArray size = call.reduce(Reduction::max, fmax(abs(x), 0), DType::float64);
-  const NDArray scale =
-      where(size > 0x1p400, 0x1p-600, where((size > 0) & (size < 0x1p-400), 0x1p600, 1.0));
-  return all_of(scale == 1) ? deviation : sqrt(variance_of(x * scale)) / scale;
+  const NDArray scale = scale_of_slices(call, x);
+  if (all_of(scale == 1)) return deviation;
+  return where(scale == 1, deviation, sqrt(variance_of(x * scale)) / scale);
+}
+
+/// `variance_of(x)`, with another try where a distance or a sum of squares overflowed.
+template <class Variance>
+NDArray variance_in_range(Call call, const NDArray& x, Variance variance_of) {
+  NDArray variance = variance_of(x);
+  const auto* first = variance.data<const double>();
+  const auto is_finite = [](double value) { return value < infinity; };
+  if (real_dtype(x.dtype()) != DType::float64 || x.size() == 0 ||
+      std::all_of(first, first + variance.size(), is_finite)) {
+    return variance;
+  }
+  const NDArray scale = scale_of_slices(call, x);
+  if (all_of(scale >= 1)) return variance;
+  return where(isfinite(variance), variance, variance_of(x * scale) / scale / scale);
 }
 
 NDArray compute_var(Call call, const Elements& x, VarOptions options) {
   const auto variance_of = [&](const Elements& y) { return wide_variance(call, y, options.ddof); };
-  const NDArray variance = variance_of(x);
-  const auto* first = variance.data<const double>();
-  const auto is_finite = [](double value) { return value < infinity; };
-  if (real_dtype(x.dtype) != DType::float64 || x.function != nullptr ||
-      std::all_of(first, first + variance.size(), is_finite)) {
-    return as_dtype(variance, variance_dtype(x));
-  }
-  // Distances that overflow leave NaN, although the elements are finite.
-  return where(isfinite(variance), variance, square(wide_deviation(call, *x.leader, variance_of)));
+  return as_dtype(
+      x.function != nullptr ? variance_of(x) : variance_in_range(call, *x.leader, variance_of),
+      variance_dtype(x));
 }
 
 NDArray compute_stddev(Call call, const Elements& x, VarOptions options) {
@@ -124,8 +137,14 @@ NDArray compute_nanprod(Call call, const NDArray& x, ReduceOptions) {
 
 /// The mean in float64 or complex128.
 NDArray wide_nanmean(Call call, const NDArray& x, const NDArray& counts) {
-  return call.reduce(Reduction::sum, without_nan(x, 0), promote_types(x.dtype(), DType::float64)) /
-         counts;
+  const NDArray numbers = without_nan(x, 0);
+  const DType dtype = promote_types(x.dtype(), DType::float64);
+  NDArray means = call.reduce(Reduction::sum, numbers, dtype) / counts;
+  if (real_dtype(x.dtype()) != DType::float64 || !any_of(isinf(means))) return means;
+  // A sum may be beyond the range where the mean is not.
+  constexpr double unit = 0x1p64;
+  return where(isinf(means), call.reduce(Reduction::sum, numbers, dtype, unit) / counts * unit,
+               means);
 }
 
 NDArray compute_nanmean(Call call, const NDArray& x, ReduceOptions) {
@@ -135,16 +154,23 @@ NDArray compute_nanmean(Call call, const NDArray& x, ReduceOptions) {
 NDArray wide_nanvar(Call call, const NDArray& x, int ddof) {
   if (!is_inexact(x.dtype())) return wide_variance(call, x, ddof);
   const NDArray counts = count_numbers(call, x);
-  NDArray squares = where(isnan(x), 0, x - wide_nanmean(call, x, counts));
-  if (is_complex(x.dtype())) squares = abs(squares);
-  squares *= squares;
-  return where(counts > ddof,
-               call.reduce(Reduction::sum, squares, DType::float64) / (counts - ddof),
-               not_a_number);
+  const NDArray distances = where(isnan(x), 0, x - wide_nanmean(call, x, counts));
+  // The sum of squares of one part, less what the rounding of the mean adds to it. For a constant
+  // that is all there is.
+  const auto squares_of = [&](NDArray part) {
+    const NDArray drift = call.reduce(Reduction::sum, part, DType::float64);
+    part *= part;
+    return abs(call.reduce(Reduction::sum, part, DType::float64) - drift * (drift / counts));
+  };
+  const NDArray squares = is_complex(x.dtype())
+                              ? squares_of(real(distances)) + squares_of(imag(distances))
+                              : squares_of(distances);
+  return where(counts > ddof, squares / (counts - ddof), not_a_number);
 }
 
 NDArray compute_nanvar(Call call, const NDArray& x, VarOptions options) {
-  return as_dtype(wide_nanvar(call, x, options.ddof), variance_dtype(x));
+  const auto variance_of = [&](const NDArray& y) { return wide_nanvar(call, y, options.ddof); };
+  return as_dtype(variance_in_range(call, x, variance_of), variance_dtype(x));
 }
 
 NDArray compute_nanstddev(Call call, const NDArray& x, VarOptions options) {

@@ -29,10 +29,35 @@ DType result_dtype(std::string_view operation, const NDArray& x) {
   return inexact_dtype(x.dtype());
 }
 
+template <class T>
+void keep_below_one(const void* const* inputs, void* output, Index count) {
+  const T* from = static_cast<const T*>(inputs[0]);
+  T* to = static_cast<T*>(output);
+#pragma omp simd
+  for (Index i = 0; i < count; ++i) to[i] = from[i] < 1 ? from[i] : 0;
+}
+
+/// log(sum(terms)) in `dtype`, where the greatest term of each sum is 1. If the others add up to
+/// less, and `is_wanted` holds there, they are summed again without it so as to keep their digits.
+/// The terms are overwritten.
+NDArray log_of_sum(const ReductionCall& call, const NDArray& terms, DType dtype,
+                   const Operand& is_wanted) {
+  const NDArray total = call.reduce(Reduction::sum, terms, dtype);
+  const NDArray is_near_one = logical_and(total < 2, is_wanted);
+  if (!any_of(is_near_one)) return log(total);
+  const Input input(terms, terms.dtype());
+  map_elements(terms.dtype() == DType::float32 ? keep_below_one<float> : keep_below_one<double>,
+               {&input, 1}, terms.dtype(), terms);
+  return where(is_near_one, log1p(call.reduce(Reduction::sum, terms, dtype)), log(total));
+}
+
 void normalise_slab(const NDArray& slab, int axis, bool logarithmic, const NDArray& out) {
   const NDArray x = as_dtype(slab, working_dtype(inexact_dtype(slab.dtype())));
   const NDArray shifted = x - max(x, axis, {.keepdims = true});
-  if (logarithmic) return subtract(shifted, log(sum(exp(shifted), axis, {.keepdims = true})), out);
+  if (logarithmic) {
+    const ReductionCall call("log_softmax", x.shape(), axis);
+    return subtract(shifted, log_of_sum(call, exp(shifted), x.dtype(), true), out);
+  }
   exp(shifted, shifted);
   divide(shifted, sum(shifted, axis, {.keepdims = true}), out);
 }
@@ -87,7 +112,8 @@ NDArray compute_logsumexp(const ReductionCall& call, const NDArray& input, Reduc
   const NDArray shift = where(isfinite(greatest), greatest, 0);
   const NDArray terms = x - shift;
   exp(terms, terms);
-  return as_dtype(log(call.reduce(Reduction::sum, terms, DType::float64)) + shift, dtype);
+  // Beside a larger shift those digits would be lost again.
+  return as_dtype(log_of_sum(call, terms, DType::float64, abs(greatest) < 2) + shift, dtype);
 }
 
 }  // namespace

@@ -2,8 +2,11 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <vector>
 
 #include "base/shapes.hpp"
+#include "iterate/range_watch.hpp"
+#include "kernels/scaled_sum.hpp"
 #include "ndx/creation.hpp"
 #include "ops/operands.hpp"
 #include "sparse/entries.hpp"
@@ -25,8 +28,8 @@ void for_places(const Coo& array, const Shape& strides, Visit visit) {
 }
 
 /// Adds the entries onto zeros of float64 or complex128, keeping what each addition rounds away.
-void add_compensated(const Coo& array, const Shape& strides, const NDArray& result) {
-  const NDArray terms = packed(array.values(), result.dtype());
+void add_compensated(const Coo& array, const NDArray& terms, const Shape& strides,
+                     const NDArray& result) {
   const NDArray lost = zeros_like(result);
   const Index parts = is_complex(result.dtype()) ? 2 : 1;
   for (Index part = 0; part < parts && array.nnz() > 0; ++part) {
@@ -37,14 +40,28 @@ void add_compensated(const Coo& array, const Shape& strides, const NDArray& resu
       const double before = sums[place * parts];
       const double value = values[entry * parts];
       const double after = before + value;
-      const double added = after - before;
-      errors[place * parts] += (before - (after - added)) + (value - added);
+      errors[place * parts] += kernels::rounding_error(before, value, after);
       sums[place * parts] = after;
     });
   }
   for (Index i = 0; i < result.size() * parts; ++i) {
     const double error = elements<double>(lost)[i];
     if (std::isfinite(error)) elements<double>(result)[i] += error;
+  }
+}
+
+/// Works out again the sums of add_compensated that are not finite.
+void add_scaled(const Coo& array, const NDArray& terms, const Shape& strides,
+                const NDArray& result) {
+  const Index parts = is_complex(result.dtype()) ? 2 : 1;
+  std::vector<kernels::ScaledSum> sums(result.size() * parts);
+  for_places(array, strides, [&](Index entry, Index place) {
+    for (Index part = 0; part < parts; ++part)
+      sums[place * parts + part].add(elements<double>(terms)[entry * parts + part]);
+  });
+  for (Index i = 0; i < std::ssize(sums); ++i) {
+    double& sum = elements<double>(result)[i];
+    if (!std::isfinite(sum)) sum = sums[i].value();
   }
 }
 
@@ -67,10 +84,12 @@ NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
   const NDArray sums = zeros(shape, wide);
   Shape strides = dense_strides(with_ones, Order::c);
   for (int axis = 0; axis < array.rank(); ++axis) strides[axis] *= summed.contains(axis) ? 0 : 1;
+  const NDArray terms = packed(array.values(), wide);
   if (is_inexact(wide)) {
-    add_compensated(array, strides, sums);
+    RangeWatch watch(kernels::Hazard::overflow);
+    watch.run([&] { add_compensated(array, terms, strides, sums); });
+    if (watch.has_left_range()) add_scaled(array, terms, strides, sums);
   } else {
-    const NDArray terms = packed(array.values(), wide);
     for_places(array, strides, [&](Index entry, Index place) {
       elements<std::uint64_t>(sums)[place] += elements<std::uint64_t>(terms)[entry];
     });
