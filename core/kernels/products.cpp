@@ -79,7 +79,8 @@ void multiply(const Products& products) {
   constexpr Index room =
       is_wide ? std::max(largest_side * largest_side, largest_full_side * width * vectors)
               : largest_side * width * vectors;
-  HWY_ALIGN T packed[room];
+  static_assert(room * Index{sizeof(T)} <= largest_product_room);
+  T* const packed = static_cast<T*>(p.room);
   const Index row_vectors = is_wide ? divide_up(p.n, width) : vectors;
   const bool holds_all_strips = p.k * row_vectors * width <= room;
   for (Index i = 0; i < p.count; ++i) {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "base/function_ref.hpp"
+#include "kernels/products.hpp"
 #include "linalg/checks.hpp"
 #include "linalg/multiply.hpp"
 
@@ -13,11 +14,11 @@ using namespace dense;
 namespace {
 
 constexpr Index unlimited = std::numeric_limits<Index>::max();
-/// Bounds the memory for a piece that must be packed, and the error of a sum in single precision.
+/// Bounds the memory for a piece that must be packed.
 constexpr Index short_piece = Index{1} << 16;
 
 Index longest_sum(DType dtype) {
-  return real_dtype(dtype) == DType::float32 ? short_piece : unlimited;
+  return real_dtype(dtype) == DType::float32 ? kernels::longest_float32_sum : unlimited;
 }
 
 Index piece_length(const Call& call, const Matrix& x, Index longest) {

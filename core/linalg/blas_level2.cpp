@@ -2,6 +2,7 @@
 // no flag for, the whole equation is conjugated instead, which copies only vectors.
 #include "base/shapes.hpp"
 #include "linalg/checks.hpp"
+#include "linalg/long_sums.hpp"
 #include "linalg/multiply.hpp"
 
 namespace ndx {
@@ -180,6 +181,12 @@ void hermitian_update(Name name, Backend backend, Storage storage, const Scalar&
 void dense::gemv(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& x,
                  Coefficient beta, const Matrix& y) {
   if (alpha == 0.0 || a.empty()) return apply_beta(y, beta);
+  if (is_long_sum(y.dtype, a.columns)) {
+    const auto piece = [&](Index first, Index count, const Matrix& partial) {
+      gemv(call, alpha, a.column_range(first, count), x.row_range(first, count), 0, partial);
+    };
+    return add_pieces(call, a.columns, piece, beta, y);
+  }
   if (!call.fits(a)) return gemm(Call(call, Routine::gemm), alpha, a, x, beta, y);
   const bool conjugate_all = a.is_conjugated && !call.is_by_rows(a);
   const Staged sa(call, a.conjugated(conjugate_all), Form::either);

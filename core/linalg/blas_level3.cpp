@@ -1,6 +1,7 @@
 // A row-major output is handed over as its transpose, with the whole equation transposed.
 #include "linalg/batch.hpp"
 #include "linalg/checks.hpp"
+#include "linalg/long_sums.hpp"
 #include "linalg/multiply.hpp"
 
 namespace ndx {
@@ -34,6 +35,24 @@ void gemm_in_blocks(const Call& call, Coefficient alpha, const Matrix& a, const 
       }
     }
   }
+}
+
+void gemm_in_pieces(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& b,
+                    Coefficient beta, const Matrix& c) {
+  // The totals take thrice the room of C, so a large one is made a block at a time.
+  constexpr Index most_elements = Index{1} << 23;
+  if (c.rows * c.columns > most_elements) {
+    if (c.rows < c.columns)
+      return gemm_in_pieces(call, alpha, b.transposed(), a.transposed(), beta, c.transposed());
+    const Index top = c.rows / 2;
+    gemm_in_pieces(call, alpha, a.row_range(0, top), b, beta, c.row_range(0, top));
+    return gemm_in_pieces(call, alpha, a.row_range(top, c.rows - top), b, beta,
+                          c.row_range(top, c.rows - top));
+  }
+  const auto piece = [&](Index first, Index count, const Matrix& partial) {
+    gemm(call, alpha, a.column_range(first, count), b.row_range(first, count), 0, partial);
+  };
+  add_pieces(call, a.columns, piece, beta, c);
 }
 
 /// Whether the backend can step through the operand's matrices where they are.
@@ -103,6 +122,7 @@ void triangular(Routine routine, Backend backend, const Scalar& alpha_value, con
 void dense::gemm(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& b,
                  Coefficient beta, const Matrix& c) {
   if (alpha == 0.0 || a.empty() || b.empty()) return apply_beta(c, beta);
+  if (is_long_sum(c.dtype, a.columns)) return gemm_in_pieces(call, alpha, a, b, beta, c);
   if (!call.fits(a) || !call.fits(b)) return gemm_in_blocks(call, alpha, a, b, beta, c);
   const bool swapped = call.is_by_rows(c);
   const Staged sa(call, swapped ? b.transposed() : a, Form::either);
@@ -118,6 +138,16 @@ void dense::update_triangle(const Call& call, bool hermitian, Coefficient alpha,
                             std::optional<Matrix> b, Coefficient beta, Matrix c, Uplo uplo) {
   if (c.empty()) return;
   const Index k = alpha == 0.0 ? 0 : a.columns;
+  if (is_long_sum(c.dtype, k)) {
+    const auto piece = [&](Index first, Index count, const Matrix& partial) {
+      update_triangle(call, hermitian, alpha, a.column_range(first, count),
+                      b ? std::optional(b->column_range(first, count)) : b, 0, partial, uplo);
+    };
+    call.require_fit(c);
+    // BLAS takes the diagonal of a Hermitian matrix for real, whatever it holds.
+    for (Index i = 0; hermitian && i < c.rows; ++i) c.at<std::complex<float>>(i, i).imag(0);
+    return add_pieces(call, k, piece, beta, c, part_of(uplo));
+  }
   const bool swapped = call.is_by_rows(c);
   // The transpose of a Hermitian matrix is its conjugate.
   const bool conjugate_all = swapped && hermitian;
@@ -206,7 +236,7 @@ void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b,
     return is_strided_input(call, stack.first, stack.strides()[0]);
   };
   if (al == 0.0 || left.first.empty() || !is_strided(left) || !is_strided(right) ||
-      !is_strided(product)) {
+      !is_strided(product) || is_long_sum(call.dtype, left.first.columns)) {
     const Call single(call, Routine::gemm);
     for (Index i = 0; i < batch[0]; ++i) dense::gemm(single, al, left[i], right[i], be, product[i]);
     return;

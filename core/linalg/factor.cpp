@@ -4,6 +4,10 @@
 #include <limits>
 #include <numeric>
 
+#include "linalg/long_sums.hpp"
+#include "linalg/rank_review.hpp"
+#include "ndx/logic.hpp"
+
 namespace ndx::dense {
 namespace {
 
@@ -21,26 +25,7 @@ Index vectors_of(abi::SvdJob job, Index k, Index order) {
   return job == abi::SvdJob::none ? 0 : job == abi::SvdJob::thin ? k : order;
 }
 
-/// A limit that grew with the rows would soon cut real data out of a tall float32 table.
-double default_rcond(const Matrix& a) {
-  const auto size = static_cast<double>(std::max(a.rows, a.columns));
-  return default_rtol(a) *
-         (real_dtype(a.dtype) == DType::float32 ? std::min(1.0, 4 / std::sqrt(size)) : 1);
-}
-
 }  // namespace
-
-double default_rtol(const Matrix& a) {
-  const double epsilon = real_dtype(a.dtype) == DType::float32
-                             ? std::numeric_limits<float>::epsilon()
-                             : std::numeric_limits<double>::epsilon();
-  return static_cast<double>(std::max(a.rows, a.columns)) * epsilon;
-}
-
-double float32_noise(const NDArray& matrices) {
-  const Matrix a = matrix_of(matrices);
-  return std::sqrt(std::min(a.rows, a.columns)) * std::numeric_limits<float>::epsilon();
-}
 
 Problem::Problem(std::string_view name, const NDArray& matrices, Kind kind,
                  std::optional<DType> other)
@@ -58,6 +43,12 @@ Problem::Problem(std::string_view name, const NDArray& matrices, Kind kind,
   }
   a = converted(matrices, dtype);
   batch = batch_of(a);
+}
+
+bool Problem::has_drifted(const NDArray& factors, int core_rank) const {
+  if (!is_long_sum(dtype, std::max(m, n)) || a.size() == 0) return false;
+  const NDArray kept = linalg::vector_norm(factors, core_rank == 1 ? Axes(-1) : Axes{-2, -1});
+  return !allclose(kept, linalg::matrix_norm(a), 2e-5, 0);
 }
 
 Workpiece::Workpiece(const Call& call, Index height, Index width)
@@ -157,9 +148,11 @@ void SvdFactors::factor(const Matrix& a, Position position) const {
 }
 
 // gelsd needs at least one right-hand side.
-LeastSquares::LeastSquares(const Request& request, Routine routine, Index m, Index n, Index columns)
+LeastSquares::LeastSquares(const Request& request, Routine routine, Index m, Index n, Index columns,
+                           std::optional<DType> given)
     : call_(request, routine),
       by_svd_(routine == Routine::gelsd),
+      given_(given.value_or(request.dtype)),
       columns_(columns),
       a_(call_, m, n),
       b_(call_, std::max(m, n), std::max<Index>(columns, 1)),
@@ -183,15 +176,25 @@ Index LeastSquares::solve(const Matrix& a, const Matrix& b, std::optional<double
     return rank;
   }
   // LAPACK takes an rcond of 0, or of 1 and more, for epsilon.
-  const double limit = rcond.value_or(default_rcond(a));
+  const double limit = rcond.value_or(first_rtol(a, given_));
   const double legal = limit == 0 ? std::numeric_limits<float>::min() : limit;
   require_converged(call_,
                     call_(abi::Gelsd<>{a.rows, a.columns, b_.columns, a_.data, a_.column_stride,
                                        b_.data, b_.column_stride, s_.data, legal, &rank}),
                     position);
-  if (limit < 1) return rank;
-  set_zero(b_);
-  return 0;
+  if (limit >= 1) {
+    set_zero(b_);
+    rank = 0;
+  }
+  if (rcond) return rank;
+  const std::optional<ScaledInverse> inverse = RankReview(call_, a, s_, given_).inverse();
+  if (!inverse) return rank;
+  if (columns_ > 0) {
+    const BackendScope scope(call_.backend);
+    const NDArray solution = array_of(x());
+    solution.assign(matmul(inverse->left, matmul(inverse->right, array_of(b))));
+  }
+  return inverse->rank;
 }
 
 }  // namespace ndx::dense

@@ -19,10 +19,6 @@ constexpr DType factor_dtype(DType dtype) {
 constexpr DType complex_dtype(DType dtype) {
   return real_dtype(dtype) == DType::float32 ? DType::complex64 : DType::complex128;
 }
-/// max(m, n) epsilons.
-double default_rtol(const Matrix&);
-/// How far rounding the elements to float32 can move a singular value, relative to the largest.
-double float32_noise(const NDArray& matrices);
 
 /// The matrices that a function of linalg was given, in the dtype in which it works.
 class Problem : public Request {
@@ -34,19 +30,31 @@ public:
 
   /// A result with the batch's axes and then these.
   NDArray result(const Shape& core, DType type) const {
+    has_output_ = has_output_ || std::find(core.begin(), core.end(), 0) == core.end();
     return allocate(operation, joined(batch, core), type);
   }
   NDArray result(const Shape& core) const { return result(core, dtype); }
   Stack stack(const NDArray& array, int core_rank = 2) const { return {array, batch, core_rank}; }
+  /// Once the results exist. With nothing to read or write it visits nothing, however long the
+  /// batch is.
   void for_each_range(FunctionRef<void(Index, Index)> body) const {
+    if (k == 0 && !has_output_) return;
     dense::for_each_range(backend, batch, m, n, std::max(m, n), body);
   }
+  /// Whether a backend's long sums in single precision have drifted, which shows in `factors`,
+  /// whose norm over the last `core_rank` axes should be that of the matrix.
+  bool has_drifted(const NDArray& factors, int core_rank) const;
+  /// The same problem in double precision.
+  Problem widened() const { return {operation, a, Kind::any, DType::float64}; }
   Position position(Index i) const { return {&batch, i}; }
 
   NDArray a;
   Shape batch;
   Index m = 0, n = 0;
   Index k = 0;  ///< min(m, n)
+
+private:
+  mutable bool has_output_ = false;
 };
 
 /// A copy that a routine may destroy.
@@ -119,8 +127,9 @@ linalg::Eigh eigh(const Problem&, Uplo, abi::EigenJob);
 
 class LeastSquares {
 public:
-  /// `routine` is gels or gelsd.
-  LeastSquares(const Request&, Routine routine, Index m, Index n, Index columns);
+  /// `routine` is gels or gelsd. `given` is the dtype that the matrices came in, if it is narrower.
+  LeastSquares(const Request&, Routine routine, Index m, Index n, Index columns,
+               std::optional<DType> given = {});
   /// Returns the rank, and leaves the results in x() and, for gelsd, s().
   Index solve(const Matrix& a, const Matrix& b, std::optional<double> rcond, Position = {}) const;
 
@@ -130,6 +139,7 @@ public:
 private:
   Call call_;
   bool by_svd_;
+  DType given_;
   Index columns_;
   Workpiece a_, b_;
   OwnedMatrix s_;

@@ -1,3 +1,4 @@
+#include "array/blocks.hpp"
 #include "kernels/products.hpp"
 #include "linalg/batch.hpp"
 #include "linalg/checks.hpp"
@@ -112,6 +113,12 @@ Index cost_of(const Matrix& a, const Matrix& c) {
   return (m * k + k * n + m * n + m * n * k / 8) * itemsize(c.dtype);
 }
 
+/// The working memory of ndx's kernels, for one thread.
+struct KernelRoom : Scratch {
+  explicit KernelRoom(const Matrix& b)
+      : Scratch(kernels::product_room(b.dtype, b.columns, b.rows)) {}
+};
+
 /// Threads take bands of rows, which changes no sum.
 void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a, const Matrix& b,
                        const Matrix& c) {
@@ -119,9 +126,17 @@ void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a, const Mat
   parallel_for(divide_up(c.rows, band), threads_for(cost_of(a, c)), [&](Index first, Index end) {
     const Index top = first * band;
     const Index rows = std::min(end * band, c.rows) - top;
+    KernelRoom room(b);
     kernel({1, rows, c.columns, a.columns, run_of(a.row_range(top, rows)), run_of(b),
-            run_of(c.row_range(top, rows))});
+            run_of(c.row_range(top, rows)), room.take(0)});
   });
+}
+
+/// Not inlined, or its room would stay on the stack while a backend runs.
+[[gnu::noinline]] void multiply_alone(kernels::ProductKernel kernel, const Matrix& a,
+                                      const Matrix& b, const Matrix& c) {
+  KernelRoom room(b);
+  kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c), room.take(0)});
 }
 
 /// Returns whether ndx's own kernels took it.
@@ -132,7 +147,7 @@ void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a, const Mat
   if (c.rows > 16) {
     multiply_in_bands(kernel, a, b, c);
   } else {
-    kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c)});
+    multiply_alone(kernel, a, b, c);
   }
   return true;
 }
@@ -143,15 +158,17 @@ void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch, co
   while (axis > 0 && batch[axis] == 1) --axis;
   const Index m = c.first.rows, n = c.first.columns, k = a.first.columns;
   const Index count = element_count(batch);
-  parallel_for(count, threads_for(std::min<Index>(count, 1 << 30) * cost_of(a.first, c.first)),
-               [&](Index i, Index end) {
-                 while (i < end) {
-                   const Index length = std::min(end - i, batch[axis] - i % batch[axis]);
-                   kernel({length, m, n, k, run_of(a[i], a.strides()[axis]),
-                           run_of(b[i], b.strides()[axis]), run_of(c[i], c.strides()[axis])});
-                   i += length;
-                 }
-               });
+  parallel_for(
+      count, threads_for(std::min<Index>(count, 1 << 30) * cost_of(a.first, c.first)),
+      [&](Index i, Index end) {
+        KernelRoom room(b.first);
+        while (i < end) {
+          const Index length = std::min(end - i, batch[axis] - i % batch[axis]);
+          kernel({length, m, n, k, run_of(a[i], a.strides()[axis]), run_of(b[i], b.strides()[axis]),
+                  run_of(c[i], c.strides()[axis]), room.take(0)});
+          i += length;
+        }
+      });
 }
 
 void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {

@@ -11,11 +11,6 @@ namespace {
 /// Up to this many elements a plain loop ends before the planner would have started.
 constexpr Index small_count = 1024;
 
-NDArray array_of(const Matrix& m) {
-  return wrap(static_cast<void*>(m.data), m.dtype, {m.rows, m.columns},
-              {m.row_stride, m.column_stride});
-}
-
 /// Hands the part to `visit` as vectors that are not empty, along the shorter stride.
 template <class Visit>
 void for_each_run(Matrix m, Part part, Visit visit) {
@@ -48,6 +43,11 @@ void copy_small(const Matrix& from, const Matrix& to) {
 }
 
 }  // namespace
+
+NDArray array_of(const Matrix& m) {
+  return wrap(static_cast<void*>(m.data), m.dtype, {m.rows, m.columns},
+              {m.row_stride, m.column_stride});
+}
 
 OwnedMatrix::OwnedMatrix(std::string_view operation, DType type, Index height, Index width)
     : Matrix{nullptr, type, height, width, 1, std::max<Index>(height, 1)},

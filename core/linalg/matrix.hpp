@@ -72,6 +72,9 @@ inline Matrix matrix_of(const NDArray& array) {
   return matrix_of(array, std::min(array.rank(), 2));
 }
 
+/// The same elements as an array, which does not keep them alive.
+NDArray array_of(const Matrix&);
+
 /// A column-major matrix that owns its elements, which are not initialised.
 class OwnedMatrix : public Matrix {
 public:

@@ -1,8 +1,9 @@
-// Norms, and what else follows from singular values: rank, condition and the pseudo-inverse.
+// Norms and condition numbers.
 #include <cmath>
 #include <limits>
 
 #include "linalg/factor.hpp"
+#include "linalg/rank_review.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/logic.hpp"
@@ -146,7 +147,7 @@ NDArray euclidean_norm(const Reduction& r) {
   if (min(squares).item<double>() >= safe && max(squares).item<double>() < infinity) {
     return sqrt(squares);
   }
-  return scaled_norm(r, 2);
+  return where((squares >= safe) & (squares < infinity), sqrt(squares), scaled_norm(r, 2));
 }
 
 NDArray vector_norm_of(const Reduction& r, double order) {
@@ -189,31 +190,6 @@ NDArray last_two_norm(std::string_view operation, const NDArray& a, NormOrder or
   return r.finish(matrix_norm_of(r, order), options);
 }
 
-/// A finite matrix may have a norm that is not, beside which every singular value would count as 0.
-void require_comparable(const Problem& p, const NDArray& s) {
-  if (s.size() == 0 || max(s).item<double>() < infinity) return;
-  fail<LinAlgError>(p.operation, "a singular value of a is too large for ", s.dtype(),
-                    "; scale the matrix down");
-}
-
-/// Which of the singular values, in any order along the last axis, count as non-zero.
-NDArray significant(const Problem& p, const NDArray& s, const linalg::RankOptions& options) {
-  const double rtol = options.rtol.value_or(options.tol ? 0 : default_rtol(matrix_of(p.a)));
-  const double tol = options.tol.value_or(0);
-  if (!(rtol >= 0 && tol >= 0)) {
-    fail<ValueError>(p.operation, "rtol is ", rtol, " and tol is ", tol,
-                     "; both must be 0 or more");
-  }
-  require_comparable(p, s);
-  return p.k == 0 ? s > 0 : s > maximum(max(s, -1, keep) * rtol, tol);
-}
-
-Problem::Kind kind_for(const linalg::RankOptions& options) {
-  return options.hermitian ? Problem::Kind::square : Problem::Kind::any;
-}
-
-NDArray adjoint(const NDArray& a) { return matrix_transpose(is_complex(a.dtype()) ? conj(a) : a); }
-
 }  // namespace
 
 NormOrder::NormOrder(const char* name) {
@@ -252,14 +228,18 @@ NDArray linalg::matrix_norm(const NDArray& a, NormOrder order, ReduceOptions opt
 NDArray linalg::cond(const NDArray& a, NormOrder order) {
   const bool is_ratio = order.kind == NormOrder::Kind::standard ||
                         (order.kind == NormOrder::Kind::number && is_spectral(order));
-  const Problem p("cond", a, is_ratio ? Problem::Kind::any : Problem::Kind::square);
+  Problem p("cond", a, is_ratio ? Problem::Kind::any : Problem::Kind::square);
   if (p.k == 0) {
     fail<LinAlgError>("cond", "shape ", a.shape(), " is empty; give at least one row and column");
   }
+  // The scale cancels, and without it neither the norms nor the inverse can overflow by it.
+  const NDArray units = binary_units(max(abs(p.a), {-2, -1}, keep));
+  if (units.size() > 0 &&
+      !(min(units).item<double>() > 0x1p-30 && max(units).item<double>() < 0x1p30))
+    p.a = converted(p.a / units, p.dtype);
   NDArray result;
   if (is_ratio || is_spectral(order)) {
     const NDArray s = dense::svd(p, abi::SvdJob::none).s;
-    require_comparable(p, s);
     const NDArray largest = s(ellipsis, 0);
     const NDArray smallest = s(ellipsis, -1);
     result = !is_ratio          ? sum(s, -1) * sum(1 / s, -1)
@@ -270,33 +250,6 @@ NDArray linalg::cond(const NDArray& a, NormOrder order) {
     result = of_matrix * last_two_norm("cond", inverse(p, Singular::give_nan), order);
   }
   return where(isnan(result), infinity, result);
-}
-
-NDArray linalg::matrix_rank(const NDArray& a, const RankOptions& options) {
-  const Problem p("matrix_rank", a.rank() < 2 ? a.reshape({1, a.size()}) : a, kind_for(options));
-  const NDArray s = options.hermitian
-                        ? abs(dense::eigh(p, Uplo::lower, abi::EigenJob::values).values)
-                        : dense::svd(p, abi::SvdJob::none).s;
-  return count_nonzero(significant(p, s, options), -1);
-}
-
-NDArray linalg::pinv(const NDArray& a, const RankOptions& options) {
-  if (const DType dtype = factor_dtype(a.dtype()); real_dtype(dtype) == DType::float32) {
-    const RankOptions wide{options.rtol.value_or(options.tol ? 0 : float32_noise(a)), options.tol,
-                           options.hermitian};
-    return pinv(a.astype(promote_types(dtype, DType::float64)), wide).astype(dtype);
-  }
-  const Problem p("pinv", a, kind_for(options));
-  Svd parts;
-  if (options.hermitian) {
-    const Eigh eigen = dense::eigh(p, Uplo::lower, abi::EigenJob::vectors);
-    parts = {eigen.vectors, eigen.values, adjoint(eigen.vectors)};
-  } else {
-    parts = dense::svd(p, abi::SvdJob::thin);
-  }
-  const NDArray divisors = where(significant(p, abs(parts.s), options), parts.s, infinity);
-  return multiply_stacks("pinv", adjoint(parts.vt) / divisors(ellipsis, new_axis, all),
-                         adjoint(parts.u));
 }
 
 }  // namespace ndx

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstring>
 
+#include "array/blocks.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "iterate/lookahead.hpp"
@@ -55,7 +56,8 @@ void copy_through_tiles(const Matrix& from, const Matrix& to, RowSpan rows, Inde
   const kernels::TileCopy copy_tile = kernels::tile_copy(bytes);
   const Index step = tile_height_bytes / bytes;
   const Index width = end - first;
-  alignas(64) std::byte tile[tile_columns * tile_pitch_bytes];
+  Scratch scratch(width * tile_pitch_bytes);
+  std::byte* const tile = scratch.take(0);
   for (Index top = rows.first; top < rows.end; top += step) {
     const Index height = std::min(step, rows.end - top);
     copy_tile(tile, {tile_pitch_bytes / bytes, 1}, from.address(top, first),

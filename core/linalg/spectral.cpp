@@ -202,7 +202,10 @@ linalg::Svd dense::svd(const Problem& p, abi::SvdJob job) {
       copy(factors.vt(), vt[i]);
     }
   });
-  return result;
+  if (!p.has_drifted(result.s, 1)) return result;
+  const linalg::Svd wide = svd(p.widened(), job);
+  return {converted(wide.u, p.dtype), converted(wide.s, result.s.dtype()),
+          converted(wide.vt, p.dtype)};
 }
 
 linalg::Eigh dense::eigh(const Problem& p, Uplo uplo, abi::EigenJob job) {

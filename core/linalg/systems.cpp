@@ -1,8 +1,10 @@
 // The functions of linalg that rest on LU, Cholesky and QR.
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <numbers>
 
+#include "kernels/scaled_product.hpp"
 #include "linalg/factor.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/reductions.hpp"
@@ -26,10 +28,16 @@ public:
     batch = broadcast_shapes(name, batch, batch_of(b_, core_rank_));
     columns = core_rank_ == 1 ? 1 : sides.size(-1);
     x = result(core_rank_ == 1 ? Shape{n} : Shape{n, columns});
+    written_ = x;
+    if (kind == Kind::square && columns == 0 && element_count(batch) > 0) {
+      // What is left is to check each matrix of a, and b's batch may be far longer.
+      batch = batch_of(a);
+      b_ = written_ = allocate(name, {n, 0}, dtype);
+    }
   }
 
   Stack right_sides() const { return stack(b_, core_rank_); }
-  Stack solutions() const { return stack(x, core_rank_); }
+  Stack solutions() const { return stack(written_, core_rank_); }
   /// A batch that b adds to has no position in a.
   Position position_in_a(Index i) const { return batch == batch_of(a) ? position(i) : Position{}; }
 
@@ -38,7 +46,7 @@ public:
 
 private:
   int core_rank_;
-  NDArray b_;
+  NDArray b_, written_;
 };
 
 /// X = A^-1 X.
@@ -48,23 +56,7 @@ void substitute(const Call& getrs, const LuFactors& factors, const Matrix& x) {
                      factors.lu.column_stride, factors.pivots.data(), x.data, x.column_stride});
 }
 
-/// mantissa * 2^exponent, which neither overflows nor rounds more than a plain product.
-struct Determinant {
-  Coefficient mantissa = 1;
-  Index exponent = 0;
-
-  Coefficient normalised(Coefficient value) {
-    int power = 0;
-    std::frexp(std::max(std::abs(value.real()), std::abs(value.imag())), &power);
-    exponent += power;
-    return {std::ldexp(value.real(), -power), std::ldexp(value.imag(), -power)};
-  }
-  void multiply(Coefficient factor) { mantissa = normalised(mantissa * normalised(factor)); }
-  Coefficient value() const {
-    const auto power = static_cast<int>(std::clamp<Index>(exponent, -4096, 4096));
-    return {std::ldexp(mantissa.real(), power), std::ldexp(mantissa.imag(), power)};
-  }
-};
+using Determinant = kernels::ScaledProduct<Coefficient>;
 
 void store(const Matrix& element, Coefficient value) {
   visit_blas_type(element.dtype, [&]<class T>(T) { element.at<T>(0) = convert<T>(value); });
@@ -137,27 +129,24 @@ NDArray linalg::solve_triangular(const NDArray& a, const NDArray& b, Uplo uplo, 
 
 linalg::Lstsq linalg::lstsq(const NDArray& a, const NDArray& b, std::optional<double> rcond) {
   const DType dtype = promote_types(factor_dtype(a.dtype()), factor_dtype(b.dtype()));
-  if (real_dtype(dtype) == DType::float32) {
-    const Lstsq wide =
-        lstsq(a.astype(promote_types(dtype, DType::float64)), b, rcond.value_or(float32_noise(a)));
-    return {wide.x.astype(dtype), wide.rank, wide.singular_values.astype(DType::float32)};
-  }
-  const System p("lstsq", a, b, Problem::Kind::any);
+  const System p("lstsq", converted(a, promote_types(dtype, DType::float64)), b,
+                 Problem::Kind::any);
   const NDArray values = p.result({p.k}, real_dtype(p.dtype));
-  std::vector<Index> ranks(element_count(p.batch));
+  std::atomic<Index> least_rank = p.k;
   const Stack input = p.stack(p.a);
   const Stack sides = p.right_sides();
   const Stack solutions = p.solutions();
   const Stack singular_values = p.stack(values, 1);
   p.for_each_range([&](Index begin, Index end) {
-    const LeastSquares solver(p, Routine::gelsd, p.m, p.n, p.columns);
+    const LeastSquares solver(p, Routine::gelsd, p.m, p.n, p.columns, dtype);
     for (Index i = begin; i < end; ++i) {
-      ranks[i] = solver.solve(input[i], sides[i], rcond, p.position_in_a(i));
+      const Index rank = solver.solve(input[i], sides[i], rcond, p.position_in_a(i));
+      for (Index least = least_rank; rank < least;) least_rank.compare_exchange_weak(least, rank);
       copy(solver.x(), solutions[i]);
       copy(solver.s(), singular_values[i]);
     }
   });
-  return {p.x, ranks.empty() ? p.k : *std::min_element(ranks.begin(), ranks.end()), values};
+  return {converted(p.x, dtype), least_rank, converted(values, real_dtype(dtype))};
 }
 
 NDArray dense::inverse(const Problem& p, Singular singular) {
@@ -203,11 +192,11 @@ linalg::Slogdet linalg::slogdet(const NDArray& a) {
   for_each_determinant(p, [&](Index i, const Determinant& d) {
     const double size = std::abs(d.mantissa);
     store(signs[i], size == 0 ? 0.0 : d.mantissa / size);
+    const double plain = std::abs(d.value());
     // Near 1 the two terms would cancel.
-    store(logarithms[i],
-          std::abs(d.exponent) < 1000
-              ? std::log(std::abs(d.value()))
-              : std::log(size) + static_cast<double>(d.exponent) * std::numbers::ln2);
+    store(logarithms[i], std::isnormal(plain) ? std::log(plain)
+                                              : std::log(size) + static_cast<double>(d.exponent) *
+                                                                     std::numbers::ln2);
   });
   return result;
 }
@@ -263,7 +252,9 @@ linalg::Qr linalg::qr(const NDArray& a, QrMode mode) {
     QrFactors factors(p, p.m, p.n, q_columns);
     for (Index i = begin; i < end; ++i) copy(factors.factor(input[i], r[i], p.position(i)), q[i]);
   });
-  return result;
+  if (!p.has_drifted(result.r, 2)) return result;
+  const Qr wide = qr(p.widened().a, mode);
+  return {converted(wide.q, p.dtype), converted(wide.r, p.dtype)};
 }
 
 NDArray linalg::cholesky(const NDArray& a, Uplo uplo) {

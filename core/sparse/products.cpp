@@ -1,5 +1,6 @@
 // Products with a dense operand. The order of a sum never depends on the threads.
 #include <algorithm>
+#include <random>
 #include <vector>
 
 #include "base/shapes.hpp"
@@ -26,38 +27,50 @@ struct Rows {
   const T* values;
 };
 
+/// The type of a sum that needs_wide_sum.
+template <class T>
+using WideSum = std::conditional_t<ComplexElement<T>, std::complex<double>,
+                                   std::conditional_t<std::is_integral_v<T>, T, double>>;
+
+/// The entries from `at` up to `end`, times their elements of x.
+template <class Sum, class T>
+[[gnu::always_inline]] inline T entries_times_vector(Rows<T> a, Index at, Index end, const T* x) {
+  // Two sums, so that an addition need not wait for the one before it.
+  Sum even{};
+  Sum odd{};
+  for (; at + 2 <= end; at += 2) {
+    even += product_of(a.values[at], x[a.columns[at]]);
+    odd += product_of(a.values[at + 1], x[a.columns[at + 1]]);
+  }
+  if (at < end) even += product_of(a.values[at], x[a.columns[at]]);
+  return static_cast<T>(even + odd);
+}
+
 template <class T>
 void rows_times_vector(Rows<T> a, Index first, Index last, const T* x, T* y) {
   for (Index row = first; row < last; ++row) {
     const Index end = a.pointers[row + 1];
-    Index at = a.pointers[row];
-    // Two sums, so that an addition need not wait for the one before it.
-    T even{};
-    T odd{};
-    for (; at + 2 <= end; at += 2) {
-      even += times(a.values[at], x[a.columns[at]]);
-      odd += times(a.values[at + 1], x[a.columns[at + 1]]);
-    }
-    if (at < end) even += times(a.values[at], x[a.columns[at]]);
-    y[row] = even + odd;
+    const Index at = a.pointers[row];
+    y[row] = needs_wide_sum(dtype_of<T>, end - at) ? entries_times_vector<WideSum<T>>(a, at, end, x)
+                                                   : entries_times_vector<T>(a, at, end, x);
   }
 }
 
 /// One row of a times `count` columns of x, summed in registers `block` columns at a time.
-template <Index block, class T>
+template <Index block, class Sum, class T>
 [[gnu::always_inline]] inline void row_times_columns(Rows<T> a, Index row, const T* x, Index pitch,
                                                      T* y, Index count) {
   for (; count >= block; count -= block, x += block, y += block) {
-    T sums[block] = {};
+    Sum sums[block] = {};
     for (Index at = a.pointers[row]; at < a.pointers[row + 1]; ++at) {
       const T* from = x + a.columns[at] * pitch;
       const T value = a.values[at];
 #pragma omp simd
-      for (Index j = 0; j < block; ++j) sums[j] += times(value, from[j]);
+      for (Index j = 0; j < block; ++j) sums[j] += product_of(value, from[j]);
     }
-    std::copy_n(sums, block, y);
+    for (Index j = 0; j < block; ++j) y[j] = static_cast<T>(sums[j]);
   }
-  if constexpr (block > 1) row_times_columns<block / 2>(a, row, x, pitch, y, count);
+  if constexpr (block > 1) row_times_columns<block / 2, Sum>(a, row, x, pitch, y, count);
 }
 
 /// y = a x, for x and y in C order with `width` columns.
@@ -68,8 +81,13 @@ void gather_product(const Csr& a, const NDArray& values, const NDArray& x, const
       const Rows<T> rows(a, values);
       if (width == 1) return rows_times_vector(rows, first, last, elements<T>(x), elements<T>(y));
       for (Index row = first; row < last; ++row) {
-        row_times_columns<128 / sizeof(T)>(rows, row, elements<T>(x), width,
-                                           elements<T>(y) + row * width, width);
+        T* const to = elements<T>(y) + row * width;
+        if (needs_wide_sum(dtype_of<T>, rows.pointers[row + 1] - rows.pointers[row])) {
+          row_times_columns<64 / sizeof(T), WideSum<T>>(rows, row, elements<T>(x), width, to,
+                                                        width);
+        } else {
+          row_times_columns<128 / sizeof(T), T>(rows, row, elements<T>(x), width, to, width);
+        }
       }
     });
   });
@@ -99,8 +117,8 @@ struct Reach {
 };
 
 /// Sums x[row] times each row into `sums`, which is cleared only as far as the rows reach.
-template <class T>
-Reach vector_times_rows(const T* x, Rows<T> a, Index first, Index last, T* sums) {
+template <class T, class Sum>
+Reach vector_times_rows(const T* x, Rows<T> a, Index first, Index last, Sum* sums) {
   if (a.pointers[first] == a.pointers[last]) return {};
   Index low = a.columns[a.pointers[first]];
   Index high = low;
@@ -108,21 +126,21 @@ Reach vector_times_rows(const T* x, Rows<T> a, Index first, Index last, T* sums)
     Index at = a.pointers[row];
     const Index end = a.pointers[row + 1];
     if (at == end) continue;
-    while (low > a.columns[at]) sums[--low] = T{};
-    while (high <= a.columns[end - 1]) sums[high++] = T{};
+    while (low > a.columns[at]) sums[--low] = Sum{};
+    while (high <= a.columns[end - 1]) sums[high++] = Sum{};
     for (const T factor = x[row]; at < end; ++at)
-      sums[a.columns[at]] += times(a.values[at], factor);
+      sums[a.columns[at]] += product_of(a.values[at], factor);
   }
   return {low, high};
 }
 
 /// y = transpose(a) x for a vector, as the sum of what `parts` runs of rows give.
-template <class T>
-void product_in_parts(const Csr& a, Rows<T> rows, const T* x, T* y, Index parts, int threads) {
+template <class T, class Sum>
+void product_in_parts(const Csr& a, Rows<T> rows, const T* x, Sum* y, Index parts, int threads) {
   const Index columns = a.shape()[1];
-  const NDArray room = allocate("matmul", {parts - 1, columns}, dtype_of<T>);
+  const NDArray room = allocate("matmul", {parts - 1, columns}, dtype_of<Sum>);
   const auto sums_of = [&](Index part) {
-    return part == 0 ? y : elements<T>(room) + (part - 1) * columns;
+    return part == 0 ? y : elements<Sum>(room) + (part - 1) * columns;
   };
   std::vector<Reach> reaches(parts);
   parallel_for(parts, threads, [&](Index part, Index end) {
@@ -133,41 +151,62 @@ void product_in_parts(const Csr& a, Rows<T> rows, const T* x, T* y, Index parts,
     }
   });
   parallel_for(columns, threads, [&](Index low, Index high) {
-    std::fill(y + low, y + std::clamp(reaches[0].low, low, high), T{});
-    std::fill(y + std::clamp(reaches[0].high, low, high), y + high, T{});
+    std::fill(y + low, y + std::clamp(reaches[0].low, low, high), Sum{});
+    std::fill(y + std::clamp(reaches[0].high, low, high), y + high, Sum{});
     for (Index part = 1; part < parts; ++part) {
-      const T* sums = sums_of(part);
+      const Sum* sums = sums_of(part);
       const Index end = std::min(high, reaches[part].high);
       for (Index j = std::max(low, reaches[part].low); j < end; ++j) y[j] += sums[j];
     }
   });
 }
 
+/// Whether some column of a has about too many entries to be summed in `dtype`. Counting them all
+/// would take as long as a product, so it counts one in each run, at a place that is scrambled but
+/// always the same. A column of twice the limit escapes that once in 10^12 times.
+bool has_long_column(const Csr& a, DType dtype) {
+  if (!needs_wide_sum(dtype, std::min(a.shape()[0], a.nnz()))) return false;
+  constexpr Index run = 128;
+  std::minstd_rand places;
+  std::vector<std::uint8_t> counts(a.shape()[1]);
+  for (Index first = 0; first + run <= a.nnz(); first += run) {
+    const Index column = elements(a.columns())[first + static_cast<Index>(places() % run)];
+    if (++counts[column] == kernels::longest_float32_sum / run / 2) return true;
+  }
+  return false;
+}
+
+template <class T, class Sum>
+void scatter_into(const Csr& a, Rows<T> rows, const T* x, Sum* y, Index width) {
+  const Index columns = a.shape()[1];
+  const int threads = threads_for((a.nnz() + columns) * (8 + width * Index{sizeof(T)}));
+  if (width == 1) {
+    // The matrix alone sets the parts, so that the threads do not change the order of sums.
+    const bool is_one = a.nnz() < std::max<Index>(columns, 1 << 14);
+    const Index parts = is_one ? 1 : std::clamp<Index>(a.nnz() / columns / 8 * 2, 2, 16);
+    return product_in_parts(a, rows, x, y, parts, threads);
+  }
+  // Each thread owns some rows of y, which are columns of a.
+  parallel_for(columns, threads, [&](Index low, Index high) {
+    std::fill(y + low * width, y + high * width, Sum{});
+    for_entries_between(a, rows, low, high, [=](Index row, Index column, T value) {
+#pragma omp simd
+      for (Index j = 0; j < width; ++j)
+        y[column * width + j] += product_of(value, x[row * width + j]);
+    });
+  });
+}
+
 /// y = transpose(a) x, for x and y in C order with `width` columns.
 void scatter_product(const Csr& a, const NDArray& values, const NDArray& x, const NDArray& y,
                      Index width) {
-  const Index columns = a.shape()[1];
-  const int threads = threads_for((a.nnz() + columns) * (8 + width * itemsize(y.dtype())));
   visit_computing_dtype(y.dtype(), [&]<class T>(T) {
     const Rows<T> rows(a, values);
-    const T* from = elements<T>(x);
-    T* to = elements<T>(y);
-    if (width == 1) {
-      // The matrix alone sets the parts, so that the threads do not change the order of sums.
-      const bool is_one = a.nnz() < std::max<Index>(columns, 1 << 14);
-      const Index parts = is_one ? 1 : std::clamp<Index>(a.nnz() / columns / 8 * 2, 2, 16);
-      return product_in_parts(a, rows, from, to, parts, threads);
-    }
-    // Each thread owns some rows of y, which are columns of a.
-    parallel_for(columns, threads, [&](Index low, Index high) {
-      std::fill(to + low * width, to + high * width, T{});
-      for_entries_between(a, rows, low, high, [=](Index row, Index column, T value) {
-#pragma omp simd
-        for (Index j = 0; j < width; ++j) {
-          to[column * width + j] += times(value, from[row * width + j]);
-        }
-      });
-    });
+    if (!has_long_column(a, y.dtype()))
+      return scatter_into(a, rows, elements<T>(x), elements<T>(y), width);
+    const NDArray sums = allocate("matmul", y.shape(), dtype_of<WideSum<T>>);
+    scatter_into(a, rows, elements<T>(x), elements<WideSum<T>>(sums), width);
+    copy_elements(sums, y);
   });
 }
 

@@ -3,16 +3,15 @@
 
 #include "base/message.hpp"
 #include "kernels/kinds.hpp"
+#include "kernels/products.hpp"
 
 namespace ndx::sparse {
 
-template <class T>
-[[gnu::always_inline]] inline T times(T a, T b) {
-  if constexpr (ComplexElement<T>) {
-    return kernels::complex_product(a, b);
-  } else {
-    return a * b;
-  }
+using kernels::product_of;
+
+/// Whether a sum of so many terms of a computing dtype must be made in double precision.
+constexpr bool needs_wide_sum(DType dtype, Index terms) {
+  return real_dtype(dtype) == DType::float32 && terms > kernels::longest_float32_sum;
 }
 
 [[noreturn]] inline void fail_to_match(const Shape& left, const Shape& right) {

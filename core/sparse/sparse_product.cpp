@@ -1,11 +1,13 @@
 // The product of two sparse matrices. One thread computes each row, always in the same order.
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "array/blocks.hpp"
 #include "ndx/creation.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/products.hpp"
@@ -28,6 +30,47 @@ void sort_columns(std::span<Index> columns, std::vector<std::uint64_t>& bits) {
   }
 }
 
+Index longest_row(const Csr& matrix) {
+  const Index* pointers = elements(matrix.pointers());
+  Index longest = 0;
+  for (Index row = 0, rows = matrix.shape()[0]; row < rows; ++row)
+    longest = std::max(longest, pointers[row + 1] - pointers[row]);
+  return longest;
+}
+
+/// Counting the entries of a product that no memory holds could take hours. So this asks for the
+/// room, without touching it, as the count grows, and throws std::bad_alloc once it is refused.
+class EntryCount {
+public:
+  /// How many entries are worth reporting.
+  static constexpr Index step = Index{1} << 25;
+
+  explicit EntryCount(DType values) : entry_bytes_(itemsize(values) + Index{sizeof(Index)}) {}
+  void add(Index entries) { release_block(acquire_block((count_ += entries) * entry_bytes_)); }
+
+private:
+  Index entry_bytes_;
+  std::atomic<Index> count_ = 0;
+};
+
+/// A row of the product is at least as long as each row of b that goes into it.
+void require_least_room(const Csr& a, const Csr& b, DType computed) {
+  const Index* a_pointers = elements(a.pointers());
+  const Index* b_pointers = elements(b.pointers());
+  const Index rows = std::max<Index>(a.shape()[0], 1);
+  if (b.nnz() <= EntryCount::step / rows || longest_row(b) <= EntryCount::step / rows) return;
+  Index least = 0;
+  for (Index row = 0; row < a.shape()[0] && least < Index{1} << 56; ++row) {
+    Index length = 0;
+    for (Index at = a_pointers[row]; at < a_pointers[row + 1]; ++at) {
+      const Index inner = elements(a.columns())[at];
+      length = std::max(length, b_pointers[inner + 1] - b_pointers[inner]);
+    }
+    least += length;
+  }
+  if (least > EntryCount::step) EntryCount(computed).add(least);
+}
+
 /// Gustavson's product: first the length of each row, and then its entries.
 Csr sparse_product(const Csr& a, const Csr& b, DType computed) {
   const Index* a_pointers = elements(a.pointers());
@@ -42,16 +85,21 @@ Csr sparse_product(const Csr& a, const Csr& b, DType computed) {
   };
   const Index cost = 32 * (1 + b.nnz() / std::max<Index>(b.shape()[0], 1));
 
+  require_least_room(a, b, computed);
+  EntryCount entries(computed);
   const NDArray pointers = zeros({a.shape()[0] + 1}, DType::int64);
   Index* starts = elements(pointers);
   for_rows(a.pointers(), cost, [&](Index first, Index last) {
     std::vector<Index> last_row(b.shape()[1], -1);
+    Index unreported = 0;
     for (Index row = first; row < last; ++row) {
       Index count = 0;
       for_terms(row, [&](Index, Index, Index column) {
         count += std::exchange(last_row[column], row) != row ? 1 : 0;
       });
       starts[row + 1] = count;
+      unreported += count;
+      if (unreported >= EntryCount::step) entries.add(std::exchange(unreported, 0));
     }
   });
   std::partial_sum(starts, starts + pointers.size(), starts);
@@ -69,7 +117,7 @@ Csr sparse_product(const Csr& a, const Csr& b, DType computed) {
         Index* next = elements(columns) + starts[row];
         for_terms(row, [&](Index i, Index j, Index column) {
           if (std::exchange(last_row[column], row) != row) *next++ = column;
-          sums[column] += times(elements<T>(a_values)[i], elements<T>(b_values)[j]);
+          sums[column] += product_of(elements<T>(a_values)[i], elements<T>(b_values)[j]);
         });
         sort_columns({elements(columns) + starts[row], next}, bits);
         for (Index at = starts[row]; at < starts[row + 1]; ++at) {
@@ -104,7 +152,9 @@ Csr matmul(const Csr& a, const Csr& b) {
   if (a.shape()[1] != b.shape()[0]) fail_to_match(a.shape(), b.shape());
   const DType dtype = promote_types(a.dtype(), b.dtype());
   const auto multiply = b.shape()[1] / 4 > b.nnz() ? product_of_used_columns : sparse_product;
-  const Csr product = multiply(a, b, computing_dtype(dtype));
+  DType computed = computing_dtype(dtype);
+  if (needs_wide_sum(computed, longest_row(a))) computed = promote_types(computed, DType::float64);
+  const Csr product = multiply(a, b, computed);
   return (product.dtype() == dtype ? product : product.astype(dtype)).without_zeros();
 }
 

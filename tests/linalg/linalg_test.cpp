@@ -169,13 +169,15 @@ TEST_CASE("cut-offs") {
   on_every_backend([] {
     const NDArray a = eye(3) * array({4.0, 1e-3, 1e-20});
     CHECK_VALUES(linalg::pinv(array({{3, 4}})), {2, 1}, {0.12, 0.16});
-    CHECK_VALUES(linalg::matrix_rank(a), {}, {2});
+    CHECK_VALUES(linalg::matrix_rank(a), {}, {3});
+    CHECK_VALUES(linalg::matrix_rank(a, {.rtol = 1e-15}), {}, {2});
     CHECK_VALUES(linalg::matrix_rank(a, {.rtol = 5e-4}), {}, {1});
     CHECK_VALUES(linalg::matrix_rank(a, 5e-4), {}, {2});
     CHECK_VALUES(linalg::matrix_rank(a, {.tol = 0}), {}, {3});
     CHECK_VALUES(linalg::matrix_rank(array({0, 3})), {}, {1});
     CHECK_VALUES(linalg::pinv(a, 0.01)(1), {3}, {0, 0, 0});
-    CHECK_VALUES(linalg::lstsq(a, ones({3})).x, {3}, {0.25, 1e3, 0});
+    CHECK_VALUES(linalg::lstsq(a, ones({3})).x, {3}, {0.25, 1e3, 1e20});
+    CHECK_VALUES(linalg::lstsq(a, ones({3}), 1e-15).x, {3}, {0.25, 1e3, 0});
     CHECK_VALUES(linalg::lstsq(a, ones({3}), 0.01).x, {3}, {0.25, 0, 0});
     CHECK_VALUES(linalg::lstsq(a, ones({3}), 0).x, {3}, {0.25, 1e3, 1e20});
     CHECK(linalg::lstsq(a, ones({3}), 1).rank == 0);
@@ -355,8 +357,7 @@ TEST_CASE("Longley has 10 correct digits" * doctest::skip(!has_data("Longley.dat
   });
 }
 
-TEST_CASE("Filip has 7 correct digits by QR, and rank 10 by lstsq" *
-          doctest::skip(!has_data("Filip.dat"))) {
+TEST_CASE("Filip has 7 correct digits by QR and by lstsq" * doctest::skip(!has_data("Filip.dat"))) {
   const Regression data("Filip.dat", 2);
   const NDArray y = data.table(all, 0);
   const NDArray design = power(data.table(all, 1, new_axis), arange(11));
@@ -364,7 +365,9 @@ TEST_CASE("Filip has 7 correct digits by QR, and rank 10 by lstsq" *
     const linalg::Qr qr = linalg::qr(design);
     const NDArray x = linalg::solve_triangular(qr.r, matmul(y, qr.q), Uplo::upper);
     check_values(x, {11}, data.certified, 1e-7, __LINE__);
-    CHECK(linalg::lstsq(design, y).rank == 10);
+    const linalg::Lstsq fit = linalg::lstsq(design, y);
+    CHECK(fit.rank == 11);
+    check_values(fit.x, {11}, data.certified, 1e-7, __LINE__);
   });
 }
 

@@ -4,17 +4,19 @@
 using namespace ndx;
 using namespace ndx::test;
 
-TEST_CASE("a norm that overflows is an error, and not a rank or an inverse of 0") {
+TEST_CASE("a norm that overflows spoils no rank, condition number or inverse") {
   // Both singular values are sqrt(2) times the scale.
   const NDArray reflection = array({{1.0, 1.0}, {1.0, -1.0}});
   on_every_backend([&] {
     for (const NDArray& a : {reflection * 1.5e308, (reflection * 3e38).astype(DType::float32)}) {
-      CHECK_ERROR(LinAlgError, linalg::matrix_rank(a), "matrix_rank", "scale the matrix down");
-      CHECK_ERROR(LinAlgError, linalg::matrix_rank(a, {.hermitian = true}), "too large");
-      CHECK_ERROR(LinAlgError, linalg::cond(a), "cond", "too large");
-      CHECK(linalg::matrix_rank(a / 2).item<Index>() == 2);
+      CHECK(linalg::matrix_rank(a).item<Index>() == 2);
+      CHECK(linalg::matrix_rank(a, {.hermitian = true}).item<Index>() == 2);
+      CHECK_ERROR(LinAlgError, linalg::matrix_rank(a, {.rtol = 0.1}), "scale the matrix down");
+      CHECK(allclose(linalg::cond(a), 1));
+      CHECK(allclose(linalg::cond(a, 1), 2));
     }
-    CHECK_ERROR(LinAlgError, linalg::pinv(reflection * 1.5e308), "pinv", "too large");
+    CHECK(allclose(linalg::cond(reflection * 1e-310, 1), 2));
+    CHECK(allclose(linalg::pinv(reflection * 1.5e308) * 1.5e308, reflection / 2));
     const NDArray inverse = linalg::pinv((reflection * 3e38).astype(DType::float32));
     CHECK(allclose(inverse.astype(DType::float64) * 6e38, reflection));
   });
@@ -55,4 +57,35 @@ TEST_CASE("a matrix times its own transpose keeps 0 times NaN") {
   a(1) = 0;
   a(0, 0) = test::nan;
   on_every_backend([&] { CHECK(isnan(matmul(a, a.transpose())(1, 0)).item<bool>()); });
+}
+
+TEST_CASE("a norm does not depend on the rows beside it") {
+  const NDArray rows = Random(1).uniform({200, 7}, -1, 1);
+  const NDArray beside = concat({rows, zeros({1, 7}), full({1, 7}, test::nan)});
+  CHECK(array_equal(linalg::norm(beside, none, 1)(range(0, 200)), linalg::norm(rows, none, 1)));
+}
+
+TEST_CASE("a determinant keeps a subnormal last pivot") {
+  on_every_backend([] {
+    const NDArray a = diag(array({0x1p100, 0x1p-1070}));
+    CHECK_VALUES(linalg::det(a), {}, {0x1p-970});
+    CHECK_VALUES(linalg::slogdet(a).logabsdet, {}, {-970 * std::log(2.0)});
+  });
+}
+
+TEST_CASE("a vast batch of empty matrices takes no time") {
+  constexpr Index many = Index{1} << 40;
+  const NDArray a = zeros({many, 0, 0});
+  for (const NDArray& result :
+       {linalg::inv(a), linalg::pinv(a), linalg::cholesky(a), linalg::matrix_power(a, -3),
+        linalg::lu(a).p, linalg::qr(a).q, linalg::svd(a).u, linalg::eigh(a).vectors,
+        linalg::eig(a).vectors, linalg::solve(a, a), linalg::solve_triangular(a, a, Uplo::lower),
+        linalg::lstsq(a, a).x, matmul(a, a)}) {
+    CHECK(result.shape() == a.shape());
+  }
+  const NDArray sides = zeros({many, 2, 0});
+  CHECK(linalg::solve(eye(2), sides).shape() == sides.shape());
+  CHECK(linalg::solve_triangular(eye(2), sides, Uplo::upper).shape() == sides.shape());
+  CHECK_ERROR(LinAlgError, linalg::solve(ones({2, 2}), sides), "singular");
+  CHECK_VALUES(linalg::det(zeros({2, 0, 0})), {2}, {1, 1});
 }

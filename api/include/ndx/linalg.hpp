@@ -63,7 +63,7 @@ struct SvdOptions {
 };
 /// Which singular values pinv and matrix_rank take as 0: those up to the larger of the two limits.
 struct RankOptions {
-  /// Relative to the largest. By default max(m, n) epsilons, or 0 if `tol` is given.
+  /// Relative to the largest; 0 if only `tol` is given. With neither, the rank is lstsq's.
   std::optional<double> rtol = {};
   std::optional<double> tol = {};  ///< Absolute.
   bool hermitian = false;          ///< Whether to use the lower triangle alone, which is faster.
@@ -94,8 +94,8 @@ NDX_API NDArray solve(const NDArray& a, const NDArray& b);
 NDX_API NDArray solve_triangular(const NDArray& a, const NDArray& b, Uplo,
                                  Transpose = Transpose::none, Diagonal = Diagonal::non_unit);
 /// The X that minimises |A X - B|, for any shape and rank of A. Singular values up to `rcond` times
-/// the largest count as 0; by default that is max(m, n) epsilons, and for float32 sqrt(min(m, n)).
-/// It works in float64.
+/// the largest count as 0. Without it the rank is judged on columns scaled to one length too, by a
+/// cut-off that does not grow with the rows; see docs/linear-algebra.md. It works in float64.
 NDX_API Lstsq lstsq(const NDArray& a, const NDArray& b, std::optional<double> rcond = {});
 /// The inverse.
 NDX_API NDArray inv(const NDArray&);
