@@ -6,6 +6,7 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/threads.hpp"
+#include "kernels/operations.hpp"
 #include "kernels/softmax.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
@@ -46,8 +47,9 @@ NDArray log_of_sum(const ReductionCall& call, const NDArray& terms, DType dtype,
   const NDArray is_near_one = logical_and(total < 2, is_wanted);
   if (!any_of(is_near_one)) return log(total);
   const Input input(terms, terms.dtype());
-  map_elements(terms.dtype() == DType::float32 ? keep_below_one<float> : keep_below_one<double>,
-               {&input, 1}, terms.dtype(), terms);
+  const kernels::Kernel drop_ones =
+      terms.dtype() == DType::float32 ? &keep_below_one<float> : &keep_below_one<double>;
+  map_elements(drop_ones, {&input, 1}, terms.dtype(), terms);
   return where(is_near_one, log1p(call.reduce(Reduction::sum, terms, dtype)), log(total));
 }
 

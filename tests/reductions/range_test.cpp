@@ -19,9 +19,8 @@ TEST_CASE("sums and means do not overflow on the way") {
   CHECK(holds(cumsum(array({1e308, 1e308, -1e308})), {3}, {1e308, HUGE_VAL, 1e308}));
   CHECK(mean(full({3}, std::complex(0x1p1023, 1.0), DType::complex128))
             .item<std::complex<double>>() == std::complex(0x1p1023, 1.0));
-  for (const auto& [dtype, large] : {std::pair(DType::float64, 0x1p1023),
-                                     {DType::float32, 0x1p127},
-                                     {DType::bfloat16, 0x1p127}}) {
+  for (const DType dtype : {DType::float64, DType::float32, DType::bfloat16}) {
+    const double large = dtype == DType::float64 ? 0x1p1023 : 0x1p127;
     for (const Index length : {2, 8, 100, 70'000}) {
       for (const Order order : {Order::c, Order::f}) {
         INFO(to_string(dtype), " of length ", length);
@@ -101,8 +100,8 @@ TEST_CASE("every variance of a constant is 0, and its correlations are NaN") {
 TEST_CASE("logsumexp and log_softmax keep a small term beside a large one") {
   const double small = 2.8625185805493937e-20;  // exp(-45)
   CHECK(allclose(logsumexp(array({0.0, -45.0})), small, 1e-15, 0));
-  for (const auto& [dtype, tolerance] :
-       {std::pair(DType::float32, 1e-6), {DType::float64, 1e-15}}) {
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const double tolerance = dtype == DType::float32 ? 1e-6 : 1e-15;
     for (const Index length : {2, 9, 16, 37, 40'000}) {
       for (const Order order : {Order::c, Order::f}) {
         INFO(to_string(dtype), " of length ", length);
