@@ -122,8 +122,8 @@ TEST_CASE("integer products wrap, past the edges of their blocks") {
       };
       const NDArray a = operand({m, k});
       const NDArray b = operand({k, n});
-      const std::vector<std::uint64_t> left = a.to_vector<std::uint64_t>();
-      const std::vector<std::uint64_t> right = b.to_vector<std::uint64_t>();
+      const std::vector<std::uint64_t> left = a.astype(DType::uint64).to_vector<std::uint64_t>();
+      const std::vector<std::uint64_t> right = b.astype(DType::uint64).to_vector<std::uint64_t>();
       std::vector<std::uint64_t> sums(m * n);
       for (Index i = 0; i < m * n; ++i) {
         for (Index p = 0; p < k; ++p) sums[i] += left[i / n * k + p] * right[p * n + i % n];
