@@ -73,10 +73,28 @@ bool has_row_names(std::span<const Row> rows, const CsvOptions& options) {
   return has_numbers && has_last_column;
 }
 
+/// Whether the file starts as save_csv starts it for names such as ***, which anywhere else are
+/// taken for gaps in the data.
+bool has_saved_placeholders(const Input& input, std::span<const Row> rows,
+                            const CsvOptions& options) {
+  const Cells cells = split_cells(rows[0].text, *options.delimiter);
+  const auto is_unlisted = [&](std::string_view cell) {
+    return is_placeholder(cell) && !is_missing(cell, options);
+  };
+  const auto is_name = [&](std::string_view cell) {
+    return is_unlisted(cell) || (is_word(cell) && !is_number(cell));
+  };
+  return std::any_of(cells.begin(), cells.end(), is_unlisted) &&
+         std::all_of(cells.begin(), cells.end(), is_name) &&
+         input.start(std::ssize(rows[0].text) + 1) == rows[0].text + '\n' &&
+         (rows.size() < 2 || take_census(rows[1], in_all_columns(options)).words == 0);
+}
+
 bool has_header(const Input& input, std::span<const Row> rows, const CsvHead& head) {
   const CsvOptions& options = head.options;
   if (options.header) return *options.header;
   if (!options.named_columns.empty() || head.has_row_names) return true;
+  if (has_saved_placeholders(input, rows, options)) return true;
   const Cells first = split_cells(rows[0].text, *options.delimiter);
   const Census census = take_census(rows[0], options);
   if (rows.size() < 2 || (census.words > 0 && census.numbers > 0)) return census.is_names();

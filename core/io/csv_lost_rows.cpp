@@ -20,10 +20,11 @@ bool is_like_row(const Cells& cells, const CsvHead& head, std::span<const Index>
   if (std::none_of(cells.begin() + 1, cells.end(), is_numeric)) return false;
   // A first column that is not read may hold any text, such as #1001.
   if (!reads_first) return true;
-  // In one that is, #1001 is a row that was put aside, but #Error is a cell.
+  // In one that is, #1001 is a row that was put aside, but #Error or a lone # is a cell.
   const std::string_view rest = cells[0].substr(1);
-  return is_among_data && has_values && options.delimiter != ' ' && !is_missing(rest, options) &&
-         !is_numeric(rest) && is_word(rest);
+  const bool is_cell =
+      rest.empty() || (!is_missing(rest, options) && !is_numeric(rest) && is_word(rest));
+  return is_among_data && has_values && options.delimiter != ' ' && is_cell;
 }
 
 }  // namespace

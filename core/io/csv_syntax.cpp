@@ -53,9 +53,22 @@ bool is_full_width_number(std::string_view cell) {
   return !cell.empty();
 }
 
+/// Whether quotes hold more than blanks, as in "," or """".
+bool has_quoted_text(std::string_view row) {
+  bool in_quotes = false;
+  for (std::size_t at = 0; at < row.size(); ++at) {
+    const bool is_quote = row[at] == '"';
+    if (in_quotes ? !is_quote && !is_blank(row[at]) : is_quote && at > 0 && row[at - 1] == '"')
+      return true;
+    in_quotes = in_quotes != is_quote;
+  }
+  return false;
+}
+
 bool needs_apostrophe(std::string_view name) {
   name = without_blanks(name.substr(std::min(name.find_first_not_of('\''), name.size())));
-  return !name.empty() && (is_one_of(name[0], "=+-@\r\n") || !is_word(name) || is_number(name));
+  return !name.empty() && !is_placeholder(name) &&
+         (is_one_of(name[0], "=+-@\r\n") || !is_word(name) || is_number(name));
 }
 
 }  // namespace
@@ -97,7 +110,7 @@ bool RowReader::starts_cell(std::string_view line, std::size_t at) const {
 bool RowReader::is_kept(std::string_view row, bool has_comment) {
   is_empty_ = false;
   const auto is_filler = [&](char c) { return may_separate(c) || c == '"'; };
-  if (!std::all_of(row.begin(), row.end(), is_filler)) return true;
+  if (!std::all_of(row.begin(), row.end(), is_filler) || has_quoted_text(row)) return true;
   const bool has_cells = std::any_of(row.begin(), row.end(), [&](char c) {
     return c != '"' && c != ' ' && (c != '\t' || options_.delimiter == '\t');
   });
@@ -201,6 +214,10 @@ bool is_overflow(std::string_view cell) {
          cell.find_first_not_of(cell[0]) == nowhere;
 }
 
+bool is_placeholder(std::string_view cell) {
+  return cell == "." || cell == ".." || is_overflow(cell) || is_full_width_number(cell);
+}
+
 bool starts_like_number(std::string_view cell) {
   // The last four are a minus sign, an en dash, a no-break space and the euro sign.
   const std::size_t first = cell.find_first_not_of("+-.,($\"<>\u2212\u2013\u00A0\u20AC");
@@ -208,9 +225,8 @@ bool starts_like_number(std::string_view cell) {
 }
 
 bool is_word(std::string_view cell) {
-  constexpr std::string_view gaps[] = {"NA",   "N/A", "n/a", "NULL", "null",
-                                       "None", "-",   "?",   ".",    ".."};
-  return !starts_like_number(cell) && !is_overflow(cell) && !is_full_width_number(cell) &&
+  constexpr std::string_view gaps[] = {"NA", "N/A", "n/a", "NULL", "null", "None", "-", "?"};
+  return !starts_like_number(cell) && !is_placeholder(cell) &&
          std::count(std::begin(gaps), std::end(gaps), cell) == 0;
 }
 

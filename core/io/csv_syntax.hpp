@@ -113,6 +113,8 @@ bool is_number(std::string_view cell, char decimal = '.', std::optional<char> th
 bool is_truth(std::string_view cell);
 /// Whether the cell is #### or ****, as a spreadsheet or Fortran shows a number that is too wide.
 bool is_overflow(std::string_view cell);
+/// Whether the cell is one, such as *** or ., that may be a name but more often stands for a value.
+bool is_placeholder(std::string_view cell);
 /// Whether the cell starts as a number does, whatever follows.
 bool starts_like_number(std::string_view cell);
 /// Whether a cell that is no number could be a name, rather than a bad or a missing value.

@@ -63,6 +63,9 @@ TEST_CASE("the tables of 1.0 load, with their names") {
   CHECK(holds_edges(load("edges.csv", {"=1+1", "say \"hi\",\nagain", "2019"})));
   CHECK(holds_edges(load("commas.csv", {}, {.decimal = ','})));
   CHECK(same(load("marks.txt", {"***", "##", "z"}), small_table(DType::float64)));
+  CHECK(same(load("stars.csv", {"***", ".", "####"}), small_table(DType::float64)));
+  CHECK(same(load("marks.txt", {"##"}, {.columns = {1}}), array({{1.0}, {40.0}})));
+  CHECK(same(load("quotes.csv", {"'***", "'.", "'\uFF11"}), small_table(DType::float64)));
   CHECK(same(load("waves.tsv", {"TRUE", ""}, {.dtype = DType::complex128}), waves()));
   CHECK(same(load("wide.csv", {"#"}, {.dtype = DType::int64}), wide_integers().reshape({2, 1})));
   CHECK(same(load("gaps.csv", {}), array({test::nan, 1.0, test::nan}).reshape({3, 1})));

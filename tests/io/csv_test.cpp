@@ -365,7 +365,7 @@ TEST_CASE("an empty row at the edge of the data is never dropped on a guess") {
 
 TEST_CASE("a cell that starts like a comment does not take its row along") {
   for (const char* text : {"a,b\n####,3\n1,2\n", "1,2\n####,####\n", "1 2\n  ##### 3\n",
-                           "a;b\n####;3\n", "1\n####\n2\n", "1,2\n#Error,3\n"}) {
+                           "a;b\n####;3\n", "1\n####\n2\n", "1,2\n#Error,3\n", "a,b\n#,3\n"}) {
     INFO(text);
     CHECK_ERROR(IoError, values(text), "line 2", "option comments", "option missing_values");
   }
@@ -378,12 +378,20 @@ TEST_CASE("a cell that starts like a comment does not take its row along") {
 }
 
 TEST_CASE("a first row of gaps is not taken for a header") {
-  CHECK_ERROR(IoError, values("***,***\n1,2\n"), "line 1", "missing_values");
-  CHECK_ERROR(IoError, values("\uFF11\uFF0E\uFF15\n2\n"), "line 1", "ASCII");
+  for (const char* text : {"***,***\r\n1,2\r\n", "NA,.\n1,2\n", "***,2\n1,2\n"})
+    CHECK_ERROR(IoError, values(text), "line 1", "missing_values");
+  CHECK_ERROR(IoError, values("Bern,***\nOslo,2\n", {.columns = {1}}), "line 1", "missing_values");
+  check_table(".\n1\n", {{test::nan}, {1}}, {.missing_values = {"."}});
+  CHECK_ERROR(IoError, values("\uFF11\uFF0E\uFF15\r\n2\r\n"), "line 1", "ASCII");
   CHECK(parse_csv("\uFF11\u6708\n2\n").names == Names{"\uFF11\u6708"});
-  CHECK_ERROR(IoError, values(".\n1\n"), "line 1", "missing_values");
+  CHECK_ERROR(IoError, values("# rain\n.\n1\n"), "line 2", "missing_values");
   CHECK_ERROR(IoError, values("1880,n.d.,2\n1881,3,4\n", {.columns = {1}}), "names or data");
   check_table("year,rain,2\n1881,3,4\n", {{3}}, {.columns = {1}});
+}
+
+TEST_CASE("names that are only quotes and delimiters are no empty row") {
+  CHECK(parse_csv("\"\",\"\"\"\"\n1,2\n").names == Names{"", "\""});
+  CHECK(parse_csv("\",\",\";\"\n1,2\n").names == Names{",", ";"});
 }
 
 TEST_CASE("advice on skip_rows keeps every row, and works") {

@@ -33,6 +33,8 @@ int main() {
   save_csv("edges.csv", edges, {.names = {"=1+1", "say \"hi\",\nagain", "2019"}});
   save_csv("commas.csv", edges, {.delimiter = ';', .decimal = ','});
   save_csv("marks.txt", small, {.delimiter = ' ', .names = {"***", "##", "z"}});
+  save_csv("stars.csv", small, {.names = {"***", ".", "####"}});
+  save_csv("quotes.csv", small, {.names = {"'***", "'.", "'\uFF11"}});
   save_csv("waves.tsv", waves, {.delimiter = '\t', .names = {"TRUE", ""}});
   save_csv("wide.csv", wide, {.names = {"#"}});
   save_csv("gaps.csv", array({nan, 1.0, nan}));
