@@ -1,6 +1,8 @@
 #include "ops/apply.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
@@ -57,6 +59,17 @@ Signature where_signature(const Operand& a, const Operand& b) {
   const Operand choices[] = {a, b};
   const DType dtype = promote_operands(choices);
   return {kernels::where_kernel(dtype), dtype};
+}
+
+/// Whether the operand is a finite number that became infinite as an input of that dtype.
+bool has_overflowed(const Input& input, const Operand& operand, DType dtype) {
+  if (operand.array() != nullptr || !is_inexact(dtype) || dtype == DType::float64) return false;
+  if (input.dtype == DType::float32) {
+    float value;
+    std::memcpy(&value, input.constant, sizeof value);
+    if (!std::isinf(value)) return false;
+  }
+  return !number_fits(operand.number(), dtype);
 }
 
 /// Whether the operands are a few floats laid out alike, and the result will be so too. Planning
@@ -126,6 +139,17 @@ Signature::Signature(kernels::Kernel of_dtype, DType dtype)
 Call::Call(std::string_view name, Operation operation, Operands given)
     : Signature(name, operation, promoted_for(rules[static_cast<int>(operation)], given)),
       count(given.size()) {
+  bool overflows = false;
+  for (std::size_t k = 0; k < count; ++k) {
+    inputs[k] = input_of(name, given[k], operands, read);
+    overflows = overflows || has_overflowed(inputs[k], given[k], operands);
+  }
+  // float16 / 70000 is not 0: the work is done in double precision, and only its result is rounded.
+  // nextafter takes no more than a direction from the number.
+  if (!overflows || operation == Operation::nextafter) return;
+  const DType narrow_result = result;
+  Signature::operator=({name, operation, promote_types(operands, DType::float64)});
+  result = narrow_result;
   for (std::size_t k = 0; k < count; ++k) inputs[k] = input_of(name, given[k], operands, read);
 }
 
@@ -144,7 +168,7 @@ NDArray Call::run(std::string_view name, Operands given) const {
 
 void Call::run(std::string_view name, Operands given, Destination& out) const {
   require_broadcast_output(name, given, result, out);
-  // A half result is rounded as such even on its way to a wider output.
+  // A narrow result is rounded as such even on its way to a wider output.
   if (written != result && out->dtype() != result) return copy_elements(run(name, given), out);
   map_elements(kernel, {inputs, count}, written, out, weight);
 }

@@ -23,10 +23,15 @@ def ufunc_answer(name: str, *operands: Any) -> Any:
     function = getattr(np, name)
     result = np.asarray(function(*operands))
     is_complex = any(np.iscomplexobj(x) for x in operands)
+    # Rule: a number that float16 cannot hold keeps its value, where NumPy makes it infinite.
+    is_widened = result.dtype == np.float16 and name != "nextafter" and any(
+        isinstance(x, int) and x > 65504 for x in operands)
+    if is_widened:
+        result = np.asarray(function(*(np.asarray(x, np.float64) for x in operands)), np.float16)
     if result.dtype.kind in "fc" and (name in ROUNDED or is_complex and name in ROUNDED_IF_COMPLEX):
         # Rule: these are measured against NumPy's long double, not against its own rounding.
         read = np.result_type(result, 1j) if is_complex else result.dtype
-        inputs = [wide(np.asarray(x).astype(read)) for x in operands]
+        inputs = [wide(np.asarray(x).astype(np.float64 if is_widened else read)) for x in operands]
         exact = function(*inputs)
         scale = np.abs(exact)
         if name == "logaddexp" or is_complex and name in ("log1p", "expm1"):

@@ -99,6 +99,22 @@ TEST_CASE("integer ranges are exact") {
   CHECK(integers_of(arange(stamp, stamp + 2, 1.0, DType::int64)) == Integers{stamp, stamp + 1});
 }
 
+TEST_CASE("a number beyond the range of a float array is not taken for infinity") {
+  const NDArray halves = array({4096.0, 0.0, 0.25}).astype(DType::float16);
+  const NDArray shrunk = halves / 131072;
+  CHECK(shrunk.dtype() == DType::float16);
+  CHECK(shrunk.to_vector<double>() == std::vector{0x1p-5, 0.0, 0x1p-19});
+  CHECK((halves * 131072.0).to_vector<double>() == std::vector{HUGE_VAL, 0.0, 32768.0});
+  CHECK(array_equal(fuse([](auto x) { return x / 131072; })(halves), shrunk));
+  CHECK(nextafter(halves, 1e9)(0).item<double>() == 4100);
+  for (const DType dtype : {DType::bfloat16, DType::float32, DType::complex64}) {
+    NDArray large = full({2}, 0x1p100, dtype);
+    large /= 0x1p130;
+    CHECK(large.to_vector<double>() == std::vector(2, 0x1p-30));
+    CHECK(!bool(scalar(HUGE_VAL, dtype) == 1e300));
+  }
+}
+
 TEST_CASE("a number that does not fit is a ValueError") {
   CHECK_ERROR(ValueError, linspace(0, 1000, 3, DType::int8), "linspace", "1000", "int8");
   CHECK_ERROR(ValueError, linspace(-0.5, 1, 3, DType::uint8), "linspace", "uint8");
