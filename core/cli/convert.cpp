@@ -12,10 +12,7 @@ NDArray converted(const NDArray& values, DType dtype) {
   if (values.dtype() == dtype) return values;
   NDArray result = values.astype(dtype);
   const bool only_rounds = is_complex(dtype) || (is_floating(dtype) && !is_complex(values.dtype()));
-  NDArray changed = only_rounds ? isinf(result) & isfinite(values) : result != values;
-  // No float is the largest 64-bit integer, yet the float just above that compares equal to it.
-  if (is_inexact(values.dtype()) && dtype == DType::int64) changed |= result == INT64_MAX;
-  if (is_inexact(values.dtype()) && dtype == DType::uint64) changed |= result == UINT64_MAX;
+  const NDArray changed = only_rounds ? isinf(result) & isfinite(values) : result != values;
   if (any_of(changed)) {
     const NDArray first = values.ravel()(argmax(changed).item<Index>());
     fail<ValueError>("convert", "the value ", plain(element_to_json(first)), " does not fit ",
