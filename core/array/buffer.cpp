@@ -114,6 +114,16 @@ NDArray allocate_twin(const NDArray& contiguous) {
                         contiguous.strides());
 }
 
+NDArray with_new_values(NDArray copy) {
+  if (Buffer* buffer = Access::buffer(copy)) buffer->holds_new_values = true;
+  return stand_in(std::move(copy));
+}
+
+bool has_new_values(const NDArray& array) {
+  const Buffer* buffer = Access::buffer(array);
+  return buffer != nullptr && buffer->holds_new_values;
+}
+
 bool is_sole_owner(const NDArray& array) {
   const Buffer* buffer = Access::buffer(array);
   return buffer != nullptr && !buffer->is_foreign &&

@@ -18,6 +18,7 @@ struct detail::Buffer {
   const abi::Factory* factory = nullptr;  // if the elements are a backend's
   std::shared_ptr<const void> owner;      // whatever keeps other elements alive
   bool is_foreign = false;
+  bool holds_new_values = false;  // see with_new_values
 
   void retain() { references.fetch_add(1, std::memory_order_relaxed); }
   void release() noexcept;
@@ -27,6 +28,12 @@ static_assert(sizeof(detail::Buffer) <= cache_line);
 
 /// A buffer for memory that ndx did not allocate.
 detail::Buffer* foreign_buffer(std::shared_ptr<const void> owner);
+
+/// A stand_in whose values are not just its source's, as from astype or tril. No TypedView of it
+/// can pass for a view of the source, so one may keep it and write to it.
+NDArray with_new_values(NDArray copy);
+/// Whether the array lies in such a copy.
+bool has_new_values(const NDArray&);
 
 /// The backend role that allocated the array's memory, or null.
 inline const abi::Factory* factory_of(const detail::Buffer* buffer) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "array/access.hpp"
+#include "array/buffer.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "iterate/map.hpp"
@@ -165,12 +166,12 @@ NDArray roll(const NDArray& array, const Shape& shifts, const Axes& axes) {
   }
   NDArray result = allocate_like("roll", array.shape(), array.dtype(), array.strides());
   if (result.size() > 0) roll_blocks(array, result, totals, 0);
-  return stand_in(std::move(result));
+  return with_new_values(std::move(result));
 }
 
 NDArray roll(const NDArray& array, Index shift) {
-  return stand_in(with_layout(roll(array.reshape({array.size()}), shift, 0), array.shape(),
-                              dense_strides(array.shape(), Order::c)));
+  return with_new_values(with_layout(roll(array.reshape({array.size()}), shift, 0), array.shape(),
+                                     dense_strides(array.shape(), Order::c)));
 }
 
 NDArray diag(Viewed array, Index k) {
@@ -182,12 +183,16 @@ NDArray diag(Viewed array, Index k) {
   checked_count("diag", {n, n}, array->dtype());
   NDArray result = zeros({n, n}, array->dtype());
   copy_elements(array, diagonal(result, k));
-  return stand_in(std::move(result));
+  return with_new_values(std::move(result));
 }
 
-const NDArray tril(const NDArray& array, Index k) { return stand_in(band("tril", array, none, k)); }
+const NDArray tril(const NDArray& array, Index k) {
+  return with_new_values(band("tril", array, none, k));
+}
 
-const NDArray triu(const NDArray& array, Index k) { return stand_in(band("triu", array, k, none)); }
+const NDArray triu(const NDArray& array, Index k) {
+  return with_new_values(band("triu", array, k, none));
+}
 
 ArrayList meshgrid(const std::vector<NDArray>& vectors, GridIndexing indexing) {
   const bool swaps = indexing == GridIndexing::xy && vectors.size() >= 2;
@@ -219,7 +224,7 @@ ArrayList moving_windows(const NDArray& array, Index rows, Index columns,
     const NDArray window = narrow(elements, 0, k * length, length).reshape_view({rows, columns});
     for (int turns = options.rotations ? 1 : 4; turns <= 4; ++turns) {
       const NDArray turned = rot90(window, -turns);
-      windows.push_back(options.flat ? to_flattened({turned}) : turned.copy());
+      windows.push_back(stand_in(options.flat ? to_flattened({turned}) : turned.copy()));
     }
   }
   return windows;

@@ -71,11 +71,7 @@ NDArray NDArray::copy(Order order) const {
   return result;
 }
 
-NDArray NDArray::astype(DType dtype) const {
-  NDArray result = copy_like(*this, dtype);
-  result.is_stand_in_ = true;
-  return result;
-}
+NDArray NDArray::astype(DType dtype) const { return with_new_values(copy_like(*this, dtype)); }
 
 NDArray NDArray::reshaped_copy(const Shape& shape, Order order) const {
   NDArray result = copy(order);

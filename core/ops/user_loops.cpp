@@ -1,5 +1,6 @@
 // The checked, type-erased halves of TypedView and vectorize.
 #include "array/access.hpp"
+#include "array/buffer.hpp"
 #include "base/message.hpp"
 #include "ndx/typed_view.hpp"
 #include "ndx/vectorize.hpp"
@@ -20,7 +21,11 @@ void detail::check_typed_view(Destination array, DType dtype, int rank, bool wri
     fail<ValueError>("TypedView", "the array of shape ", array->shape(),
                      " is read-only; view it as const elements, or write to a copy()");
   }
-  if (writing) require_writable("TypedView", array);
+  if (writing && array.is_unnamed_copy() && !has_new_values(array)) {
+    fail<ValueError>("TypedView", "the array of shape ", array->shape(),
+                     " lies in an unnamed copy, as a[...], take and ravel make, so a write would "
+                     "be lost; view it as const elements, or give the copy a name");
+  }
 }
 
 NDArray detail::map_lines(LineLoop loop, std::initializer_list<Operand> operands,

@@ -150,6 +150,7 @@ TEST_CASE("every copy that may pass for the original counts") {
   CHECK_ERROR(ValueError, tril(a)(0) = 0, "would be lost");
   CHECK_ERROR(ValueError, roll(a, 1)(0) = 0, "would be lost");
   CHECK_ERROR(ValueError, diag(a(0)) = 0, "would be lost");
+  CHECK_ERROR(ValueError, moving_windows(a, 1, 2)[0] = 0, "would be lost");
   CHECK_ERROR(ValueError, diagonal(sparse::Coo(a)) = 0, "would be lost");
   check_values(a, {2, 2}, {1, 2, 3, 4});
 }
@@ -172,6 +173,19 @@ TEST_CASE("an unnamed copy is read freely, and one that has a name somewhere is 
   auto parts = split(a.flatten(), 2);
   parts[1] += 1;
   check_values(concat(parts), {4}, {1, 2, 4, 5});
+}
+
+TEST_CASE("a TypedView may keep a copy that has values of its own") {
+  const NDArray a = counting({2, 2});
+  const TypedView<float, 2> converted(a.astype(DType::float32));
+  converted(0, 1) = 7;
+  check_values(converted.array(), {2, 2}, {1, 7, 3, 4});
+  CHECK(TypedView<double, 1>(tril(a)(1))(0) == 3);
+  CHECK(TypedView<double, 2>(triu(a))(1, 0) == 0);
+  CHECK(TypedView<double, 2>(roll(a, 1))(0, 0) == 4);
+  CHECK(TypedView<double, 2>(diag(a(0)))(1, 1) == 2);
+  CHECK_ERROR(ValueError, TypedView<double>(a.flatten()), "would be lost", "const elements");
+  check_values(a, {2, 2}, {1, 2, 3, 4});
 }
 
 TEST_CASE("what an unnamed object tells of itself outlasts it") {

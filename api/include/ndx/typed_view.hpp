@@ -117,8 +117,8 @@ public:
   /// Random-access, in C order whatever the layout.
   using iterator = ElementIterator<T, Rank>;
 
-  /// Another dtype is a DTypeError, and another rank a ShapeError. A read-only array or an unnamed
-  /// copy is a ValueError unless T is const.
+  /// Another dtype is a DTypeError, and another rank a ShapeError. Unless T is const, a read-only
+  /// array is a ValueError, and so is an unnamed copy that could pass for a view, as `a[rows]` can.
   [[gnu::always_inline]] explicit TypedView(Viewed array) {
     detail::check_typed_view(array, dtype_of<T>, Rank, !std::is_const_v<T>);
     data_ = array->data<T>();
