@@ -8,6 +8,11 @@
 #include "base/elements.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "iterate/range_watch.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/joining.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/reductions.hpp"
 #include "ndx/wrap.hpp"
 #include "ops/apply.hpp"
 #include "ops/array_lists.hpp"
@@ -87,11 +92,24 @@ void add_up(std::vector<NDArray> arrays, DType dtype, bool is_mean, const NDArra
       const NDArray target = slabs.of(out, n);
       const NDArray total = wrap(memory, wide, target.shape(), slabs.dense_strides());
       NDArray so_far = slabs.of(arrays[0], n);
-      for (std::size_t k = 1; k < arrays.size(); ++k) {
-        const NDArray next = slabs.of(arrays[k], n);
-        const Input inputs[] = {{so_far, wide}, {next, wide}};
-        map_elements(add, inputs, wide, total, 0);
-        if (k == 1) so_far = total;
+      RangeWatch watch(kernels::Hazard::overflow);
+      watch.run([&] {
+        for (std::size_t k = 1; k < arrays.size(); ++k) {
+          const NDArray next = slabs.of(arrays[k], n);
+          const Input inputs[] = {{so_far, wide}, {next, wide}};
+          map_elements(add, inputs, wide, total, 0);
+          if (k == 1) so_far = total;
+        }
+      });
+      if (watch.has_left_range()) {
+        // The reductions do not overflow on the way.
+        std::vector<NDArray> terms;
+        terms.reserve(arrays.size());
+        for (const NDArray& array : arrays) terms.push_back(slabs.of(array, n).astype(wide));
+        const NDArray again = is_mean ? mean(stack(terms), 0) : sum(stack(terms), 0);
+        const NDArray plain = is_mean ? total / arrays.size() : total;
+        copy_elements(where(isfinite(total), plain, again), target);
+        continue;
       }
       const Input inputs[] = {{so_far, wide}, {Scalar(arrays.size()), wide}};
       map_elements(is_mean ? divide : kernels::cast_kernel(wide, wide),

@@ -14,6 +14,7 @@ using test::holds;
 TEST_CASE("sums and means do not overflow on the way") {
   CHECK(holds(mean(array({1e308, 1e308})), {}, {1e308}));
   CHECK(holds(nanmean(array({1e308, std::nan(""), 1e308})), {}, {1e308}));
+  CHECK(holds(average({array({1e308, 1.0}), array({1e308, 2.0})}), {2}, {1e308, 1.5}));
   CHECK(holds(sum(array({1e308, 1e308})), {}, {HUGE_VAL}));
   CHECK(holds(sum(array({1e308, 1e308, -HUGE_VAL})), {}, {-HUGE_VAL}));
   CHECK(holds(cumsum(array({1e308, 1e308, -1e308})), {3}, {1e308, HUGE_VAL, 1e308}));

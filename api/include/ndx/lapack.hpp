@@ -75,8 +75,8 @@ public:
   /// Writes to X the least-squares or least-norm solution of A X = B, by QR. A must have full rank.
   void gels(const NDArray& a, const NDArray& b, Destination x) const;
   /// gels for any rank, which it returns, with `rcond` as in linalg::lstsq. The singular values go
-  /// to s. It works in the arrays' dtype; for float32, rcond is at most 4 sqrt(max(m, n)) epsilons
-  /// by default.
+  /// to s. It works in the arrays' dtype, and turns to double precision only where the default
+  /// rank is in doubt.
   Index gelsd(const NDArray& a, const NDArray& b, Destination x, std::optional<Destination> s = {},
               std::optional<double> rcond = {}) const;
 
