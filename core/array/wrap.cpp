@@ -71,18 +71,18 @@ Shape contiguous_strides(const Shape& shape, Order order) {
   return dense_strides(shape, order);
 }
 
-NDArray as_strided(const NDArray& buffer, const Shape& shape, const Shape& strides, Index offset) {
-  if (!buffer.is_contiguous(Order::c) && !buffer.is_contiguous(Order::f)) {
-    fail<ValueError>("as_strided", "the buffer of shape ", buffer.shape(), " has strides ",
-                     buffer.strides(), " and is not contiguous; pass a copy()");
+NDArray as_strided(Viewed buffer, const Shape& shape, const Shape& strides, Index offset) {
+  if (!buffer->is_contiguous(Order::c) && !buffer->is_contiguous(Order::f)) {
+    fail<ValueError>("as_strided", "the buffer of shape ", buffer->shape(), " has strides ",
+                     buffer->strides(), " and is not contiguous; pass a copy()");
   }
-  const Reach reach = checked_reach("as_strided", shape, strides, buffer.dtype());
+  const Reach reach = checked_reach("as_strided", shape, strides, buffer->dtype());
   const bool inside = element_count(shape) == 0
-                          ? offset >= 0 && offset <= buffer.size()
-                          : offset >= -reach.lowest && offset < buffer.size() - reach.highest;
+                          ? offset >= 0 && offset <= buffer->size()
+                          : offset >= -reach.lowest && offset < buffer->size() - reach.highest;
   if (!inside) {
     fail<ShapeError>("as_strided", "shape ", shape, " with strides ", strides, " at offset ",
-                     offset, " reaches outside the buffer of ", buffer.size(),
+                     offset, " reaches outside the buffer of ", buffer->size(),
                      " elements; make it smaller");
   }
   NDArray view = make_view(buffer, shape, strides, offset);

@@ -38,7 +38,6 @@ requires Element<std::remove_const_t<T>> NDArray wrap(T* data, const Shape& shap
 
 /// A view of the contiguous array `buffer`, starting `offset` elements in. A ShapeError if it would
 /// reach outside the buffer; read-only if it may reach an element twice.
-NDX_API NDArray as_strided(const NDArray& buffer, const Shape&, const Shape& strides,
-                           Index offset = 0);
+NDX_API NDArray as_strided(Viewed buffer, const Shape&, const Shape& strides, Index offset = 0);
 
 }  // namespace ndx
