@@ -36,15 +36,18 @@ void declare_conform(options::options_description& description,
       ("all", "every backend that is installed or configured")                                    //
       ("routine", words("LIST"),
        "only these: names, patterns such as 'tr*', level1, level2, level3, blas, lapack, "
-       "factory")                                                                             //
-      ("dtype", words("LIST"), "only these of float32, float64, complex64, complex128")       //
-      ("kind", words("LIST"), "only these of empty, small, medium, large, huge, concurrent")  //
-      ("case", words("LIST"), "exactly these cases, named as in a report")                    //
-      ("thorough", "eight times the cases, every option at large sizes, and huge sizes")      //
-      ("seed", word("N"), "of the sizes and the data (default: 1)")                           //
-      ("threads", word("N"), "that the backend may use (default: as configured)")             //
-      ("timeout", word("SECONDS"), "for one case (default: 20, or 300 with --thorough)")      //
-      ("junit", word("FILE"), "also write a JUnit XML report")                                //
+       "factory")                                                                        //
+      ("dtype", words("LIST"), "only these of float32, float64, complex64, complex128")  //
+      ("kind", words("LIST"),
+       "only these of empty, small, medium, large, huge, concurrent, subnormal, fork, long")   //
+      ("case", words("LIST"), "exactly these cases, named as in a report")                     //
+      ("long", "also vectors of tens of millions of elements, which take minutes")             //
+      ("thorough", "eight times the cases, every option at large sizes, huge and long sizes")  //
+      ("seed", word("N"), "of the sizes and the data (default: 1)")                            //
+      ("threads", word("N"), "that the backend may use (default: as configured)")              //
+      ("timeout", word("SECONDS"),
+       "for one case (default: 20, or 300 with --thorough or --long)")  //
+      ("junit", word("FILE"), "also write a JUnit XML report")          //
       ("verbose,v", "a row for each routine and dtype, and more failures");
   positions.add("backend", -1);
 }
@@ -75,7 +78,7 @@ T number(const options::variables_map& given, const char* name, T fallback, T le
 
 std::vector<CaseId> chosen_cases(const options::variables_map& given) {
   const Filter filter{list(given, "routine"), list(given, "dtype"), list(given, "kind"),
-                      given.count("thorough") != 0};
+                      given.count("thorough") != 0, given.count("long") != 0};
   try {
     if (given.count("case") == 0) return select_cases(filter);
     if (!filter.routines.empty() || !filter.dtypes.empty() || !filter.kinds.empty()) {
@@ -137,9 +140,11 @@ int run_conform(const options::variables_map& given, bool json) {
   Run run;
   run.cases = chosen_cases(given);
   run.seed = number<std::uint64_t>(given, "seed", 1, 0, UINT64_MAX);
+  const bool is_slow = given.count("thorough") != 0 ||
+                       std::any_of(run.cases.begin(), run.cases.end(),
+                                   [](const CaseId& id) { return id.kind == Kind::very_long; });
   run.timeout =
-      number(given, "timeout", given.count("thorough") != 0 ? thorough_timeout : default_timeout,
-             0.01, longest_timeout);
+      number(given, "timeout", is_slow ? thorough_timeout : default_timeout, 0.01, longest_timeout);
   const Words backends = chosen_backends(given);
   set_num_threads(number(given, "threads", num_threads(), 1, 1024));
   run.command = replay_command(num_threads(), run.timeout);

@@ -51,6 +51,8 @@ Case::Case(const runtime::Driver& backend, const CaseId& id, std::uint64_t seed,
       before_call_(before_call),
       state_(mixed(seed + caller, id.name())) {
   if (id.kind == Kind::concurrent) sizes_ = id.number % 8 == 7 ? Kind::large : Kind::medium;
+  if (id.kind == Kind::subnormal) sizes_ = id.number % 3 == 2 ? Kind::medium : Kind::small;
+  if (id.kind == Kind::fork) sizes_ = Kind::large;
   // Where there are fewer cases than variants, the seed and the suite decide which ones are met.
   const Int variants = id.suite->plan.variants;
   const Int turn = static_cast<Int>(mixed(seed, id.suite->name()) % variants) + id.number;
@@ -61,7 +63,10 @@ Case::Case(const runtime::Driver& backend, const CaseId& id, std::uint64_t seed,
 
 Verdict Case::run() {
   try {
-    id_.suite->plan.run(*this);
+    const Plan& plan = id_.suite->plan;
+    (id_.kind == Kind::subnormal   ? plan.run_subnormal
+     : id_.kind == Kind::very_long ? plan.run_long
+                                   : plan.run)(*this);
   } catch (const Unsupported&) {
     verdict_.outcome = Outcome::unsupported;
   } catch (const Failure& failure) {

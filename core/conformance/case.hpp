@@ -127,6 +127,9 @@ public:
   /// Contiguous elements.
   Operand& array(std::string_view name, Access, Element, Matrix);
 
+  /// For an operand that the case keeps itself: a size that the backend must be able to take.
+  void count_size(Int size) { largest_size_ = std::max(largest_size_, size); }
+
   /// Makes the call, checks the guards, and requires that info.
   template <class Arguments>
   void call(const Arguments& arguments, Int info = 0) {

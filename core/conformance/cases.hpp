@@ -58,6 +58,18 @@ void syevd(Case&);
 void sygvd(Case&);
 void geev(Case&);
 
+// subnormal_pivots.cpp
+void subnormal_solve(Case&);
+void subnormal_lu(Case&);
+
+// long_vectors.cpp
+void long_gemv(Case&);
+void long_ger(Case&);
+void long_band(Case&);
+void long_qr(Case&);
+void long_least_norm(Case&);
+void long_svd(Case&);
+
 // factory.cpp
 void factory(Case&);
 

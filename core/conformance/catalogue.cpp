@@ -29,6 +29,19 @@ constexpr Plan lapack(void (*run)(Case&), int variants, int large_size = 190) {
   return {run, variants, large_size, 3};
 }
 
+constexpr Plan with_forks(Plan plan) {
+  plan.fork_cases = 1;
+  return plan;
+}
+constexpr Plan with_pivots(Plan plan, void (*run)(Case&) = cases::subnormal_solve) {
+  plan.run_subnormal = run;
+  return plan;
+}
+constexpr Plan with_long(Plan plan, void (*run)(Case&)) {
+  plan.run_long = run;
+  return plan;
+}
+
 constexpr Plan rotg{cases::rotg, 6, 0, 0}, rotmg{cases::rotmg, 4, 0, 0};
 constexpr Plan rot = level1(cases::rot, 1), rotm = level1(cases::rotm, 4);
 constexpr Plan swap = level1(cases::swap, 1), copy = level1(cases::copy, 1);
@@ -38,34 +51,40 @@ constexpr Plan dsdot = level1(cases::dsdot, 1), sdsdot = dsdot;
 constexpr Plan nrm2 = level1(cases::nrm2, 5), iamax = level1(cases::iamax, 4);
 constexpr Plan asum{cases::asum, 2, 21000, 4};
 
-constexpr Plan gemv{cases::gemv, 3, 400, 6, 2}, gbmv = level2(cases::gemv, 3);
+constexpr Plan gemv = with_long(with_forks({cases::gemv, 3, 400, 6, 2}), cases::long_gemv);
+constexpr Plan gbmv = with_long(level2(cases::gemv, 3), cases::long_band);
 constexpr Plan symv = level2(cases::symv, 2), hemv = symv;
-constexpr Plan sbmv = symv, hbmv = symv, spmv = symv, hpmv = symv;
-constexpr Plan trmv = level2(cases::trmv, 12), trsv = trmv;
-constexpr Plan tbmv = trmv, tbsv = trmv, tpmv = trmv, tpsv = trmv;
-constexpr Plan ger = level2(cases::ger, 1), gerc = ger;
+constexpr Plan sbmv = with_long(symv, cases::long_band), hbmv = sbmv, spmv = symv, hpmv = symv;
+constexpr Plan trmv = level2(cases::trmv, 12), trsv = with_pivots(trmv);
+constexpr Plan tbmv = with_long(trmv, cases::long_band), tbsv = with_pivots(tbmv);
+constexpr Plan tpmv = trmv, tpsv = trsv;
+constexpr Plan ger = with_long(level2(cases::ger, 1), cases::long_ger), gerc = ger;
 constexpr Plan syr = level2(cases::syr, 2), her = syr, spr = syr, hpr = syr;
 constexpr Plan syr2 = level2(cases::syr2, 2), her2 = syr2, spr2 = syr2, hpr2 = syr2;
 
-constexpr Plan gemm{cases::gemm, 9, 400, 9, 2}, gemm_batched{cases::gemm_batched, 9, 130, 2};
+constexpr Plan gemm = with_forks({cases::gemm, 9, 400, 9, 2});
+constexpr Plan gemm_batched{cases::gemm_batched, 9, 130, 2};
 constexpr Plan symm = level3(cases::symm, 4), hemm = symm;
 constexpr Plan syrk = level3(cases::syrk, 6), herk = level3(cases::syrk, 4);
 constexpr Plan syr2k = syrk, her2k = herk;
-constexpr Plan trmm = level3(cases::trmm, 24), trsm = trmm;
+constexpr Plan trmm = level3(cases::trmm, 24), trsm = with_pivots(trmm);
 
-constexpr Plan getrf = lapack(cases::getrf, 3, 290), potrf = lapack(cases::potrf, 6, 290);
-constexpr Plan getrs = lapack(cases::solve, 6), potrs = lapack(cases::solve, 4);
-constexpr Plan trtrs = lapack(cases::solve, 36);
+constexpr Plan getrf = with_pivots(with_forks(lapack(cases::getrf, 3, 290)), cases::subnormal_lu);
+constexpr Plan potrf = lapack(cases::potrf, 6, 290);
+constexpr Plan getrs = with_pivots(lapack(cases::solve, 6)), potrs = lapack(cases::solve, 4);
+constexpr Plan trtrs = with_pivots(lapack(cases::solve, 36));
 constexpr Plan getri = lapack(cases::invert, 3), potri = lapack(cases::invert, 6);
 constexpr Plan trtri = lapack(cases::invert, 12, 290);
 // The oracle needs the whole inverse for these, which takes cubic time.
 constexpr Plan gecon{cases::condition, 4, 110, 1}, pocon = gecon;
 constexpr Plan trcon{cases::condition, 16, 110, 1};
-constexpr Plan geqrf = lapack(cases::geqrf, 5), geqp3 = geqrf;
+constexpr Plan geqp3 = lapack(cases::geqrf, 5), geqrf = with_long(geqp3, cases::long_qr);
 constexpr Plan orgqr = lapack(cases::orgqr, 2), ungqr = orgqr;
 constexpr Plan ormqr = lapack(cases::ormqr, 6), unmqr = lapack(cases::ormqr, 4);
-constexpr Plan gels = lapack(cases::gels, 9), gelsd = lapack(cases::gelsd, 3);
-constexpr Plan gesdd = lapack(cases::svd, 15), gesvd{cases::svd, 45, 190, 2};
+constexpr Plan gels = with_long(lapack(cases::gels, 9), cases::long_least_norm);
+constexpr Plan gelsd = with_long(lapack(cases::gelsd, 3), cases::long_least_norm);
+constexpr Plan gesdd = with_long(lapack(cases::svd, 15), cases::long_svd);
+constexpr Plan gesvd = with_long({cases::svd, 45, 190, 2}, cases::long_svd);
 constexpr Plan syevd = lapack(cases::syevd, 20), heevd = syevd;
 constexpr Plan geev{cases::geev, 12, 150, 2};
 constexpr Plan sygvd = lapack(cases::sygvd, 12), hegvd = sygvd;
@@ -91,6 +110,9 @@ int case_count(const Plan& plan, Kind kind, bool thorough) {
       return thorough && has_sizes ? std::max(8, 2 * plan.variants) : plan.large_cases;
     case Kind::huge: return thorough && has_sizes ? 2 : 0;
     case Kind::concurrent: return repeats * plan.concurrent_cases;
+    case Kind::subnormal: return plan.run_subnormal != nullptr ? repeats * 24 : 0;
+    case Kind::fork: return repeats * plan.fork_cases;
+    case Kind::very_long: return plan.run_long == nullptr ? 0 : thorough ? 6 : 1;
   }
   return 0;
 }
@@ -166,6 +188,8 @@ std::vector<CaseId> select_cases(const Filter& filter) {
     for (std::size_t k = 0; k < by_kind.size(); ++k) {
       if (!by_routine[i] || !by_dtype[i] || !by_kind[k]) continue;
       const auto kind = static_cast<Kind>(k);
+      const bool wants_long = filter.with_long || filter.thorough || !filter.kinds.empty();
+      if (kind == Kind::very_long && !wants_long) continue;
       const int count = case_count(suites[i].plan, kind, filter.thorough);
       for (int number = 0; number < count; ++number) ids.push_back({&suites[i], kind, number});
     }

@@ -21,6 +21,10 @@ struct Plan {
   int large_size;
   int large_cases;
   int concurrent_cases = 1;
+  int fork_cases = 0;
+  /// The cases of those two kinds, for the routines that have them.
+  void (*run_subnormal)(Case&) = nullptr;
+  void (*run_long)(Case&) = nullptr;
 };
 
 /// One routine in one type, or the factory role.
@@ -43,9 +47,9 @@ struct Suite {
 const std::vector<Suite>& all_suites();
 
 /// The sizes of a case, and how it is called.
-enum class Kind { empty, small, medium, large, huge, concurrent };
-inline constexpr const char* kind_names[] = {"empty", "small", "medium",
-                                             "large", "huge",  "concurrent"};
+enum class Kind { empty, small, medium, large, huge, concurrent, subnormal, fork, very_long };
+inline constexpr const char* kind_names[] = {"empty",      "small",     "medium", "large", "huge",
+                                             "concurrent", "subnormal", "fork",   "long"};
 
 /// With a seed, this fixes everything about a case, whichever others run.
 struct CaseId {
@@ -63,6 +67,7 @@ struct Filter {
   std::vector<std::string> dtypes;
   std::vector<std::string> kinds;
   bool thorough = false;
+  bool with_long = false;  ///< they also run if they are named among the kinds, or if thorough
 };
 
 /// In the order in which they run. Throws ValueError for a word that matches nothing.

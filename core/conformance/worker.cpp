@@ -2,14 +2,11 @@
 
 #include <malloc.h>
 
-#include <algorithm>
-#include <atomic>
 #include <bit>
-#include <thread>
-#include <utility>
 
 #include "base/message.hpp"
 #include "conformance/case.hpp"
+#include "conformance/company.hpp"
 #include "ndx/backend.hpp"
 #include "runtime/driver.hpp"
 
@@ -18,8 +15,6 @@ namespace {
 
 // The child first sends an identity, or one field that says why there is none. Then for each case
 // it sends the arguments alone, just before the call, and a verdict after it.
-
-constexpr int concurrent_callers = 4;
 
 std::string to_field(double value) { return std::to_string(std::bit_cast<std::uint64_t>(value)); }
 double to_double(const std::string& field) { return std::bit_cast<double>(std::stoull(field)); }
@@ -46,40 +41,6 @@ Verdict to_verdict(const Message& message) {
           {message.begin() + 6, message.end()}};
 }
 
-/// Several threads each prepare a case of their own, and make their calls at the same moment.
-Verdict run_together(const runtime::Driver& driver, const CaseId& id, std::uint64_t seed,
-                     const Parent& parent) {
-  std::atomic<int> ready = 0;
-  Verdict verdicts[concurrent_callers];
-  const auto take_part = [&](int caller) {
-    bool has_arrived = false;
-    const auto before_call = [&](const std::string& arguments) {
-      if (caller == 0) parent.send({arguments});
-      if (!std::exchange(has_arrived, true)) ++ready;
-      // Waking a thread that sleeps would take longer than most calls.
-      while (ready < concurrent_callers) std::this_thread::yield();
-    };
-    verdicts[caller] = Case(driver, id, seed, caller, before_call).run();
-    if (!has_arrived) ++ready;
-  };
-  // A library whose threads spin crawls once they outnumber the cores. So the callers share the
-  // threads, except in every other case of BLAS, where that costs one call and not hundreds.
-  const int all_threads = num_threads();
-  const bool share = id.number % 2 == 0 || id.suite->group() == "lapack";
-  set_num_threads(share ? std::max(1, all_threads / concurrent_callers) : all_threads);
-  std::vector<std::thread> threads;
-  for (int caller = 1; caller < concurrent_callers; ++caller)
-    threads.emplace_back(take_part, caller);
-  take_part(0);
-  for (std::thread& thread : threads) thread.join();
-  set_num_threads(all_threads);
-
-  return *std::max_element(verdicts, std::end(verdicts), [](const Verdict& a, const Verdict& b) {
-    return std::pair(is_fault(a.outcome), a.worst_ratio) <
-           std::pair(is_fault(b.outcome), b.worst_ratio);
-  });
-}
-
 Verdict run_case(const runtime::Driver& driver, const CaseId& id, std::uint64_t seed,
                  const Parent& parent) {
   const Suite& suite = *id.suite;
@@ -90,7 +51,8 @@ Verdict run_case(const runtime::Driver& driver, const CaseId& id, std::uint64_t 
     return verdict;
   }
   const auto before_call = [&](const std::string& arguments) { parent.send({arguments}); };
-  verdict = id.kind == Kind::concurrent ? run_together(driver, id, seed, parent)
+  verdict = id.kind == Kind::concurrent ? run_together(driver, id, seed, before_call)
+            : id.kind == Kind::fork     ? run_beside_forks(driver, id, seed, before_call)
                                         : Case(driver, id, seed, 0, before_call).run();
   if (const std::string words = parent.take_output(); !words.empty()) {
     verdict.outcome = Outcome::fail;

@@ -18,8 +18,7 @@ target_link_libraries(test_conformance PRIVATE nlohmann_json::nlohmann_json)
 foreach(backend openblas blis reference)
   if(TARGET ndx_${backend})
     add_test(NAME conform_${backend} COMMAND ndx_cli conform --backend ${backend})
-    # Their threads spin, so they need the cores to themselves.
-    set_tests_properties(conform_${backend} PROPERTIES RUN_SERIAL ON ENVIRONMENT
+    set_tests_properties(conform_${backend} PROPERTIES ENVIRONMENT
       "NDX_CONFIG=;NDX_BACKEND_PATH=;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}")
   endif()
 endforeach()

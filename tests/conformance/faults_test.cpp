@@ -39,6 +39,8 @@ const Expected caught[] = {
     {"left_vectors_not_conjugated", "geev", "complex128", "residual of VL"},
     {"ignores_rcond", "gelsd", "float64", "the rank is"},
     {"wrong_norm", "trcon", "float64", "rcond"},
+    {"multiplies_by_reciprocal", "trsm", "float64", "X: at (0"},
+    {"lost_thread_in_child", "gemm", "float64", "a forked child failed"},
     {"prints", "asum", "float64", "it printed: <warning>"},
     {"throws", "rot", "float64", "no workspace"},
     {"changes_rounding", "gemm", "float64", "rounding mode"},
@@ -49,6 +51,15 @@ const Expected caught[] = {
     {"fill_overrun", "factory", "", "after fill"},
     {"copy_drops_tail", "factory", "", "after copy"},
 };
+
+RUNNER_TEST("only the long cases catch a fixed buffer") {
+  const Words filter = {"--routine", "ger", "--dtype", "float64"};
+  CHECK(report("fixed_buffer", filter, 0)["passed"] == true);
+  const Json failures =
+      report("fixed_buffer", {"--routine", "ger", "--dtype", "float64", "--long"}, 1)["failures"];
+  REQUIRE(failures.size() == 1);
+  CHECK(failures[0]["case"] == "ger/float64/long/0");
+}
 
 RUNNER_TEST("the default cases catch and name each fault, and its replay fails in the same way") {
   for (const Expected& expected : caught) {

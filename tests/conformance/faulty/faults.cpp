@@ -233,6 +233,27 @@ void changes_rounding(Call& call) {
   std::fesetround(FE_UPWARD);
 }
 
+void multiplies_by_reciprocal(Call& call) {
+  const auto p = call.get<Trmm<double>>();
+  call.forward();
+  if (p.m == 0 || p.n == 0 || p.diag == Diagonal::unit) return;
+  if (std::isinf(1 / p.a[0])) p.b[0] *= 1 / p.a[0];
+}
+
+void fixed_buffer(Call& call) {
+  auto p = call.get<Ger<double>>();
+  if (p.incx != 1) p.m = std::min<Int>(p.m, (128 << 20) / sizeof(double));
+  call.forward(p);
+}
+
+/// As if a part of the work were left to a thread that a child does not have.
+void lost_thread_in_child(Call& call) {
+  static const pid_t first = getpid();
+  auto p = call.get<Gemm<double>>();
+  if (getpid() != first) p.n /= 2;
+  call.forward(p);
+}
+
 // These two are legal.
 
 void declines_transposes(Call& call) {
@@ -285,6 +306,9 @@ const Fault faults[] = {
     FAULT(throws, rot, float64),
     FAULT(changes_rounding, gemm, float64),
     FAULT(reports_failure, symv, float64),
+    FAULT(multiplies_by_reciprocal, trsm, float64),
+    FAULT(fixed_buffer, ger, float64),
+    FAULT(lost_thread_in_child, gemm, float64),
     FAULT(declines_transposes, gemv, float64),
     FAULT(scales_y_when_x_is_empty, gemv, float64),
     {"always_crashes", std::nullopt, {}, crash},
