@@ -18,9 +18,19 @@ endif()
 # The build tree has the installed layout, so the library finds ndx/ beside itself in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(NDX_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/ndx)
+get_property(is_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(is_multi_config)
+  string(APPEND CMAKE_LIBRARY_OUTPUT_DIRECTORY /$<CONFIG>)
+endif()
+set(NDX_MODULE_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ndx)
+string(TOUPPER "${CMAKE_CONFIGURATION_TYPES};${CMAKE_BUILD_TYPE}" NDX_CONFIGURATIONS)
+list(REMOVE_ITEM NDX_CONFIGURATIONS "")
+foreach(configuration IN LISTS NDX_CONFIGURATIONS)
+  if(DEFINED CMAKE_LIBRARY_OUTPUT_DIRECTORY_${configuration}) # by a parent project
+    set(CMAKE_LIBRARY_OUTPUT_DIRECTORY_${configuration} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  endif()
+endforeach()
 
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
 add_subdirectory(api)

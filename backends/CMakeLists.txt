@@ -1,31 +1,31 @@
 # Each backend is the adapter in fortran/ plus one vendor's folder. None links libndx.
-add_library(ndx_fortran OBJECT fortran/backend.cpp fortran/library.cpp fortran/openblas_threads.cpp)
-add_library(ndx_fortran_linked OBJECT fortran/linked.cpp)
-foreach(target ndx_fortran ndx_fortran_linked)
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
+add_library(ndx_fortran OBJECT
+  fortran/backend.cpp fortran/deep_stack.cpp fortran/kernels.cpp fortran/library.cpp
+  fortran/mappings.cpp)
+add_library(ndx_sealed OBJECT sealed/linked.cpp)
+add_library(ndx_sealed_threads OBJECT sealed/headroom.cpp sealed/team.cpp)
+foreach(target ndx_fortran ndx_sealed ndx_sealed_threads)
   ndx_configure_target(${target})
   target_include_directories(${target} PUBLIC .)
-  target_link_libraries(${target} PUBLIC ndx::sdk)
+  target_link_libraries(${target} PUBLIC ndx::sdk Boost::context)
 endforeach()
+target_link_options(ndx_sealed_threads INTERFACE LINKER:--wrap=malloc)
+# Sanitizers cannot follow code that changes stacks.
+set_source_files_properties(fortran/deep_stack.cpp sealed/team.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-sanitize=all)
 
 # Builds the folder of that name into lib/ndx, beside its manifest.
 function(ndx_add_backend name)
   set(target ndx_${name})
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/fortran/exports.map)
-  add_library(${target} MODULE)
-  ndx_configure_target(${target})
-  ndx_add_folders(${target} ${name})
-  set_target_properties(${target} PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${NDX_MODULE_DIR} LINK_DEPENDS ${exports})
+  ndx_add_module(${name} backend)
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
   target_link_libraries(${target} PRIVATE ndx_fortran ${ARGN})
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
   if(NOT NDX_SANITIZE) # whose run-time library comes with the program
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()
-  configure_file(${name}/${name}.backend.json ${NDX_MODULE_DIR}/${name}.backend.json COPYONLY)
-  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
-  install(FILES ${name}/${name}.backend.json DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
-  # Whatever uses libndx in this build tree will look for its backends.
-  add_dependencies(ndx_modules ${target})
 endfunction()
 
 # Links the static archives that the given variables name, or skips the backend if one is missing.
@@ -39,14 +39,17 @@ function(ndx_add_sealed_backend name packages)
     elseif(NOT ${variable})
       set(reason "${variable} was not found; on Debian, install ${packages}")
     endif()
-    list(APPEND archives ${${variable}})
+    if(NOT variable MATCHES _DIR$)
+      list(APPEND archives ${${variable}})
+    endif()
   endforeach()
   if(DEFINED reason)
     message(STATUS "ndx: skipping the ${name} backend: ${reason}")
-    file(REMOVE ${NDX_MODULE_DIR}/${name}.backend.json)
+    file(GLOB_RECURSE stale ${PROJECT_BINARY_DIR}/lib/${name}.backend.json)
+    file(REMOVE ${stale} "")
     return()
   endif()
-  ndx_add_backend(${name} ndx_fortran_linked ${archives} OpenMP::OpenMP_CXX Threads::Threads)
+  ndx_add_backend(${name} ndx_sealed ${archives} Threads::Threads)
 endfunction()
 
 # Each archive is named by its own folder: plain libblas.a is whichever the system prefers.
@@ -54,6 +57,7 @@ find_library(NDX_NETLIB_BLAS_ARCHIVE blas/libblas.a)
 find_library(NDX_NETLIB_LAPACK_ARCHIVE liblapack_pic.a)
 find_library(NDX_OPENBLAS_ARCHIVE openblas-openmp/libopenblas.a)
 find_library(NDX_BLIS_ARCHIVE blis-openmp/libblis.a)
+find_path(NDX_BLIS_INCLUDE_DIR blis.h PATH_SUFFIXES blis-openmp)
 find_library(NDX_GFORTRAN_LIBRARY NAMES libgfortran.so.5 gfortran)
 
 add_custom_target(ndx_modules)
@@ -61,21 +65,32 @@ ndx_add_sealed_backend(reference "libblas-dev and liblapack-dev"
                        NDX_NETLIB_LAPACK_ARCHIVE NDX_NETLIB_BLAS_ARCHIVE)
 ndx_add_sealed_backend(openblas libopenblas-openmp-dev NDX_OPENBLAS_ARCHIVE)
 ndx_add_sealed_backend(blis "libblis-openmp-dev and liblapack-dev"
-                       NDX_NETLIB_LAPACK_ARCHIVE NDX_BLIS_ARCHIVE)
+                       NDX_NETLIB_LAPACK_ARCHIVE NDX_BLIS_ARCHIVE NDX_BLIS_INCLUDE_DIR)
 ndx_add_backend(generic ${CMAKE_DL_LIBS})
 add_dependencies(ndx ndx_modules)
 
-find_path(NDX_BLIS_INCLUDE_DIR blis.h PATH_SUFFIXES blis-openmp)
-if(TARGET ndx_blis AND NDX_BLIS_INCLUDE_DIR)
-  target_sources(ndx_blis PRIVATE blis/optional/kernel.cpp)
+if(TARGET ndx_openblas)
+  target_link_libraries(ndx_openblas PRIVATE ndx_sealed_threads)
+  foreach(function getenv sched_yield exec_blas blas_memory_alloc blas_memory_free)
+    target_link_options(ndx_openblas PRIVATE LINKER:--wrap=${function})
+  endforeach()
+  # Later releases also use OpenMP's locks.
+  find_package(OpenMP COMPONENTS CXX)
+  target_link_libraries(ndx_openblas PRIVATE -Wl,--as-needed ${OpenMP_CXX_LIBRARIES})
+endif()
+
+if(TARGET ndx_blis)
+  target_link_libraries(ndx_blis PRIVATE ndx_sealed_threads)
+  target_sources(ndx_blis PRIVATE blis/internals/hooks.cpp)
   target_include_directories(ndx_blis SYSTEM PRIVATE ${NDX_BLIS_INCLUDE_DIR})
-  target_link_options(ndx_blis PRIVATE LINKER:--wrap=bli_cpuid_query_id)
+  target_link_options(ndx_blis PRIVATE
+    LINKER:--wrap=bli_cpuid_query_id,--wrap=bli_thrcomm_barrier_atomic)
 
   include(CheckCXXSourceCompiles)
-  set(small_calls ${CMAKE_CURRENT_SOURCE_DIR}/blis/optional/small_calls.cpp)
+  set(small_calls ${CMAKE_CURRENT_SOURCE_DIR}/blis/internals/small_calls.cpp)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
   set(CMAKE_REQUIRED_INCLUDES ${NDX_BLIS_INCLUDE_DIR})
-  set(CMAKE_REQUIRED_FLAGS "-std=c++20 ${OpenMP_CXX_FLAGS}")
+  set(CMAKE_REQUIRED_FLAGS -std=c++20)
   check_cxx_source_compiles("#include \"${small_calls}\"" NDX_BLIS_PLANS_EACH_CALL)
   if(NDX_BLIS_PLANS_EACH_CALL)
     target_sources(ndx_blis PRIVATE ${small_calls})

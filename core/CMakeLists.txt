@@ -18,12 +18,12 @@ target_include_directories(ndx SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR} ${DLPACK_
 target_compile_definitions(ndx PRIVATE BOOST_DLL_USE_STD_FS)
 set_property(SOURCE runtime/backend.cpp PROPERTY COMPILE_DEFINITIONS NDX_VERSION="${PROJECT_VERSION}")
 # Without contraction a result does not depend on which loop, or which part of one, produced it.
-# ndx reads neither errno nor the floating-point flags; saying so lets plain loops vectorise.
+# ndx reads no errno, and the floating-point flags only between loops, so plain loops may vectorise.
 # The last three options shorten calls on tiny arrays.
 target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                        -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)
-# Some loops ask for vectors where none may be possible.
-target_compile_options(ndx PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+# Some loops ask for vectors, also where none may be possible.
+target_compile_options(ndx PRIVATE -fopenmp-simd $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 # Kernels move elements as integers of the same width.
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
@@ -42,12 +42,12 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_6
   target_compile_options(ndx_call_256 PRIVATE -mavx2 -mno-avx512f)
   target_compile_options(ndx_call_512 PRIVATE -mavx512f)
 endif()
-# OpenMP's threads and the loaded backends would outlive a dlclose, so the library stays.
+# Its threads and the loaded backends would outlive a dlclose, so the library stays.
 target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
 target_link_libraries(ndx
   PUBLIC ndx::sdk
   PRIVATE Boost::headers nlohmann_json::nlohmann_json hwy::hwy PkgConfig::SLEEF PkgConfig::LIBZIP
-          OpenMP::OpenMP_CXX Threads::Threads ${CMAKE_DL_LIBS})
+          Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS ndx EXPORT ndx-targets)
 
 add_subdirectory(cli)

@@ -1,10 +1,3 @@
 # Plugins use the SDK alone, as an outsider's would. example-backend is a project of its own.
-add_library(ndx_profile MODULE)
-ndx_configure_target(ndx_profile)
-ndx_add_folders(ndx_profile profile)
-set_target_properties(ndx_profile PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${NDX_MODULE_DIR})
+ndx_add_module(profile plugin)
 target_link_libraries(ndx_profile PRIVATE ndx::sdk)
-configure_file(profile/profile.plugin.json ${NDX_MODULE_DIR}/profile.plugin.json COPYONLY)
-install(TARGETS ndx_profile DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
-install(FILES profile/profile.plugin.json DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
-add_dependencies(ndx_modules ndx_profile)

@@ -1,4 +1,5 @@
 find_package(doctest REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX) # for hosts and peers; ndx itself has no need of it
 
 set(NDX_TEST_DATA "" CACHE PATH "Folder of public data sets; tests that need one are skipped without it")
 set(NDX_NUMPY_PYTHON "" CACHE FILEPATH "A Python with NumPy 2; comparisons with it are skipped without one")

@@ -14,6 +14,12 @@ bool wants_workarounds(sdk::Options& options) {
                               R"("; use true or false)");
 }
 
+std::unique_ptr<Vendor> start_vendor(sdk::Options& options) {
+  // The instances share the vendor's code, and so its threads.
+  if (lent_host == nullptr || lent_host == &sdk::lone_host) lent_host = &options.host();
+  return make_vendor(options);
+}
+
 class Backend {
   std::unique_ptr<Vendor> vendor_;
   Library library_;
@@ -22,9 +28,9 @@ public:
   // The adapter reads its own option first, as a vendor may refuse all that are left.
   explicit Backend(sdk::Options& options) : Backend(wants_workarounds(options), options) {}
   Backend(bool works_around, sdk::Options& options)
-      : vendor_(make_vendor(options)), library_(*vendor_), blas(library_, works_around) {}
+      : vendor_(start_vendor(options)), library_(*vendor_, works_around) {}
 
-  Blas blas;
+  Blas blas{library_};
   Lapack lapack{library_};
 
   bool offers(Routine routine, abi::ScalarType type) const {
@@ -33,13 +39,11 @@ public:
   void describe(abi::Description& description) const {
     // Vendors double a count to get the reals of a complex vector, and add a block size to it.
     description.largest_size = library_.largest_integer() / 2;
-    vendor_->prepare_thread();
     vendor_->describe(description);
   }
   const char* routine_file(Routine routine, abi::ScalarType type) const {
     return vendor_->file_of(library_.symbol(routine, type));
   }
-  void set_threads(Int count) { vendor_->set_threads(count); }
 };
 
 }  // namespace

@@ -4,14 +4,14 @@
 #include <algorithm>
 
 #include "fortran/library.hpp"
+#include "fortran/pivots.hpp"
 #include "fortran/workarounds.hpp"
 
 namespace ndx::fortran {
 
 class Blas {
 public:
-  Blas(const Library& library, bool works_around)
-      : library_(library), works_around_(works_around) {}
+  explicit Blas(const Library& library) : library_(library) {}
 
   // clang-format off
   // Routines that share an argument struct differ only in the function that is called.
@@ -49,12 +49,24 @@ private:
   void require_packable(Int n) const {
     library_.require_countable(static_cast<double>(n) * static_cast<double>(n + 1));
   }
+  /// Band routines give each thread a vector of its own, beside the copies of x and y.
+  template <class T>
+  void require_band_buffer(Int n) const {
+    if (n > 4096) library_.require_buffer<T>(n, host().threads() + 2);
+  }
+  /// Whether the routine solves, and its pivots are such that the adapter has done so.
+  template <class Arguments>
+  bool has_solved(Routine id, const Arguments& p) const {
+    const bool solves =
+        id == Routine::trsv || id == Routine::tbsv || id == Routine::tpsv || id == Routine::trsm;
+    return solves && library_.works_around() && pivots::solve(p);
+  }
 
   template <class T>
   void run(Routine id, const abi::Rotg<T>& p) const {
     T a = as<T>(p.a), b = as<T>(p.b), s{};
     abi::Real<T> c{};
-    const abi::Real<T> scale = works_around_ ? workarounds::rotg_scale(a, b) : 1;
+    const abi::Real<T> scale = library_.works_around() ? workarounds::rotg_scale(a, b) : 1;
     a /= scale;
     b /= scale;
     library_.call<T>(id, &a, &b, &c, &s);
@@ -68,7 +80,7 @@ private:
   }
   template <class T>
   void run(Routine id, const abi::Rotmg<T>& p) const {
-    if (works_around_) return workarounds::rotmg(p);
+    if (library_.works_around()) return workarounds::rotmg(p);
     T d1 = real<T>(*p.d1), d2 = real<T>(*p.d2), x1 = real<T>(*p.x1), parameters[5] = {};
     library_.call<T>(id, &d1, &d2, &x1, real<T>(p.y1), &parameters[0]);
     *p.d1 = d1;
@@ -102,9 +114,10 @@ private:
   void run(Routine id, const abi::Dot<T>& p) const {
     if constexpr (std::is_same_v<T, float>) {
       if (id == Routine::dsdot) {
-        *p.result = abi::Number::of(
-            works_around_ ? workarounds::wide_dot(p)
-                          : library_.evaluate<T, double>(id, p.n, p.x, p.incx, p.y, p.incy));
+        *p.result =
+            abi::Number::of(library_.works_around()
+                                ? workarounds::wide_dot(p)
+                                : library_.evaluate<T, double>(id, p.n, p.x, p.incx, p.y, p.incy));
         return;
       }
     }
@@ -112,15 +125,15 @@ private:
   }
   template <class T>
   void run(Routine id, const abi::Sdsdot<T>& p) const {
-    *p.result =
-        abi::Number::of(works_around_ ? real<T>(real<T>(p.addend) + workarounds::wide_dot(p))
-                                      : library_.evaluate<T, T>(id, p.n, real<T>(p.addend), p.x,
-                                                                p.incx, p.y, p.incy));
+    *p.result = abi::Number::of(
+        library_.works_around()
+            ? real<T>(real<T>(p.addend) + workarounds::wide_dot(p))
+            : library_.evaluate<T, T>(id, p.n, real<T>(p.addend), p.x, p.incx, p.y, p.incy));
   }
   template <class T>
   void run(Routine id, const abi::Nrm2<T>& p) const {
     using Real = abi::Real<T>;
-    if (works_around_ && abi::is_complex<T> && id == Routine::asum && p.incx == 1 &&
+    if (library_.works_around() && abi::is_complex<T> && id == Routine::asum && p.incx == 1 &&
         library_.symbol(id, abi::scalar_type_of<Real>) != nullptr) {
       *p.result = library_.evaluate<Real, Real>(id, 2 * p.n, p.x, p.incx);
       return;
@@ -135,11 +148,13 @@ private:
 
   template <class T>
   void run(Routine id, const abi::Gemv<T>& p) const {
+    if (p.incx != 1 || p.incy != 1) library_.require_buffer<T>(p.m + p.n, 2);
     library_.call<T>(id, p.trans, p.m, p.n, as<T>(p.alpha), p.a, p.lda, p.x, p.incx, as<T>(p.beta),
                      p.y, p.incy);
   }
   template <class T>
   void run(Routine id, const abi::Gbmv<T>& p) const {
+    require_band_buffer<T>(std::max(p.m, p.n));
     library_.call<T>(id, p.trans, p.m, p.n, p.kl, p.ku, as<T>(p.alpha), p.a, p.lda, p.x, p.incx,
                      as<T>(p.beta), p.y, p.incy);
   }
@@ -150,6 +165,7 @@ private:
   }
   template <class T>
   void run(Routine id, const abi::Sbmv<T>& p) const {
+    require_band_buffer<T>(p.n);
     library_.call<T>(id, p.uplo, p.n, p.k, as<T>(p.alpha), p.a, p.lda, p.x, p.incx, as<T>(p.beta),
                      p.y, p.incy);
   }
@@ -160,19 +176,24 @@ private:
   }
   template <class T>
   void run(Routine id, const abi::Trmv<T>& p) const {
+    if (has_solved(id, p)) return;
     library_.call<T>(id, p.uplo, p.trans, p.diag, p.n, p.a, p.lda, p.x, p.incx);
   }
   template <class T>
   void run(Routine id, const abi::Tbmv<T>& p) const {
+    if (has_solved(id, p)) return;
+    require_band_buffer<T>(p.n);
     library_.call<T>(id, p.uplo, p.trans, p.diag, p.n, p.k, p.a, p.lda, p.x, p.incx);
   }
   template <class T>
   void run(Routine id, const abi::Tpmv<T>& p) const {
+    if (has_solved(id, p)) return;
     require_packable(p.n);
     library_.call<T>(id, p.uplo, p.trans, p.diag, p.n, p.a, p.x, p.incx);
   }
   template <class T>
   void run(Routine id, const abi::Ger<T>& p) const {
+    if (p.incx != 1) library_.require_buffer<T>(p.m, 1);
     library_.call<T>(id, p.m, p.n, as<T>(p.alpha), p.x, p.incx, p.y, p.incy, p.a, p.lda);
   }
   template <class T>
@@ -226,12 +247,12 @@ private:
   }
   template <class T>
   void run(Routine id, const abi::Trmm<T>& p) const {
+    if (has_solved(id, p)) return;
     library_.call<T>(id, p.side, p.uplo, p.trans, p.diag, p.m, p.n, as<T>(p.alpha), p.a, p.lda, p.b,
                      p.ldb);
   }
 
   const Library& library_;
-  bool works_around_;
 };
 
 }  // namespace ndx::fortran

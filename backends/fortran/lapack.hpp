@@ -1,6 +1,7 @@
 // The Lapack role over a Fortran library. Each routine returns LAPACK's info.
 #pragma once
 
+#include "fortran/pivots.hpp"
 #include "fortran/workspace.hpp"
 
 namespace ndx::fortran {
@@ -27,19 +28,23 @@ private:
   // clang-format on
   template <class T>
   Int run(Routine id, const abi::Getrf<T>& p) const {
+    if (library_.works_around() && pivots::expects_extreme_pivot(p)) {
+      return sdk::factor_by_division(p);
+    }
     const Int info = library_.run<T>(id, p.m, p.n, p.a, p.lda, p.pivots);
     import_indices(library_, p.pivots, std::min(p.m, p.n));
     return info;
   }
   template <class T>
   Int run(Routine id, const abi::Getrs<T>& p) const {
-    const Scratch<Int> pivots = export_indices(library_, p.pivots, p.n);
-    return library_.run<T>(id, p.trans, p.n, p.nrhs, p.a, p.lda, pivots.data(), p.b, p.ldb);
+    if (library_.works_around() && pivots::solve(p)) return 0;
+    const Scratch<Int> rows = export_indices(library_, p.pivots, p.n);
+    return library_.run<T>(id, p.trans, p.n, p.nrhs, p.a, p.lda, rows.data(), p.b, p.ldb);
   }
   template <class T>
   Int run(Routine id, const abi::Getri<T>& p) const {
-    const Scratch<Int> pivots = export_indices(library_, p.pivots, p.n);
-    return run_with_work<T>(id, p.n, p.a, p.lda, pivots.data());
+    const Scratch<Int> rows = export_indices(library_, p.pivots, p.n);
+    return run_with_work<T>(id, {}, p.n, p.a, p.lda, rows.data());
   }
   template <class T>
   Int run(Routine id, const abi::Potrf<T>& p) const {
@@ -51,6 +56,7 @@ private:
   }
   template <class T>
   Int run(Routine id, const abi::Trtrs<T>& p) const {
+    if (library_.works_around() && pivots::solve(p)) return 0;
     return library_.run<T>(id, p.uplo, p.trans, p.diag, p.n, p.nrhs, p.a, p.lda, p.b, p.ldb);
   }
   template <class T>
@@ -76,7 +82,7 @@ private:
   template <class T>
   Int run(Routine id, const abi::Geqrf<T>& p) const {
     if (p.m == 0 || p.n == 0) return 0;
-    return run_with_work<T>(id, p.m, p.n, p.a, p.lda, p.tau);
+    return run_with_work<T>(id, sides<T>(p.m, p.n, p.n), p.m, p.n, p.a, p.lda, p.tau);
   }
   template <class T>
   Int run(Routine id, const abi::Geqp3<T>& p) const {
@@ -84,7 +90,8 @@ private:
       for (Int j = 0; j < p.n; ++j) p.permutation[j] = j;
       return 0;
     }
-    const Int info = with_work<T>(library_, {.reals = 2 * p.n}, [&](const Work<T>& work) {
+    const WorkNeeds needs{sides<T>(p.m, p.n, p.n, 2 * p.n), 2 * p.n};
+    const Int info = with_work<T>(library_, needs, [&](const Work<T>& work) {
       if (work.length > 0) std::fill_n(p.permutation, p.n, 0);  // every column is free to move
       return run_with_reals<T>(id, work, p.m, p.n, p.a, p.lda, p.permutation, p.tau);
     });
@@ -93,28 +100,33 @@ private:
   }
   template <class T>
   Int run(Routine id, const abi::Orgqr<T>& p) const {
-    return run_with_work<T>(id, p.m, p.n, p.k, p.a, p.lda, p.tau);
+    return run_with_work<T>(id, {}, p.m, p.n, p.k, p.a, p.lda, p.tau);
   }
   template <class T>
   Int run(Routine id, const abi::Ormqr<T>& p) const {
     if (p.m == 0 || p.n == 0 || p.k == 0) return 0;
     const bool is_real_transpose = !abi::is_complex<T> && p.trans != abi::Transpose::none;
     const abi::Transpose trans = is_real_transpose ? abi::Transpose::transpose : p.trans;
-    return run_with_work<T>(id, p.side, trans, p.m, p.n, p.k, p.a, p.lda, p.tau, p.c, p.ldc);
+    const Int width = p.side == abi::Side::left ? p.n : p.m;
+    library_.require_buffer<T>(p.n, 2);
+    return run_with_work<T>(id, {p.k, width, width}, p.side, trans, p.m, p.n, p.k, p.a, p.lda,
+                            p.tau, p.c, p.ldc);
   }
 
   template <class T>
   Int run(Routine id, const abi::Gels<T>& p) const {
     const bool is_real_transpose = !abi::is_complex<T> && p.trans != abi::Transpose::none;
     const abi::Transpose trans = is_real_transpose ? abi::Transpose::transpose : p.trans;
-    return run_with_work<T>(id, trans, p.m, p.n, p.nrhs, p.a, p.lda, p.b, p.ldb);
+    return run_with_work<T>(id, sides<T>(p.m, p.n, p.nrhs), trans, p.m, p.n, p.nrhs, p.a, p.lda,
+                            p.b, p.ldb);
   }
   template <class T>
   Int run(Routine id, const abi::Gelsd<T>& p) const {
     const auto rcond = static_cast<abi::Real<T>>(p.rcond);
     Int rank = 0;
+    const WorkNeeds needs{sides<T>(p.m, p.n, p.nrhs, std::min(p.m, p.n) * p.nrhs)};
     const Int info =
-        p.m == 0 || p.n == 0 ? 0 : with_work<T>(library_, {}, [&](const Work<T>& work) {
+        p.m == 0 || p.n == 0 ? 0 : with_work<T>(library_, needs, [&](const Work<T>& work) {
           return run_with_all<T>(id, work, p.m, p.n, p.nrhs, p.a, p.lda, p.b, p.ldb, p.s, rcond,
                                  &rank);
         });
@@ -132,7 +144,7 @@ private:
     const Int per_value = std::max(5 * small + 7, 2 * std::min(large, 2 * small) + 2 * small + 1);
     const Int reals = small * (has_vectors ? per_value : 7);
     if (has_vectors) require_square(small, abi::is_complex<T> ? 6 : 4);
-    return with_work<T>(library_, {reals, 8 * small}, [&](const Work<T>& work) {
+    return with_work<T>(library_, {sides<T>(p.m, p.n), reals, 8 * small}, [&](const Work<T>& work) {
       return run_with_all<T>(id, work, p.job, p.m, p.n, p.a, p.lda, p.s, p.u, p.ldu, p.vt, p.ldvt);
     });
   }
@@ -141,7 +153,7 @@ private:
     const Int small = std::min(p.m, p.n);
     if (small == 0) return 0;
     if (p.job_u != abi::SvdJob::none || p.job_vt != abi::SvdJob::none) require_square(small, 1);
-    return with_work<T>(library_, {.reals = 5 * small}, [&](const Work<T>& work) {
+    return with_work<T>(library_, {sides<T>(p.m, p.n), 5 * small}, [&](const Work<T>& work) {
       return run_with_reals<T>(id, work, p.job_u, p.job_vt, p.m, p.n, p.a, p.lda, p.s, p.u, p.ldu,
                                p.vt, p.ldvt);
     });
@@ -164,7 +176,7 @@ private:
     };
     if (p.n == 0) return 0;
     if constexpr (abi::is_complex<T>) {
-      return with_work<T>(library_, {.reals = 2 * p.n}, [&](const Work<T>& work) {
+      return with_work<T>(library_, {{}, 2 * p.n}, [&](const Work<T>& work) {
         return run_with_reals<T>(id, work, job(p.vl), job(p.vr), p.n, p.a, p.lda, p.w, p.vl, p.ldvl,
                                  p.vr, p.ldvr);
       });
@@ -172,7 +184,7 @@ private:
       const Scratch<T> real(p.n), imag(p.n);
       const Scratch<T> left(p.vl != nullptr ? p.n * p.n : 0),
           right(p.vr != nullptr ? p.n * p.n : 0);
-      const Int info = run_with_work<T>(id, job(p.vl), job(p.vr), p.n, p.a, p.lda, real.data(),
+      const Int info = run_with_work<T>(id, {}, job(p.vl), job(p.vr), p.n, p.a, p.lda, real.data(),
                                         imag.data(), left.data(), p.n, right.data(), p.n);
       if (info != 0) return info;
       for (Int j = 0; j < p.n; ++j) p.w[j] = {real.data()[j], imag.data()[j]};
@@ -201,6 +213,14 @@ private:
     }
   }
 
+  /// The sides of an m x n matrix that is reduced by reflectors. Those along its rows are strided
+  /// vectors, which the vendor may copy into its buffer.
+  template <class T>
+  Sides sides(Int m, Int n, Int blocked = 0, Int extra = 0) const {
+    library_.require_buffer<T>(std::max(n, blocked), 2);
+    return {std::min(m, n), std::max({m, n, blocked}), blocked, extra};
+  }
+
   /// The query itself overflows if a workspace of about `squares` n x n matrices cannot be counted.
   void require_square(Int n, double squares) const {
     library_.require_countable(squares * static_cast<double>(n) * static_cast<double>(n + 128));
@@ -210,8 +230,8 @@ private:
 
   /// WORK, LWORK.
   template <class T, class... Arguments>
-  Int run_with_work(Routine id, const Arguments&... arguments) const {
-    return with_work<T>(library_, {}, [&](const Work<T>& work) {
+  Int run_with_work(Routine id, const Sides& sides, const Arguments&... arguments) const {
+    return with_work<T>(library_, {sides}, [&](const Work<T>& work) {
       return library_.run<T>(id, arguments..., work.values, work.length);
     });
   }

@@ -1,14 +1,25 @@
 #include "fortran/library.hpp"
 
+#include "fortran/deep_stack.hpp"
 #include "fortran/symbols.hpp"
 
 namespace ndx::fortran {
+namespace {
 
-Library::Library(Vendor& vendor)
+/// Whether OpenBLAS builds the routine on axpy.
+bool uses_axpy(Routine routine) {
+  const abi::Group group = abi::info_of(routine).group;
+  return routine == Routine::axpy || group == abi::Group::lapack ||
+         (group == abi::Group::level2 && routine != Routine::gemv);
+}
+
+}  // namespace
+
+Library::Library(const Vendor& vendor, bool works_around)
     : vendor_(vendor),
       conventions_(vendor.conventions()),
-      openmp_(vendor.openmp()),
-      openblas_threads_(vendor.openblas_threads()) {
+      works_around_(works_around),
+      faults_(works_around ? vendor.faults() : Faults{}) {
   static constexpr struct {
     Routine routine;
     abi::ScalarType type;
@@ -19,6 +30,8 @@ Library::Library(Vendor& vendor)
 #undef NDX_X
   };
   for (const auto& [routine, type, function] : wanted) {
+    if (faults_.overruns_caxpy && type == abi::ScalarType::complex64 && uses_axpy(routine))
+      continue;
     symbols_[static_cast<int>(routine)][static_cast<int>(type)] = vendor.find(function);
   }
 }
@@ -27,6 +40,15 @@ void Library::require_countable(double elements) const {
   if (elements <= static_cast<double>(largest_integer())) return;
   throw sdk::Declined("the call needs " + std::to_string(static_cast<Int>(elements)) +
                       " elements in one array, too many for the library's 32-bit integers");
+}
+
+void Library::enter(Routine routine, Body call) const {
+  on_deep_stack([&] { vendor_.run(abi::info_of(routine).group, call); });
+}
+
+void Library::decline_length(Int length) {
+  throw sdk::Declined("a vector of " + std::to_string(length) +
+                      " elements would overrun the library's buffer");
 }
 
 void Library::throw_complaint() {

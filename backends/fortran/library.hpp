@@ -9,7 +9,6 @@
 #include <type_traits>
 #include <utility>
 
-#include "fortran/openblas_threads.hpp"
 #include "fortran/vendor.hpp"
 
 static_assert(std::endian::native == std::endian::little);
@@ -59,9 +58,12 @@ Result invoke(Symbol symbol, const Arguments&... arguments) {
 
 class Library {
 public:
-  explicit Library(Vendor&);
+  /// Unless it works around them, the vendor's faults show.
+  Library(const Vendor&, bool works_around);
 
-  /// Null if the vendor lacks the routine.
+  bool works_around() const { return works_around_; }
+
+  /// Null if the vendor lacks the routine, or gets it wrong.
   Symbol symbol(Routine routine, abi::ScalarType type) const {
     return symbols_[static_cast<int>(routine)][static_cast<int>(type)];
   }
@@ -73,32 +75,35 @@ public:
   }
   /// Declines the call if the vendor would have to count that many elements, and cannot.
   void require_countable(double elements) const;
+  /// Declines the call if that many copies of a vector would overrun the vendor's buffer.
+  template <class T>
+  void require_buffer(Int length, Int copies) const {
+    // Each copy is padded to a page.
+    const Int most = faults_.buffer_bytes / Int{sizeof(T)} / copies - 4096;
+    if (faults_.buffer_bytes > 0 && length > most) decline_length(length);
+  }
 
   /// Calls the routine's function for T. Throws if the vendor refuses an argument.
   template <class T, class... Arguments>
   void call(Routine routine, const Arguments&... arguments) const {
-    vendor_.prepare_thread();
-    const ExactTeams teams(openmp_);
-    const OpenBlasThreads::Scope threads(openblas_threads_);
-    fortran::invoke(symbol(routine, abi::scalar_type_of<T>), arguments...);
+    const Symbol function = symbol(routine, abi::scalar_type_of<T>);
+    enter(routine, [&] { fortran::invoke(function, arguments...); });
     if (complaint.is_made) throw_complaint();
   }
 
   /// The same for a function with a result, none of which checks its arguments.
   template <class T, class Result, class... Arguments>
   Result evaluate(Routine routine, const Arguments&... arguments) const {
-    vendor_.prepare_thread();
-    const ExactTeams teams(openmp_);
-    const OpenBlasThreads::Scope threads(openblas_threads_);
     const Symbol function = symbol(routine, abi::scalar_type_of<T>);
-    if constexpr (abi::is_complex<Result>) {
-      if (conventions_.complex_by_pointer) {
-        Result result;
+    Result result{};
+    enter(routine, [&] {
+      if (abi::is_complex<Result> && conventions_.complex_by_pointer) {
         fortran::invoke(function, &result, arguments...);
-        return result;
+      } else {
+        result = fortran::invoke<Result>(function, arguments...);
       }
-    }
-    return fortran::invoke<Result>(function, arguments...);
+    });
+    return result;
   }
 
   /// The same for LAPACK: adds the last argument, INFO, and returns it.
@@ -110,13 +115,15 @@ public:
   }
 
 private:
+  void enter(Routine, Body call) const;
+  [[noreturn]] static void decline_length(Int length);
   [[noreturn]] static void throw_complaint();
   static Int checked_info(Int info);
 
   const Vendor& vendor_;
   Conventions conventions_;
-  const OpenMp* openmp_;
-  OpenBlasThreads* openblas_threads_;
+  bool works_around_;
+  Faults faults_;
   Symbol symbols_[abi::routine_count][abi::scalar_type_count] = {};
 };
 

@@ -2,9 +2,11 @@
 // make_vendor, and the adapter in this folder does the rest.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string_view>
 
+#include "fortran/body.hpp"
 #include "ndx/abi/backend.hpp"
 #include "ndx/sdk/module.hpp"
 
@@ -13,13 +15,16 @@ namespace ndx::fortran {
 using abi::Int;
 using Symbol = void (*)();
 
-class OpenBlasThreads;
-struct OpenMp;
-
 /// How the library's functions are called.
 struct Conventions {
   bool wide_integers = false;       ///< 64 bits, not 32
   bool complex_by_pointer = false;  ///< a complex result goes to a hidden first argument
+};
+
+/// What the library is known to get wrong, so that the adapter leaves it to a fallback.
+struct Faults {
+  Int buffer_bytes = 0;         ///< it copies vectors into a buffer of this size, unchecked
+  bool overruns_caxpy = false;  ///< in complex64, axpy writes just outside its vector
 };
 
 class Vendor {
@@ -28,28 +33,20 @@ public:
 
   /// The function of a plain name such as "dgemm", or null.
   virtual Symbol find(std::string_view name) const = 0;
-  /// Gives the vendor, version, kernel and threads.
+  /// Gives the vendor, version, kernels and threads.
   virtual void describe(abi::Description&) const = 0;
-  virtual void set_threads(Int) {}
-  /// Runs on the calling thread before each call, and before describe.
-  virtual void prepare_thread() const {}
+  /// Makes one call of a routine of that group, with whatever threads and memory it needs.
+  virtual void run(abi::Group, Body call) const { call(); }
   virtual Conventions conventions() const { return {}; }
+  virtual Faults faults() const { return {}; }
   /// The file that holds a function; null for the backend's own.
   virtual const char* file_of(Symbol) const { return nullptr; }
-  /// Null unless its threads may be OpenMP's.
-  virtual const OpenMp* openmp() const { return nullptr; }
-  /// Not null if each call must pass through it.
-  virtual OpenBlasThreads* openblas_threads() { return nullptr; }
 };
 
 std::unique_ptr<Vendor> make_vendor(sdk::Options&);
 
-/// A vendor whose static archives are linked into the backend.
-class LinkedVendor : public Vendor {
-public:
-  Symbol find(std::string_view name) const final;
-  /// Such as "3.11.0".
-  static std::string lapack_version();
-};
+/// What ndx lends. It is null only while the library's own constructors run.
+inline constinit std::atomic<const abi::Host*> lent_host = nullptr;
+inline const abi::Host& host() { return *lent_host.load(std::memory_order_relaxed); }
 
 }  // namespace ndx::fortran

@@ -1,7 +1,9 @@
 // Any BLAS or LAPACK with the Fortran interface, from a path in the configuration.
+#include <algorithm>
 #include <map>
 #include <stdexcept>
 
+#include "fortran/mappings.hpp"
 #include "fortran/symbols.hpp"
 #include "generic/known_vendors.hpp"
 
@@ -29,8 +31,9 @@ class Generic : public Vendor {
 public:
   explicit Generic(const Request& request)
       : blas_(*request.library),
-        lapack_(request.lapack ? SharedLibrary(*request.lapack) : blas_),
-        decoration_(find_decoration(blas_, request.prefix, request.suffix)) {
+        decoration_(find_decoration(blas_, request.prefix, request.suffix)),
+        lapack_((improve_kernels(blas_, decoration_),
+                 request.lapack ? SharedLibrary(*request.lapack) : blas_)) {
     if (request.lapack) require_lapack_over_blas();
     conventions_ = find_conventions(*this);
     const std::string bits = conventions_.wide_integers ? "64" : "32";
@@ -40,7 +43,8 @@ public:
                                "; correct the option or the path");
     }
     controls_ = recognise(blas_, decoration_);
-    controls_.prepare_thread();  // or BLIS would start a team of its own choice for the check
+    if (is_capped_ && !has_room(controls_.bytes_per_thread)) throw std::bad_alloc();
+    controls_.run(1, [] {});  // or BLIS would start a team of its own choice for the check
     check_known_answers(*this);
 
     controls_.version += (controls_.version.empty() ? "(" : " (") + bits + "-bit integers)";
@@ -60,17 +64,29 @@ public:
     description.vendor = controls_.vendor.c_str();
     description.version = controls_.version.c_str();
     description.kernel = controls_.kernel.c_str();
-    description.threads = controls_.threads();
+    description.better_kernel = controls_.better_kernel;
+    description.threads = std::min<Int>(host().threads(), controls_.most_threads);
   }
-  void set_threads(Int count) override { controls_.set_threads(static_cast<int>(count)); }
-  void prepare_thread() const override { controls_.prepare_thread(); }
+  void run(abi::Group group, Body call) const override {
+    // The library's threads are its own, and spin while they wait for each other.
+    const Int most = controls_.most_threads;
+    Int threads = most > 1 ? std::min(most, host().uncrowded_threads()) : 1;
+    if (is_capped_ && (threads > 1 || group != abi::Group::level1)) {
+      // Whether it has its buffers from an earlier call, it does not say.
+      if (threads > 1 && !has_room(controls_.bytes_per_thread * (threads + 1))) threads = 1;
+      if (threads == 1 && group != abi::Group::level1 && !has_room(controls_.bytes_per_thread)) {
+        throw std::bad_alloc();
+      }
+    }
+    const ExactTeams teams(controls_.openmp ? &*controls_.openmp : nullptr);
+    controls_.run(static_cast<int>(threads), call);
+  }
+  Faults faults() const override { return controls_.faults; }
   Conventions conventions() const final { return conventions_; }
   const char* file_of(Symbol symbol) const override {
     const auto file = files_.find(symbol);
     return file != files_.end() ? file->second.c_str() : nullptr;
   }
-  const OpenMp* openmp() const override { return controls_.openmp ? &*controls_.openmp : nullptr; }
-  OpenBlasThreads* openblas_threads() override { return controls_.openblas_threads; }
 
 private:
   /// A LAPACK asks the loader for "libblas.so.3", and gets the first of that name in the process or
@@ -89,8 +105,9 @@ private:
   }
 
   SharedLibrary blas_;
-  SharedLibrary lapack_;
   Decoration decoration_;
+  SharedLibrary lapack_;
+  bool is_capped_ = is_address_space_capped();
   Conventions conventions_;
   VendorControls controls_;
   std::map<Symbol, std::string> files_;

@@ -1,5 +1,5 @@
 // netlib's BLAS and LAPACK: slow, on one thread, and the definition of the interface.
-#include "fortran/vendor.hpp"
+#include "sealed/linked.hpp"
 
 namespace ndx::fortran {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,6 +11,7 @@
 #include <new>
 
 #include "base/message.hpp"
+#include "base/reclaim.hpp"
 #include "ndx/memory.hpp"
 #include "runtime/settings.hpp"
 
@@ -68,9 +70,24 @@ struct Cache {
 constinit Cache cache;
 
 // A child must not inherit the lock from a thread that it does not have. Being registered first,
-// this runs after the handler that ends OpenMP's threads, which need the lock to leave.
+// this runs after the fork gate has waited for the backends' calls, which may need the lock.
 [[maybe_unused]] const int fork_handlers = pthread_atfork(
     [] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); }, [] { cache.mutex.unlock(); });
+
+[[maybe_unused]] const bool gives_way = (set_reclaimer(empty_cache), true);
+
+/// The most that the cache may hold, as it is about to hold `bytes`. Where address space is capped,
+/// the rest of the process could not make the cache give way, so it keeps to an eighth.
+Index room_for(Index bytes) {
+  Index most = cache.limit();
+  if (bytes <= Index{16} << 20) return most;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    rlimit cap{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(resource, &cap);
+    most = std::min(most, static_cast<Index>(cap.rlim_cur / 8));
+  }
+  return most;
+}
 
 }  // namespace
 
@@ -87,9 +104,10 @@ Block block_cache::take(Index capacity) {
 void block_cache::give_back(const Block& block) noexcept {
   if (block.capacity >= smallest) {
     const std::scoped_lock lock(cache.mutex);
-    if (block.capacity <= cache.limit()) {
+    const Index room = room_for(cache.bytes + block.capacity);
+    if (block.capacity <= room) {
       if (cache.count == Cache::most_blocks) delete_block(cache.remove(0));
-      cache.shrink_to(cache.limit() - block.capacity);
+      cache.shrink_to(room - block.capacity);
       ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
       cache.blocks[cache.count++] = block;
       cache.bytes += block.capacity;

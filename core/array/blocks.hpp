@@ -45,7 +45,7 @@ public:
   }
 
 private:
-  alignas(cache_line) std::byte local_[16384];
+  alignas(cache_line) std::byte local_[4096];
   Block block_;
   std::byte* next_;
 };

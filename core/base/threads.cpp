@@ -1,12 +1,15 @@
 #include "base/threads.hpp"
 
-#include <omp.h>
-#include <pthread.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <exception>
 #include <mutex>
+
+#include "base/crew.hpp"
+#include "base/processors.hpp"
 
 namespace ndx {
 namespace {
@@ -14,46 +17,80 @@ namespace {
 /// The least work that repays waking a thread; docs/performance.md gives the measurement.
 constexpr Index cost_per_thread = Index{128} << 10;
 
-std::atomic<int> chosen_limit{0};
+constinit std::atomic<int> chosen_limit{0};
+constinit std::atomic<int> processor_cap{most_parts};
+
+/// The number with which the variable starts, or 0.
+int count_in(const char* variable) {
+  const char* value = std::getenv(variable);
+  const long count = value != nullptr ? std::strtol(value, nullptr, 10) : 0;
+  return static_cast<int>(std::clamp<long>(count, 0, most_parts));
+}
+
+struct Surroundings {
+  Surroundings() {
+    const cpu_set_t allowed = allowed_processors();
+    processors = CPU_COUNT(&allowed);
+    // A thread's stack and malloc's arena take 72 MiB of address space, and never give it back.
+    rlimit cap{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &cap);
+    affordable = static_cast<int>(std::min<rlim_t>(1 + cap.rlim_cur / (320 << 20), most_parts));
+  }
+  int asked = count_in("OMP_NUM_THREADS");
+  int most = count_in("OMP_THREAD_LIMIT");
+  int processors;
+  int affordable;
+};
+
+const Surroundings& surroundings() {
+  static const Surroundings once;
+  return once;
+}
 
 }  // namespace
 
+int default_threads() {
+  const Surroundings& around = surroundings();
+  const int cap = processor_cap.load(std::memory_order_relaxed);
+  const int count = around.asked > 0 ? around.asked : std::min(around.processors, cap);
+  return around.most > 0 ? std::min(count, around.most) : count;
+}
+
+void cap_default_threads(int count) { processor_cap.store(count, std::memory_order_relaxed); }
+
 int thread_limit() {
   const int chosen = chosen_limit.load(std::memory_order_relaxed);
-  if (chosen > 0) return chosen;
-  static const int openmp_default = omp_get_max_threads();
-  return openmp_default;
+  return chosen > 0 ? chosen : default_threads();
 }
 
 void set_thread_limit(int count) { chosen_limit.store(count, std::memory_order_relaxed); }
 
-int threads_for(Index cost) {
-  if (cost < 2 * cost_per_thread || omp_in_parallel() != 0) return 1;
-  return static_cast<int>(std::min<Index>(cost / cost_per_thread, thread_limit()));
+bool is_thread_limit_chosen() {
+  return chosen_limit.load(std::memory_order_relaxed) > 0 || surroundings().asked > 0;
 }
 
-void prepare_for_fork() {
-  // A child inherits the pool's bookkeeping but not its threads, and would wait for them for ever.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+int available_threads() {
+  if (is_in_crew() || is_in_openmp_team()) return 1;
+  return std::min(thread_limit(), surroundings().affordable);
+}
+
+int threads_for(Index cost) {
+  if (cost < 2 * cost_per_thread) return 1;
+  return static_cast<int>(std::min<Index>(cost / cost_per_thread, available_threads()));
 }
 
 void parallel_for(Index count, int threads, FunctionRef<void(Index, Index)> body) {
   if (count <= 0) return;
   if (threads <= 1 || count == 1) return body(0, count);
-  prepare_for_fork();
 
+  const Index parts = std::min<Index>({threads, count, most_parts});
   std::mutex failure_mutex;
   std::exception_ptr failure;
   Index failed_at = count;
-#pragma omp parallel num_threads(threads)
-  {
-    const Index team = omp_get_num_threads();
-    const Index member = omp_get_thread_num();
-    const Index begin = count / team * member + std::min(member, count % team);
-    const Index end = begin + count / team + (member < count % team ? 1 : 0);
+  share(static_cast<int>(parts), [&](int part) {
+    const Index begin = count / parts * part + std::min<Index>(part, count % parts);
     try {
-      if (begin < end) body(begin, end);
+      body(begin, begin + count / parts + (part < count % parts ? 1 : 0));
     } catch (...) {
       const std::scoped_lock lock(failure_mutex);
       if (begin < failed_at) {
@@ -61,7 +98,8 @@ void parallel_for(Index count, int threads, FunctionRef<void(Index, Index)> body
         failed_at = begin;
       }
     }
-  }
+    return true;
+  });
   if (failure) std::rethrow_exception(failure);
 }
 

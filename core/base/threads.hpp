@@ -6,20 +6,28 @@
 
 namespace ndx {
 
-/// The threads that ndx may use. Until runtime/ sets it, this is OpenMP's default.
+/// OMP_NUM_THREADS, or else the processors that the process may use.
+int default_threads();
+/// Lowers that number of processors, as a container's quota does.
+void cap_default_threads(int count);
+
+/// The threads that ndx may use: the default, until runtime/ sets the user's choice.
 int thread_limit();
 void set_thread_limit(int count);
+/// Whether the limit is the user's own number.
+bool is_thread_limit_chosen();
+
+/// The limit, as far as a cap on address space allows. It is 1 for a thread that is one of a team
+/// already: ndx's own, or the host's OpenMP.
+int available_threads();
 
 /// The threads worth starting for a loop that takes as long as moving `cost` bytes through the
-/// cache: 1 for small work, and inside a parallel region.
+/// cache: 1 for small work, and never more than are available.
 int threads_for(Index cost);
 
-/// Splits [0, count) into one range for each of `threads` threads and calls `body(begin, end)` on
-/// each. If bodies throw, the exception of the earliest range is rethrown once all have ended.
+/// Splits [0, count) into `threads` ranges and calls `body(begin, end)` on each. The ranges never
+/// depend on who runs them, but one thread may run them all, so a body must not wait for another.
+/// If bodies throw, the exception of the earliest range is rethrown once all have ended.
 void parallel_for(Index count, int threads, FunctionRef<void(Index, Index)> body);
-
-/// Makes fork() safe after OpenMP has run. Call it before code that may start OpenMP threads by
-/// itself, such as a backend's; parallel_for does so already.
-void prepare_for_fork();
 
 }  // namespace ndx

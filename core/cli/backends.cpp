@@ -65,11 +65,9 @@ Json ask_child(const std::string& subject, FunctionRef<Json()> question) {
 
 Json describe(const runtime::Driver& driver) {
   const abi::Description description = driver.describe();
-  return {{"vendor", description.vendor},
-          {"version", description.version},
-          {"kernel", description.kernel},
-          {"threads", description.threads},
-          {"vendor_files", driver.vendor_files()}};
+  return {{"vendor", description.vendor},   {"version", description.version},
+          {"kernel", description.kernel},   {"better_kernel", description.better_kernel},
+          {"threads", description.threads}, {"vendor_files", driver.vendor_files()}};
 }
 
 Json probe(const runtime::Manifest& manifest) {
@@ -107,6 +105,9 @@ std::string summary(const Json& entry) {
   if (!entry["available"]) return "unavailable: " + entry["error"].get<std::string>();
   std::string line = entry["vendor"].get<std::string>() + ' ' + entry["version"].get<std::string>();
   if (const std::string kernel = entry["kernel"]; !kernel.empty()) line += ", kernel " + kernel;
+  if (const std::string better = entry["better_kernel"]; !better.empty()) {
+    line += " (weaker than this processor allows: it can run " + better + ')';
+  }
   const int threads = entry["threads"];
   if (threads == 0) return line + ", threads unknown";
   return line + ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");

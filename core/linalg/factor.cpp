@@ -7,6 +7,7 @@
 #include "linalg/long_sums.hpp"
 #include "linalg/rank_review.hpp"
 #include "ndx/logic.hpp"
+#include "ndx/sdk/pivots.hpp"
 
 namespace ndx::dense {
 namespace {
@@ -67,6 +68,14 @@ bool LuFactors::factor(const Matrix& a, Position position) {
   if (a.empty()) return true;
   lu.load(getrf, "a", a, Part::whole, position);
   getrf(abi::Getrf<>{lu.rows, lu.columns, lu.data, lu.column_stride, pivots.data()});
+  if (find_extreme_on_diagonal(lu) >= 0) {
+    // A backend cannot foresee every such pivot, and by then has overwritten the matrix.
+    lu.load(getrf, "a", a, Part::whole, position);
+    visit_blas_type(lu.dtype, [&]<class T>(T) {
+      sdk::factor_by_division(
+          abi::Getrf<T>{lu.rows, lu.columns, &lu.at<T>(0), lu.column_stride, pivots.data()});
+    });
+  }
   if (find_non_finite_on_diagonal(lu) >= 0) fail_overflow(getrf, position);
   return find_zero_on_diagonal(lu) < 0;
 }

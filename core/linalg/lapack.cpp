@@ -121,15 +121,15 @@ Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
 }  // namespace
 
 NDArray Lapack::getrf(Destination a) const {
-  const Call call(request_for("getrf", backend_, {&*a}), Routine::getrf);
-  const Matrix m = as_matrix(call, "a", a);
+  const Request request = request_for("getrf", backend_, {&*a});
+  const Matrix m = as_matrix(request, "a", a);
   require_writable("getrf", a);
-  require_finite(call, "a", m);
   NDArray pivots = allocate("getrf", {std::min(m.rows, m.columns)}, DType::int64);
   if (m.empty()) return pivots;
-  const Staged sa(call, m, Form::columns);
-  call(abi::Getrf<>{m.rows, m.columns, sa.data(), sa.step(), pivots.data<Index>()});
-  sa.commit();
+  LuFactors factors(request, m.rows, m.columns);
+  factors.factor(m, {});
+  std::copy(factors.pivots.begin(), factors.pivots.end(), pivots.data<Index>());
+  copy(factors.lu, m);
   return pivots;
 }
 

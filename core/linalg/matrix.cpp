@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "ndx/arithmetic.hpp"
+#include "ndx/sdk/pivots.hpp"
 #include "ndx/wrap.hpp"
 
 namespace ndx::dense {
@@ -140,6 +141,10 @@ static Index find_on_diagonal(const Matrix& m, Test test) {
 
 Index find_zero_on_diagonal(const Matrix& m) {
   return find_on_diagonal(m, []<class T>(T x) { return x == T{}; });
+}
+
+Index find_extreme_on_diagonal(const Matrix& m) {
+  return find_on_diagonal(m, [](auto x) { return sdk::is_extreme_pivot(x); });
 }
 
 Index find_non_finite_on_diagonal(const Matrix& m) {

@@ -148,5 +148,7 @@ bool all_finite(const Matrix&, Part = Part::whole);
 /// The first position, or -1.
 Index find_zero_on_diagonal(const Matrix&);
 Index find_non_finite_on_diagonal(const Matrix&);
+/// A pivot whose reciprocal leaves the range.
+Index find_extreme_on_diagonal(const Matrix&);
 
 }  // namespace ndx::dense

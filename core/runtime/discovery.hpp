@@ -21,7 +21,8 @@ struct Manifest {
   std::string library;
   Options options;
   int priority = 0;
-  int mebibytes_per_thread = 0;  ///< of address space, which it reserves as it loads
+  int mebibytes = 0;             ///< of address space, without which it cannot work
+  int mebibytes_per_thread = 0;  ///< and this much more for each thread
   /// It needs options, so it is loaded only through an entry of "backends".
   bool is_abstract = false;
   /// Why it cannot be loaded, if its description shows that already. A broken manifest harms only

@@ -4,6 +4,7 @@
 
 #include "base/message.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
 
 namespace ndx::runtime {
@@ -42,10 +43,17 @@ Driver::Driver(const Manifest& manifest) : name_(manifest.name), library_(manife
 abi::Description Driver::describe() const {
   abi::Description description;
   entry_->describe(instance_, &description);
-  for (const char** field : {&description.vendor, &description.version, &description.kernel}) {
+  for (const char** field : {&description.vendor, &description.version, &description.kernel,
+                             &description.better_kernel}) {
     if (*field == nullptr) *field = "";
   }
   return description;
+}
+
+abi::Status Driver::run(abi::Routine routine, abi::ScalarType type, const void* arguments,
+                        abi::Outcome& outcome) const {
+  const RunningCall running;
+  return function(routine, type)(instance_, arguments, &outcome);
 }
 
 std::string Driver::routine_file(abi::Routine routine, abi::ScalarType type) const {

@@ -30,9 +30,7 @@ public:
   }
   /// Runs a routine that it offers.
   abi::Status run(abi::Routine routine, abi::ScalarType type, const void* arguments,
-                  abi::Outcome& outcome) const {
-    return function(routine, type)(instance_, arguments, &outcome);
-  }
+                  abi::Outcome& outcome) const;
   /// The file whose code serves a routine that it offers.
   std::string routine_file(abi::Routine, abi::ScalarType) const;
   /// The files other than its own library that serve any.

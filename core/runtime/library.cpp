@@ -1,7 +1,6 @@
 #include "runtime/library.hpp"
 
 #include <dlfcn.h>
-#include <omp.h>
 #include <sys/mman.h>
 
 #include <boost/dll/runtime_symbol_info.hpp>
@@ -10,11 +9,13 @@
 #include <filesystem>
 
 #include "base/message.hpp"
+#include "base/reclaim.hpp"
 #include "base/threads.hpp"
 #include "ndx/abi/backend.hpp"
 #include "ndx/abi/plugin.hpp"
 #include "ndx/sdk/elf.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/host.hpp"
 #include "runtime/names.hpp"
 
 namespace ndx::runtime {
@@ -86,7 +87,7 @@ void* create_instance(const Entry& entry, const Manifest& manifest) {
     options.push_back({key.c_str(), value.text.c_str(), value.folder.c_str()});
   }
   const abi::Setup setup{sizeof(abi::Setup), manifest.name.c_str(), options.data(),
-                         static_cast<abi::Int>(options.size())};
+                         static_cast<abi::Int>(options.size()), &host};
   void* instance = nullptr;
   abi::Outcome outcome;
   const abi::Status status = entry.create(&setup, &instance, &outcome);
@@ -101,20 +102,23 @@ void require_functions(const std::string& path, Functions... functions) {
   }
 }
 
-/// OpenBLAS tries for ever to reserve its buffers: one for each of OpenMP's threads, and the
-/// caller's.
-void require_address_space(const Manifest& manifest) {
-  const int threads = std::max(omp_get_max_threads(), thread_limit());
-  const std::size_t mebibytes = std::size_t(manifest.mebibytes_per_thread) * (threads + 2);
-  if (mebibytes == 0) return;
-  void* room = mmap(nullptr, mebibytes << 20, PROT_READ | PROT_WRITE,
+bool has_address_space(std::size_t bytes) {
+  void* room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (room == MAP_FAILED) {
-    fail<BackendError>(
-        manifest.library, "for ", threads, " threads it needs ", mebibytes,
-        " MiB of address space; raise the limit (ulimit -v), or lower OMP_NUM_THREADS");
-  }
-  munmap(room, mebibytes << 20);
+  return room != MAP_FAILED && munmap(room, bytes) == 0;
+}
+
+/// A library that cannot work in what is left makes way for one that can.
+void require_address_space(const Manifest& manifest) {
+  const int threads = std::max(default_threads(), thread_limit());
+  const std::size_t mebibytes =
+      manifest.mebibytes + std::size_t(manifest.mebibytes_per_thread) * (threads + 2);
+  if (mebibytes == 0 || has_address_space(mebibytes << 20)) return;
+  reclaim_memory();
+  if (has_address_space(mebibytes << 20)) return;
+  fail<BackendError>(manifest.library, "it needs ", mebibytes,
+                     " MiB of address space; raise the limit (ulimit -v)",
+                     manifest.mebibytes_per_thread > 0 ? ", or lower OMP_NUM_THREADS" : "");
 }
 
 Module load(ModuleKind kind, const Manifest& manifest) {

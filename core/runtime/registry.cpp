@@ -10,6 +10,7 @@
 #include "base/message.hpp"
 #include "base/threads.hpp"
 #include "runtime/discovery.hpp"
+#include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
 #include "runtime/names.hpp"
 
@@ -42,10 +43,11 @@ Registry& registry() {
 // The functions in this namespace from here on need the lock.
 
 const Driver& load_driver(const std::string& key, const Manifest& manifest) {
-  // A vendor may start OpenMP threads as soon as it is loaded.
-  prepare_for_fork();
   const auto [entry, is_new] = registry().drivers.try_emplace(key, manifest);
-  if (is_new) entry->second.set_threads(thread_limit());
+  if (is_new) {
+    entry->second.set_threads(thread_limit());
+    put_fork_gate_first();
+  }
   return entry->second;
 }
 

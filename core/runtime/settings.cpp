@@ -203,9 +203,8 @@ Settings read_settings() {
   apply_variables(settings);
   if (settings.threads) {
     set_thread_limit(*settings.threads);
-  } else if (std::getenv("OMP_NUM_THREADS") == nullptr) {
-    // OpenMP's default follows the affinity, but knows no quota.
-    if (const auto quota = cpu_quota()) set_thread_limit(std::min(thread_limit(), *quota));
+  } else if (const auto quota = cpu_quota()) {
+    cap_default_threads(*quota);
   }
   return settings;
 }

@@ -35,3 +35,29 @@ function(ndx_add_folders target)
     endforeach()
   endforeach()
 endfunction()
+
+# Puts a file where libndx looks for modules and settings, in the build tree and when installed.
+function(ndx_add_module_file file)
+  cmake_path(GET file FILENAME name)
+  file(GENERATE OUTPUT ${NDX_MODULE_DIR}/${name} INPUT ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  install(FILES ${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
+endfunction()
+
+# Builds the folder of that name into the backend or plugin ndx_<name>, beside its manifest. Its file
+# has the name that the manifest gives, whatever a parent project adds to those of its own libraries.
+function(ndx_add_module name kind)
+  set(target ndx_${name})
+  add_library(${target} MODULE)
+  ndx_configure_target(${target})
+  ndx_add_folders(${target} ${name})
+  set_target_properties(${target} PROPERTIES
+    PREFIX lib SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${NDX_MODULE_DIR})
+  foreach(configuration IN LISTS NDX_CONFIGURATIONS)
+    set_target_properties(${target} PROPERTIES
+      ${configuration}_POSTFIX "" LIBRARY_OUTPUT_DIRECTORY_${configuration} ${NDX_MODULE_DIR})
+  endforeach()
+  install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
+  ndx_add_module_file(${name}/${name}.${kind}.json)
+  # Whatever uses libndx in this build tree will look for its modules.
+  add_dependencies(ndx_modules ${target})
+endfunction()

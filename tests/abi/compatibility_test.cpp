@@ -53,6 +53,27 @@ TEST_CASE_FIXTURE(Sandbox, "a backend built from the 1.0 headers loads and confo
   check_refused({"use:frozen"}, {"the value"});
 }
 
+constexpr char release_1_0[] = "6dcd581";
+
+bool has_history() {
+  const std::string ask = "git -C '" + source_file("") + "' cat-file -e " + release_1_0;
+  return std::system((ask + " 2>/dev/null").c_str()) == 0;
+}
+
+TEST_CASE_FIXTURE(Sandbox,
+                  "the example backend of 1.0, built on the SDK of 1.0, loads and conforms" *
+                      doctest::skip(!has_history())) {
+  output_of({"git", "-C", source_file(""), "archive", "-o", file("1.0.tar"), release_1_0,
+             "api/include", "plugins/example-backend"});
+  output_of({"tar", "-C", path(), "-xf", file("1.0.tar")});
+  output_of({compiler(), "-std=c++20", "-shared", "-fPIC", "-I", file("api/include"),
+             file("plugins/example-backend/example.cpp"), "-o", file("libold.so")});
+  add_backend("old", file("libold.so"));
+  CHECK(host({"use:old", "array", "dot", "gemm:5", "solve"}) == "1\n11\n5\npivots 1 1 x 1 3\n");
+  const Finished conformance = ndx({"conform", "old", "--kind", "empty,small,subnormal"});
+  CHECK_MESSAGE(conformance.status == 0, conformance.output, conformance.errors);
+}
+
 TEST_CASE_FIXTURE(Sandbox, "a later minor version loads, and another major version is refused") {
   const std::string library = fixture_library("bad_entry");
   const std::string manifest = add_backend("other", library);
@@ -60,8 +81,8 @@ TEST_CASE_FIXTURE(Sandbox, "a later minor version loads, and another major versi
   CHECK(host({"load:other"}) == "other\n");
 
   const std::pair<std::string, std::string> cases[] = {
-      {"newer-major", "built for ABI version 2.3, and this ndx has ABI version 1.0; upgrade ndx"},
-      {"older-major", "built for ABI version 0.0, and this ndx has ABI version 1.0; rebuild it"},
+      {"newer-major", "built for ABI version 2.3, and this ndx has ABI version 1.1; upgrade ndx"},
+      {"older-major", "built for ABI version 0.0, and this ndx has ABI version 1.1; rebuild it"},
       {"short", "returns too little"},
       {"null", "returns too little"},
       {"null-function", "leaves a function null"},

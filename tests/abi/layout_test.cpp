@@ -29,9 +29,11 @@ PIN(Number, 16, real,0, imag,8)
 PIN(Header, 8, size,0, major,4, minor,6)
 PIN(Outcome, 1024, size,0, info,8, message,16)
 PIN(Option, 24, key,0, value,8, folder,16)
-PIN(Setup, 32, size,0, name,8, options,16, option_count,24)
+PIN(Setup, 40, size,0, name,8, options,16, option_count,24, host,32)
+PIN(Host, 40, size,0, threads,8, uncrowded_threads,16, share,24, release_memory,32)
 PIN(Factory, 48, size,0, context,8, allocate,16, release,24, fill,32, copy,40)
-PIN(Description, 48, size,0, vendor,8, version,16, kernel,24, largest_size,32, threads,40)
+PIN(Description, 56, size,0, vendor,8, version,16, kernel,24, largest_size,32, threads,40,
+    better_kernel,48)
 PIN(Backend, 56, header,0, create,8, find_routine,16, find_interface,24, describe,32,
     routine_file,40, set_threads,48)
 PIN(CallRecord, 56, size,0, routine,8, type,12, routine_name,16, backend_name,24, arguments,32,

@@ -37,7 +37,7 @@ function(ndx_add_fuzzer name)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fuzz_${name})
   add_custom_command(OUTPUT ${program} DEPENDS ${objects} ndx VERBATIM COMMAND_EXPAND_LISTS
     COMMAND ${compile} ${objects} "$<FILTER:$<TARGET_OBJECTS:ndx>,INCLUDE,unity_base_>"
-            $<TARGET_FILE:ndx> -Wl,-rpath,$<TARGET_FILE_DIR:ndx> ${OpenMP_CXX_LIBRARIES}
+            $<TARGET_FILE:ndx> -Wl,-rpath,$<TARGET_FILE_DIR:ndx>
             ${LIBZIP_LDFLAGS} -o ${program})
 
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})

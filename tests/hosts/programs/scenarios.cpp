@@ -67,6 +67,83 @@ void fork_after_threads() {
   }
 }
 
+/// Two threads multiply and solve without a pause, while a third forks children that do so too.
+void fork_beside_calls() {
+  const auto multiply = [] {
+    constexpr Index n = 300;
+    const NDArray a = full({n, n}, 2.0);
+    return all_of(matmul(a, a) == 4 * n) && allclose(linalg::solve(eye(n) * 2, a), 1);
+  };
+  backend();
+  std::atomic<bool> is_forking = true;
+  together(3, [&](int i) {
+    while (i > 0 && is_forking) wrong_results += multiply() ? 0 : 1;
+    for (int round = 0; i == 0 && round < 6; ++round) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(3));
+      const pid_t child = fork();
+      if (child == 0) {
+        alarm(60);
+        _exit(multiply() ? 0 : 1);
+      }
+      int status = -1;
+      waitpid(child, &status, 0);
+      wrong_results += status != 0 ? 1 : 0;
+    }
+    is_forking = false;
+  });
+}
+
+/// From the first use on.
+void work_on_small_stack() {
+  const auto body = [](void*) -> void* {
+    work();
+    const NDArray a = Random(1).normal({160, 160}).astype(DType::complex128);
+    const auto [values, vectors] = linalg::eig(a);
+    const auto [u, s, vt] = linalg::svd(a);
+    const bool is_right = allclose(matmul(a, vectors), vectors * values) &&
+                          allclose(matmul(u * s, vt), a) && all_of(sum(ones({600, 600}), 0) == 600);
+    wrong_results += is_right ? 0 : 1;
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 64 << 10);
+  pthread_t thread;
+  wrong_results += pthread_create(&thread, &attributes, body, nullptr);
+  pthread_join(thread, nullptr);
+}
+
+/// Prints the bits of results whose rounding depends on how the vendor divides its work.
+void print_fingerprint() {
+  const NDArray a = Random(2).normal({400, 400}), v = Random(3).normal({300'000});
+  for (const NDArray& result : {matmul(a, a), linalg::inv(a), linalg::eigvalsh(a), dot(v, v)}) {
+    std::cout << std::hexfloat << sum(result * result).item<double>() << '\n';
+  }
+}
+
+/// Prints, for each step, whether it had the memory.
+void work_under_cap(const std::vector<std::string>& steps) {
+  for (const std::string& step : steps) {
+    try {
+      if (step == "product") {
+        wrong_results += all_of(matmul(ones({500, 500}), ones({500, 500})) == 500) ? 0 : 1;
+      } else if (step == "fill") {
+        // What is left goes to the host, but for a few megabytes.
+        static std::vector<void*> taken(100'000);
+        std::size_t count = 0;
+        while ((taken[count] = std::malloc(1 << 20)) != nullptr) ++count;
+        for (int spared = 0; spared < 8; ++spared) std::free(taken[--count]);
+      } else {
+        const Index count = std::stoll(step) * 125'000;
+        wrong_results += sum(ones({count})).item<Index>() == count ? 0 : 1;
+      }
+      std::cout << "done ";
+    } catch (const std::bad_alloc&) {
+      std::cout << "bad_alloc ";
+    }
+  }
+}
+
 auto running_threads() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
 }
@@ -96,12 +173,22 @@ void work_inside_a_region() {
 
 }  // namespace
 
-int main(int, char** argv) {
+int main(int argc, char** argv) {
   const std::string_view scenario = argv[1];
   if (scenario == "first-use") together(8, [](int) { work(); });
   if (scenario == "switching") switch_while_others_compute();
   if (scenario == "fork") fork_after_threads();
+  if (scenario == "fork-beside-calls") fork_beside_calls();
+  if (scenario == "small-stack") work_on_small_stack();
+  if (scenario == "fingerprint") print_fingerprint();
+  if (scenario == "cap") work_under_cap({argv + 2, argv + argc});
+  if (scenario == "one-openmp-thread") {
+    omp_set_num_threads(1);
+    work();
+  }
+  if (scenario == "one-openmp-thread" || scenario == "threads") {
+    std::cout << num_threads() << ' ' << backend().num_threads() << '\n';
+  }
   if (scenario == "region") work_inside_a_region();
-  if (scenario == "threads") std::cout << num_threads() << ' ' << backend().num_threads() << '\n';
   std::cout << wrong_results << " wrong\n";
 }

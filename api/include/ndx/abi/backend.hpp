@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ndx/abi/factory.hpp"
+#include "ndx/abi/host.hpp"
 #include "ndx/abi/routines.hpp"
 
 namespace ndx::abi {
@@ -21,6 +22,8 @@ struct Description {
   /// The largest size, increment or leading dimension that it takes. It never changes.
   Int largest_size = INT64_MAX;
   Int threads = 1;  ///< that a large call would use now; 0 if unknown
+  /// Since 1.1: the kernels that suit the processor, if those in use are weaker.
+  const char* better_kernel = "";
 };
 
 /// No member is null.

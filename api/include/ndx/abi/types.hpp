@@ -16,7 +16,7 @@ namespace ndx::abi {
 /// The ABI of these headers. A library of another major version does not load.
 inline constexpr std::uint16_t major_version = 1;
 /// Rises with each addition to the ABI.
-inline constexpr std::uint16_t minor_version = 0;
+inline constexpr std::uint16_t minor_version = 1;
 
 /// Every size, increment, leading dimension and pivot.
 using Int = std::int64_t;
@@ -140,12 +140,15 @@ struct Option {
   const char* folder;  ///< of the file that set it: where a relative path starts
 };
 
+struct Host;
+
 /// What an instance of a backend or plugin is created from. It lasts only for that call.
 struct Setup {
-  std::uint64_t size;     ///< of this struct, in bytes
-  const char* name;       ///< by which the user knows this instance
-  const Option* options;  ///< from the manifest and the configuration
-  Int option_count;       ///< the length of `options`
+  std::uint64_t size;          ///< of this struct, in bytes
+  const char* name;            ///< by which the user knows this instance
+  const Option* options;       ///< from the manifest and the configuration
+  Int option_count;            ///< the length of `options`
+  const Host* host = nullptr;  ///< since 1.1; may be null
 };
 
 }  // namespace ndx::abi

@@ -19,6 +19,7 @@
 /// and allocate may throw; the other members must not.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 
 #include "ndx/abi/backend.hpp"
@@ -155,7 +156,11 @@ template <class Backend>
 void describe([[maybe_unused]] void* instance,
               [[maybe_unused]] abi::Description* description) noexcept {
   if constexpr (requires { &Backend::describe; }) {
-    backend_of<Backend>(instance).describe(*description);
+    // An earlier core's struct is shorter.
+    abi::Description whole;
+    backend_of<Backend>(instance).describe(whole);
+    whole.size = std::min(whole.size, description->size);
+    std::memcpy(static_cast<void*>(description), &whole, whole.size);
   }
 }
 

@@ -2,6 +2,7 @@
 /// What backends and plugins share: their options, and exceptions turned into status codes.
 #pragma once
 
+#include <cstddef>
 #include <cstdio>
 #include <new>
 #include <optional>
@@ -11,7 +12,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "ndx/abi/types.hpp"
+#include "ndx/abi/host.hpp"
 
 namespace ndx::sdk {
 
@@ -20,6 +21,19 @@ namespace ndx::sdk {
 struct Declined : std::runtime_error {
   using runtime_error::runtime_error;
 };
+
+/// The host where the setup has none, as in ABI 1.0: the calling thread alone.
+inline constexpr abi::Host lone_host{
+    sizeof(abi::Host), [] { return abi::Int{1}; }, [] { return abi::Int{1}; },
+    [](abi::Int parts, abi::Step step, void* context) {
+      bool is_finished[1024] = {};
+      for (abi::Int part = 0, left = parts; left > 0; part = (part + 1) % parts) {
+        if (is_finished[part] || !step(context, part)) continue;
+        is_finished[part] = true;
+        --left;
+      }
+    },
+    [] {}};
 
 /// The "options" of the manifest and the configuration, for the constructor of a backend or plugin.
 /// An option that the constructor never asks for is refused as unknown.
@@ -30,6 +44,12 @@ public:
 
   /// The name by which the user knows this instance.
   std::string name() const { return setup_.name; }
+
+  /// What ndx lends to the instance, which may keep the reference.
+  const abi::Host& host() const {
+    const bool has_host = setup_.size > offsetof(abi::Setup, host) && setup_.host != nullptr;
+    return has_host ? *setup_.host : lone_host;
+  }
 
   /// The option's text, if it is set.
   std::optional<std::string> text(std::string_view key) {

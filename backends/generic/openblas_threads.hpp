@@ -8,46 +8,28 @@
 
 #include <atomic>
 
-#include "fortran/openmp.hpp"
+#include "fortran/body.hpp"
+#include "generic/openmp.hpp"
 
 namespace ndx::fortran {
 
 class OpenBlasThreads {
 public:
-  /// There must be one for each copy of OpenBLAS. `most` is its own limit.
+  /// There must be one for each copy of OpenBLAS.
   ///
   /// `apply` should be goto_set_num_threads. After openblas_set_num_threads, 0.3.34 plans for that
   /// count even where OpenMP gives it one thread, and then waits for ever for the others.
-  OpenBlasThreads(const OpenMp&, void (*apply)(int), int most);
+  OpenBlasThreads(const OpenMp& openmp, void (*apply)(int)) : openmp_(openmp), apply_(apply) {}
 
-  /// The limit in the text of openblas_get_config.
-  static int limit_in(const char* configuration);
-
-  void set(int count) { wanted_ = count < most_ ? count : most_; }
-  int count() const { return wanted_; }
-
-  /// Surrounds one call. It does nothing if `threads` is null.
-  class Scope {
-  public:
-    explicit Scope(OpenBlasThreads* threads);
-    Scope(const Scope&) = delete;
-    Scope& operator=(const Scope&) = delete;
-    ~Scope();
-
-  private:
-    OpenBlasThreads* threads_;
-    int hosts_count_ = 0;
-    int count_ = 0;
-  };
+  /// Makes one call, on up to that many threads.
+  void run(int wanted, Body call);
 
 private:
   /// The threads for one call. If they are more than 1, the call counts as running.
-  int admit();
+  int admit(int wanted);
 
   OpenMp openmp_;
   void (*apply_)(int);
-  int most_;
-  std::atomic<int> wanted_ = 1;
   std::atomic<int> applied_ = 0;
   std::atomic<int> running_ = 0;  ///< negative while a count is being applied
 };

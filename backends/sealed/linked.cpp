@@ -1,4 +1,6 @@
 // What a backend needs when its vendor's archives are linked into it.
+#include "sealed/linked.hpp"
+
 #include <algorithm>
 #include <cstdint>
 

@@ -1,0 +1,83 @@
+#include "runtime/fork_gate.hpp"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <atomic>
+#include <chrono>
+#include <mutex>
+#include <thread>
+
+namespace ndx::runtime {
+namespace {
+
+/// Threads count their calls apart, so as not to fight over one cache line.
+struct alignas(64) CallCount {
+  std::atomic<int> running = 0;
+};
+
+constinit CallCount call_counts[64];
+constinit std::atomic<unsigned> callers = 0;
+constinit std::atomic<bool> is_forking = false;
+constinit std::mutex fork_mutex;  // held for the whole of a fork
+
+constinit thread_local CallCount* own_count = nullptr;
+constinit thread_local int call_depth = 0;
+/// The handlers are registered after each backend, so one fork runs them several times.
+constinit thread_local int closings = 0;
+
+/// GNU's OpenMP leaves a child waiting for ever for its parent's threads, unless they are ended.
+constinit std::atomic<int (*)(int)> pause_gnu_openmp = nullptr;
+
+void close_gate() {
+  if (closings++ > 0) return;
+  fork_mutex.lock();
+  is_forking = true;
+  for (const CallCount& count : call_counts) {
+    const int own = &count == own_count && call_depth > 0 ? 1 : 0;
+    while (count.running > own) std::this_thread::sleep_for(std::chrono::microseconds(50));
+  }
+  constexpr int omp_pause_soft = 1;
+  if (const auto pause = pause_gnu_openmp.load()) pause(omp_pause_soft);
+}
+
+void open_gate() {
+  if (--closings > 0) return;
+  is_forking = false;
+  fork_mutex.unlock();
+}
+
+void open_gate_in_child() {
+  // Another thread may have been counted just as it turned back.
+  for (CallCount& count : call_counts) count.running = &count == own_count && call_depth > 0;
+  open_gate();
+}
+
+}  // namespace
+
+RunningCall::RunningCall() {
+  if (call_depth++ > 0) return;
+  if (own_count == nullptr) own_count = &call_counts[callers++ % std::size(call_counts)];
+  ++own_count->running;
+  while (is_forking && closings == 0) {
+    --own_count->running;
+    const std::scoped_lock fork_is_over(fork_mutex);
+    ++own_count->running;
+  }
+}
+
+RunningCall::~RunningCall() {
+  if (--call_depth == 0) own_count->running.fetch_sub(1, std::memory_order_release);
+}
+
+void put_fork_gate_first() {
+  // LLVM's OpenMP, which may go by the same name, sees to forks itself.
+  void* openmp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (openmp != nullptr && dlsym(openmp, "__kmpc_fork_call") == nullptr) {
+    pause_gnu_openmp = reinterpret_cast<int (*)(int)>(dlsym(openmp, "omp_pause_resource_all"));
+  }
+  dlerror();
+  pthread_atfork(close_gate, open_gate, open_gate_in_child);
+}
+
+}  // namespace ndx::runtime

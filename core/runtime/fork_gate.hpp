@@ -1,0 +1,20 @@
+// Keeps fork() and the backends' calls apart. A child would inherit a vendor's locks from threads
+// that it does not have, and OpenBLAS's own fork handler frees buffers that are in use. So a fork
+// waits for the running calls to end, and new ones wait for the fork.
+#pragma once
+
+namespace ndx::runtime {
+
+/// Lasts as long as one call of a backend.
+class RunningCall {
+public:
+  RunningCall();
+  RunningCall(const RunningCall&) = delete;
+  RunningCall& operator=(const RunningCall&) = delete;
+  ~RunningCall();
+};
+
+/// Puts the gate before the fork handlers of every library that is loaded by now.
+void put_fork_gate_first();
+
+}  // namespace ndx::runtime
