@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "ndx/shape.hpp"
 
@@ -24,9 +25,11 @@ void release_block(const Block&) noexcept;
 /// Working memory for one scope, aligned to a cache line: on the stack if it is small.
 class Scratch {
 public:
-  explicit Scratch(Index bytes) {
-    if (bytes > Index{sizeof local_}) block_ = acquire_block(bytes);
-    next_ = block_.start != nullptr ? block_.start : local_;
+  explicit Scratch(Index bytes) : Scratch(bytes, local_) {}
+  /// With more of the stack, for a caller whose frame never lies under many others.
+  Scratch(Index bytes, std::span<std::byte> room) {
+    if (bytes > std::ssize(room)) block_ = acquire_block(bytes);
+    next_ = block_.start != nullptr ? block_.start : room.data();
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

@@ -88,7 +88,8 @@ public:
 
   void run(LineFunction function, Index first_tile, Index end_tile) const {
     const Index portion_bytes = is_streaming_ ? streamed_portion_bytes : 0;
-    Scratch scratch(scratch_bytes_ + portion_bytes);
+    alignas(cache_line) std::byte room[16384];
+    Scratch scratch(scratch_bytes_ + portion_bytes, room);
     TileReader readers[max_inputs];
     for (int k = 0; k < out_; ++k) readers[k] = TileReader(routes_[k], scratch);
     const LineWriter writer(routes_[out_], scratch, portion_bytes);

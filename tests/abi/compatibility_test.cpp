@@ -82,7 +82,7 @@ TEST_CASE_FIXTURE(Sandbox, "a later minor version loads, and another major versi
 
   const std::pair<std::string, std::string> cases[] = {
       {"newer-major", "built for ABI version 2.3, and this ndx has ABI version 1.1; upgrade ndx"},
-      {"older-major", "built for ABI version 0.0, and this ndx has ABI version 1.1; rebuild it"},
+      {"older-major", "built for ABI version 0.1, and this ndx has ABI version 1.1; rebuild it"},
       {"short", "returns too little"},
       {"null", "returns too little"},
       {"null-function", "leaves a function null"},

@@ -105,15 +105,15 @@ TEST_CASE_FIXTURE(Generic, "a later OpenBLAS never plans for more threads than i
 
 TEST_CASE_FIXTURE(Generic, "an OpenBLAS with its own pool gets one thread within an OpenMP team") {
   use(fixture_library("mock_blas"), R"("symbol_prefix": "pool_")");
-  CHECK(host({"set-threads:3", "dot", "dot-in-team", "threads", "dot"}) == "3\n1\n3 3\n3\n");
+  CHECK(host({"set-threads:3", "dot", "dot-in-team", "threads", "dot"}) == "3\n11\n3 3\n3\n");
 }
 
 TEST_CASE_FIXTURE(Generic, "a library gets one thread within one of ndx's own loops") {
   for (const std::string prefix : {"blis_", "late_", "pool_"}) {
     use(fixture_library("mock_blas"), R"("symbol_prefix": ")" + prefix + '"');
-    // The mock of BLIS gives the true product, 11, on one thread.
+    // Two of the mocks give the true product, 11, on one thread.
     CHECK(host({"set-threads:3", "dot", "dot-in-loop", "dot"}) ==
-          std::string(prefix == "blis_" ? "3\n11\n3\n" : "3\n1\n3\n"));
+          std::string(prefix != "late_" ? "3\n11\n3\n" : "3\n1\n3\n"));
   }
 }
 

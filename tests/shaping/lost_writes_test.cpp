@@ -118,6 +118,7 @@ TEST_CASE("every view of an unnamed copy is one too") {
   CHECK_WRITER(OUT.transpose().permute({1, 0}).ravel().reshape({1, 4}).slice(0) = 0);
   CHECK_WRITER(diagonal(OUT) = 0);
   CHECK_WRITER(diag(OUT) = 0);
+  CHECK_WRITER(as_strided(OUT, {2}, {1}) = 0);
   CHECK_WRITER(flip(rot90(rot90(OUT, 0))) = 0);
   CHECK_WRITER(squeeze(expand_dims(OUT, 0)) = 0);
   CHECK_WRITER(swapaxes(moveaxis(OUT, 0, 1), 0, 1) = 0);
