@@ -174,12 +174,16 @@ NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& step,
   if (stride == 0) fail<ValueError>("arange", "the step is 0; use any other step");
   if (are_integers) return integer_range(start, stop, step, dtype);
 
-  const double count = std::max(0.0, std::ceil((stop.item<double>() - first) / stride));
+  // Halving is exact, and keeps the distance between the largest doubles finite.
+  const auto last = stop.item<double>();
+  const double scale = std::isinf(last - first) ? 2 : 1;
+  const double count = std::max(0.0, std::ceil((last / scale - first / scale) / stride * scale));
   if (count > 0x1p62) refuse_range(start, stop, step);
   // As in NumPy, the spacing is that of the first two values once they are rounded.
   const double spacing = count > 1 ? (first + stride) - first : 0;
+  const double origin = first / scale, gap = spacing / scale;
   return sequence("arange", static_cast<Index>(count), dtype.value_or(DType::float64),
-                  [&](Index i) { return first + static_cast<double>(i) * spacing; });
+                  [=](Index i) { return (origin + static_cast<double>(i) * gap) * scale; });
 }
 
 NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype, bool endpoint) {

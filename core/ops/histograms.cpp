@@ -99,8 +99,8 @@ bool is_past_exact_integers(double x) {
 }
 
 Histogram finished(const NDArray& counts, const NDArray& edges, const Operand& widths,
-                   const HistogramOptions& options) {
-  return {options.density ? counts / widths / sum(counts) : counts, edges};
+                   const HistogramOptions& options, double unit_of_width = 1) {
+  return {options.density ? counts / unit_of_width / widths / sum(counts) : counts, edges};
 }
 
 Histogram histogram_between(const NDArray& x, const NDArray& edges,
@@ -108,8 +108,11 @@ Histogram histogram_between(const NDArray& x, const NDArray& edges,
   const std::vector<double> edge = edges.to_vector<double>();
   if ((!is_integer(x.dtype()) && !is_integer(edges.dtype())) ||
       std::ranges::none_of(edge, is_past_exact_integers)) {
-    return finished(count_between<double>(x, edge, options), edges,
-                    options.density ? diff(array(edge)) : edges, options);
+    const NDArray counts = count_between<double>(x, edge, options);
+    if (options.density && std::isinf(edge.back() - edge.front())) {
+      return finished(counts, edges, diff(array(edge) / 2), options, 2);
+    }
+    return finished(counts, edges, options.density ? diff(array(edge)) : edges, options);
   }
   std::vector<long double> exact;
   std::vector<double> widths;
@@ -154,7 +157,7 @@ Histogram histogram(const NDArray& x, Index bins, const HistogramOptions& option
   const auto low = least.item<double>();
   const auto high = most.item<double>();
   if (is_complex(least.dtype()) || is_complex(most.dtype()) ||
-      exact_value(least) > exact_value(most) || !std::isfinite(high - low)) {
+      exact_value(least) > exact_value(most) || !std::isfinite(low) || !std::isfinite(high)) {
     fail<ValueError>("histogram", "the range is ", least, " to ", most,
                      "; give one that is real, finite and ascending");
   }

@@ -19,6 +19,14 @@ constexpr std::uint64_t unsigned_top = std::numeric_limits<std::uint64_t>::max()
 
 Integers integers_of(const NDArray& a) { return a.to_vector<Index>(); }
 
+TEST_CASE("a range may be wider than the largest float") {
+  constexpr double most = 0x1p1023;
+  CHECK(array_equal(arange(-most, most, most / 2), array({-most, -most / 2, 0.0, most / 2})));
+  const NDArray x = array({-most, 0.0, most / 4, most});
+  CHECK(array_equal(histogram(x, 4).counts, array({1, 0, 2, 1})));
+  CHECK(array_equal(histogram(x, 1, {.density = true}).counts, array({0x1p-1024})));
+}
+
 }  // namespace
 
 TEST_CASE("round keeps integers exact, with ties to even") {
