@@ -1,4 +1,6 @@
 # Each backend is the adapter in fortran/ plus one vendor's folder. None links libndx.
+# The linker redirects calls into these files, which link-time optimisation would not foresee.
+add_compile_options(-fno-lto)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
 add_library(ndx_fortran OBJECT
   fortran/backend.cpp fortran/deep_stack.cpp fortran/kernels.cpp fortran/library.cpp
@@ -95,6 +97,7 @@ if(TARGET ndx_blis)
   if(NDX_BLIS_PLANS_EACH_CALL)
     target_sources(ndx_blis PRIVATE ${small_calls})
     target_link_options(ndx_blis PRIVATE
-      LINKER:--wrap=bli_rntm_set_ways_for_op,--wrap=bli_rntm_set_ways_from_rntm_sup)
+      LINKER:--wrap=bli_rntm_set_ways_for_op,--wrap=bli_rntm_set_ways_from_rntm_sup
+      LINKER:--wrap=bli_gemm_ex,--wrap=bli_trsm_ex)
   endif()
 endif()
