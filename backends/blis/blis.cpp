@@ -45,6 +45,7 @@ public:
     if (threads > 1 && bli_thread_get_num_threads() != threads) bli_thread_set_num_threads(threads);
     call();
   }
+  Faults faults() const override { return {.inverts_pivots = true}; }
 };
 
 }  // namespace

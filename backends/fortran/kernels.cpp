@@ -88,7 +88,7 @@ const char* better_blis_kernel(std::string_view in_use) {
 
 Faults openblas_faults(std::string_view kernel, Int buffer_mebibytes) {
   const Vectors vectors = vectors_of(kernel);
-  return {buffer_mebibytes << 20, vectors == Vectors::sse2 || vectors == Vectors::sse4};
+  return {buffer_mebibytes << 20, vectors == Vectors::sse2 || vectors == Vectors::sse4, true};
 }
 
 int openblas_thread_limit(const char* configuration) {

@@ -43,6 +43,7 @@ private:
   }
   template <class T>
   Int run(Routine id, const abi::Getri<T>& p) const {
+    if (library_.works_around() && pivots::invert(p)) return 0;
     const Scratch<Int> rows = export_indices(library_, p.pivots, p.n);
     return run_with_work<T>(id, {}, p.n, p.a, p.lda, rows.data());
   }
@@ -52,6 +53,7 @@ private:
   }
   template <class T>
   Int run(Routine id, const abi::Potrs<T>& p) const {
+    if (library_.works_around() && pivots::solve(p)) return 0;
     return library_.run<T>(id, p.uplo, p.n, p.nrhs, p.a, p.lda, p.b, p.ldb);
   }
   template <class T>
@@ -61,6 +63,7 @@ private:
   }
   template <class T>
   Int run(Routine id, const abi::Trtri<T>& p) const {
+    if (library_.works_around() && pivots::invert(p)) return 0;
     return library_.run<T>(id, p.uplo, p.diag, p.n, p.a, p.lda);
   }
 
@@ -115,6 +118,9 @@ private:
 
   template <class T>
   Int run(Routine id, const abi::Gels<T>& p) const {
+    if (library_.faults().inverts_pivots && pivots::expects_extreme_pivot(p)) {
+      throw sdk::Declined("the library would overflow in the reciprocal of a pivot");
+    }
     const bool is_real_transpose = !abi::is_complex<T> && p.trans != abi::Transpose::none;
     const abi::Transpose trans = is_real_transpose ? abi::Transpose::transpose : p.trans;
     return run_with_work<T>(id, sides<T>(p.m, p.n, p.nrhs), trans, p.m, p.n, p.nrhs, p.a, p.lda,

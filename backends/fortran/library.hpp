@@ -61,6 +61,7 @@ public:
   /// Unless it works around them, the vendor's faults show.
   Library(const Vendor&, bool works_around);
 
+  const Faults& faults() const { return faults_; }
   bool works_around() const { return works_around_; }
 
   /// Null if the vendor lacks the routine, or gets it wrong.

@@ -2,6 +2,8 @@
 // whether it has served the call.
 #pragma once
 
+#include <vector>
+
 #include "ndx/abi/blas.hpp"
 #include "ndx/sdk/pivots.hpp"
 
@@ -61,10 +63,17 @@ bool solve(const abi::Trmm<T>& p) {
   // A row of X op(A) = B is a column of op(A)^T X^T = B^T.
   for (Int line = 0; line < (is_left ? p.n : p.m); ++line) {
     a.solve((p.trans != abi::Transpose::none) == is_left, p.trans == abi::Transpose::conjugate,
-            p.b + line * (is_left ? p.ldb : 1), is_left ? 1 : p.ldb);
+            p.b + line * (is_left ? p.ldb : 1), is_left ? 1 : p.ldb, alpha);
   }
-  for (Int j = 0; j < p.n && alpha != T{1}; ++j) {
-    for (Int i = 0; i < p.m; ++i) p.b[i + j * p.ldb] *= alpha;
+  return true;
+}
+
+/// A zero on the diagonal is left to the vendor, which reports it.
+template <class Triangle>
+bool is_regular_and_extreme(const Triangle& a) {
+  if (!a.has_extreme_pivot()) return false;
+  for (Int i = 0; i < a.n; ++i) {
+    if (sdk::detail::largest_part(a.element(i, i)) == 0) return false;
   }
   return true;
 }
@@ -72,10 +81,7 @@ bool solve(const abi::Trmm<T>& p) {
 template <class T>
 bool solve(const abi::Trtrs<T>& p) {
   const auto a = full_triangle(p.uplo, p.diag, p.n, p.a, p.lda);
-  if (p.nrhs == 0 || !a.has_extreme_pivot()) return false;
-  for (Int i = 0; i < p.n; ++i) {
-    if (a.element(i, i) == T{}) return false;  // which the vendor reports
-  }
+  if (p.nrhs == 0 || !is_regular_and_extreme(a)) return false;
   for (Int j = 0; j < p.nrhs; ++j) solve_column(a, p.trans, p.b + j * p.ldb);
   return true;
 }
@@ -96,10 +102,52 @@ bool solve(const abi::Getrs<T>& p) {
   return true;
 }
 
+template <class T>
+bool solve(const abi::Potrs<T>& p) {
+  const auto a = full_triangle(p.uplo, abi::Diagonal::non_unit, p.n, p.a, p.lda);
+  if (p.nrhs == 0 || !a.has_extreme_pivot()) return false;
+  const bool is_upper = p.uplo == abi::Uplo::upper;
+  for (Int j = 0; j < p.nrhs; ++j) {
+    a.solve(is_upper, is_upper, p.b + j * p.ldb, 1);
+    a.solve(!is_upper, !is_upper, p.b + j * p.ldb, 1);
+  }
+  return true;
+}
+
+template <class T>
+std::vector<T> identity(Int n) {
+  std::vector<T> values(n * n);
+  for (Int i = 0; i < n; ++i) values[i + i * n] = 1;
+  return values;
+}
+
+template <class T>
+bool invert(const abi::Trtri<T>& p) {
+  if (!is_regular_and_extreme(full_triangle<T>(p.uplo, p.diag, p.n, p.a, p.lda))) return false;
+  std::vector<T> x = identity<T>(p.n);
+  solve(abi::Trtrs<T>{p.uplo, abi::Transpose::none, p.diag, p.n, p.n, p.a, p.lda, x.data(), p.n});
+  for (Int j = 0; j < p.n; ++j) {
+    const Int first = p.uplo == abi::Uplo::upper ? 0 : j;
+    const Int count = p.uplo == abi::Uplo::upper ? j + 1 : p.n - j;
+    std::copy_n(&x[first + j * p.n], count, p.a + first + j * p.lda);
+  }
+  return true;
+}
+
+template <class T>
+bool invert(const abi::Getri<T>& p) {
+  const auto u = full_triangle<T>(abi::Uplo::upper, abi::Diagonal::non_unit, p.n, p.a, p.lda);
+  if (!is_regular_and_extreme(u)) return false;
+  std::vector<T> x = identity<T>(p.n);
+  solve(abi::Getrs<T>{abi::Transpose::none, p.n, p.n, p.a, p.lda, p.pivots, x.data(), p.n});
+  for (Int j = 0; j < p.n; ++j) std::copy_n(&x[j * p.n], p.n, p.a + j * p.lda);
+  return true;
+}
+
 /// Whether the matrix has a row or column so small that its pivot may be extreme, or an extreme
 /// number on its diagonal. For most matrices it reads the diagonal alone.
-template <class T>
-bool expects_extreme_pivot(const abi::Getrf<T>& p) {
+template <class T, template <class> class Arguments>
+bool expects_extreme_pivot(const Arguments<T>& p) {
   using Limits = std::numeric_limits<abi::Real<T>>;
   const auto is_tiny = [](T value) {
     return sdk::detail::largest_part(value) < Limits::min() / Limits::epsilon();

@@ -25,6 +25,7 @@ struct Conventions {
 struct Faults {
   Int buffer_bytes = 0;         ///< it copies vectors into a buffer of this size, unchecked
   bool overruns_caxpy = false;  ///< in complex64, axpy writes just outside its vector
+  bool inverts_pivots = false;  ///< also inside LAPACK's gels, where the adapter cannot step in
 };
 
 class Vendor {

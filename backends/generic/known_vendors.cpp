@@ -140,6 +140,7 @@ bool recognise_blis(const SharedLibrary& library, VendorControls& controls) {
               INT_MAX,
               run_with_count(get, set),
               openmp_of(library)};
+  controls.faults.inverts_pivots = true;
   return true;
 }
 

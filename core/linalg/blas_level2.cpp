@@ -227,6 +227,12 @@ void Blas::gbmv(const Scalar& alpha, const NDArray& band, Index kl, Index ku, co
   const Coefficient be = coefficient(call, "beta", beta);
   require_writable("gbmv", y);
   if (al == 0.0 || m == 0 || n == 0) return apply_beta(target, be);
+  if (is_long_sum(call.dtype, std::min(diagonals, source.rows))) {
+    const DType wide = promote_types(call.dtype, DType::float64);
+    const NDArray wide_y = y->astype(wide);
+    gbmv(alpha, band.astype(wide), kl, ku, x.astype(wide), beta, wide_y, op);
+    return array_of(target).assign(wide_y.reshape({-1, 1}));
+  }
 
   const Staged sa(call, a, Form::columns);
   const Staged sx(call, source, Form::vector);

@@ -201,7 +201,7 @@ Index LeastSquares::solve(const Matrix& a, const Matrix& b, std::optional<double
   if (columns_ > 0) {
     const BackendScope scope(call_.backend);
     const NDArray solution = array_of(x());
-    solution.assign(matmul(inverse->left, matmul(inverse->right, array_of(b))));
+    solution.assign(inverse->times(array_of(b)));
   }
   return inverse->rank;
 }

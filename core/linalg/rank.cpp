@@ -80,7 +80,7 @@ NDArray linalg::pinv(const NDArray& a, const RankOptions& options) {
   const Stack output = p.stack(result);
   for_each_review(p, parts.s, options, dtype, [&](Index i, const RankReview& review) {
     if (const std::optional<ScaledInverse> inverse = review.inverse())
-      copy(matrix_of(multiply_stacks("pinv", inverse->left, inverse->right)), output[i]);
+      copy(matrix_of(inverse->whole()), output[i]);
   });
   return converted(result, dtype);
 }

@@ -12,6 +12,7 @@
 #include "ndx/joining.hpp"
 #include "ndx/linalg.hpp"
 #include "ndx/logic.hpp"
+#include "ndx/products.hpp"
 #include "ndx/selection.hpp"
 #include "ndx/sorting.hpp"
 #include "ndx/views.hpp"
@@ -164,6 +165,14 @@ NDArray binary_units(const NDArray& sizes) {
   return units;
 }
 
+NDArray ScaledInverse::whole() const {
+  return matmul(left, right) / solution_units / given_units.transpose();
+}
+
+NDArray ScaledInverse::times(const NDArray& b) const {
+  return matmul(left, matmul(right, b / given_units)) / solution_units;
+}
+
 // Scaling a short column up scales its errors too, so the second cut-off leaves a wide margin.
 RankReview::RankReview(const Request& request, const Matrix& a, const Matrix& s, DType given,
                        bool is_hermitian)
@@ -225,13 +234,13 @@ std::optional<ScaledInverse> RankReview::inverse() const {
   const NDArray s = narrow(parts.s, 0, 0, rank);
   const NDArray v = adjoint(narrow(parts.vt, 0, 0, rank));
   const NDArray right = adjoint(narrow(parts.u, 1, 0, rank));
-  if (b.by_rows) return ScaledInverse{rank, v / s, right / b.units};
+  if (b.by_rows) return ScaledInverse{rank, v / s, right, scalar(1.0), b.units(all, new_axis)};
   if (rank < a_.columns) {
     if (const auto left = least_norm_factor(b, v, s, rtol_))
       return ScaledInverse{rank, *left, right};
     if (rank == first_rank_) return {};
   }
-  return ScaledInverse{rank, v / s / b.units(all, new_axis), right};
+  return ScaledInverse{rank, v / s, right, b.units(all, new_axis)};
 }
 
 }  // namespace ndx::dense

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "linalg/call.hpp"
+#include "ndx/creation.hpp"
 
 namespace ndx::dense {
 
@@ -20,10 +21,15 @@ NDArray binary_units(const NDArray& sizes);
 /// The conjugate transpose of each matrix; a view if they are real.
 NDArray adjoint(const NDArray&);
 
-/// The pseudo-inverse as a product.
+/// The pseudo-inverse in factors. It may overflow where its product with B does not.
 struct ScaledInverse {
+  NDArray whole() const;
+  NDArray times(const NDArray& b) const;
+
   Index rank;
   NDArray left, right;
+  /// Columns that divide the rows of the solution, and those of B.
+  NDArray solution_units = scalar(1.0), given_units = scalar(1.0);
 };
 
 class RankReview {

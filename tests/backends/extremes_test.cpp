@@ -37,6 +37,15 @@ TEST_CASE("band routines on vectors longer than OpenBLAS's buffer" * without_ope
   CHECK(array_equal(sum(table, 0), array({0.25 * n, 4.0 * n})));
 }
 
+TEST_CASE("a float32 band of ten million terms keeps its digits" *
+          doctest::skip(stock_backends().empty())) {
+  constexpr Index m = 10'000'000;
+  const NDArray y = zeros({1}, DType::float32);
+  backend().blas().gbmv(1, full({m, 1}, 0.1, DType::float32), m - 1, 0, ones({m}, DType::float32),
+                        0, y, Transpose::transpose);
+  CHECK(allclose(y, 1e6));
+}
+
 TEST_CASE("qr of float32 2 x 68M, whose workspace query overflows" * without_openblas()) {
   const BackendScope scope("openblas");
   const NDArray a = zeros({2, 68'000'000}, DType::float32);
@@ -64,6 +73,24 @@ TEST_CASE("subnormal pivots give the same results on every backend") {
       }
       const NDArray d = diag(array({tiny, 1e10})).astype(dtype);
       CHECK(allclose(linalg::det(d).astype(DType::float64) / (tiny * 1e10), 1));
+
+      const NDArray lopsided = diag(array({tiny, 1.0})).astype(dtype), x = zeros({2, 2}, dtype);
+      const NDArray overflowed = diag(array<double>({INFINITY, 1.0}));
+      CHECK(allclose(linalg::lstsq(lopsided, lopsided).x, eye(2)));
+      backend().lapack().gels(lopsided, lopsided, x);
+      CHECK(allclose(x, eye(2)));
+      x.assign(eye(2));
+      backend().blas().trsm(tiny, (eye(2) * tiny).astype(dtype), x, Uplo::upper);
+      CHECK(array_equal(x, eye(2)));
+      x.assign(lopsided);
+      backend().lapack().trtri(x, Uplo::upper);
+      CHECK(array_equal(x, overflowed));
+      x.assign(lopsided);
+      backend().lapack().getri(x, array({0, 1}));
+      CHECK(array_equal(x, overflowed));
+      const NDArray b = array({0, 1}).astype(dtype);
+      backend().lapack().potrs(lopsided, b, Uplo::upper);
+      CHECK(array_equal(b, array({0, 1})));
 
       // Here the pivot is subnormal only after the first step, and has an element below it.
       const double root = is_single ? 0x1p-70 : 0x1p-520;

@@ -50,8 +50,8 @@ struct Triangle {
     return false;
   }
 
-  /// x = B^-1 x, where B is A, transposed and conjugated as asked. `x` points to element 0.
-  void solve(bool transposed, bool conjugated, T* x, abi::Int step) const {
+  /// x = alpha B^-1 x, where B is A, transposed and conjugated as asked. `x` points to element 0.
+  void solve(bool transposed, bool conjugated, T* x, abi::Int step, T alpha = T{1}) const {
     const auto b = [&](abi::Int i, abi::Int j) -> detail::Wide<T> {
       const T value = transposed ? element(j, i) : element(i, j);
       if constexpr (abi::is_complex<T>) return conjugated ? std::conj(value) : value;
@@ -61,6 +61,7 @@ struct Triangle {
     for (abi::Int turn = 0; turn < n; ++turn) {
       const abi::Int i = is_lower ? turn : n - 1 - turn;
       detail::Wide<T> rest = x[i * step];
+      if (alpha != T{1}) rest *= detail::Wide<T>(alpha);
       for (abi::Int away = std::min(k, turn); away > 0; --away) {
         const abi::Int j = is_lower ? i - away : i + away;
         // An element of the solution that overflows spoils only those that depend on it.
