@@ -44,6 +44,10 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_6
 endif()
 # Its threads and the loaded backends would outlive a dlclose, so the library stays.
 target_link_options(ndx PRIVATE LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
+# base/static_guards.cpp gives the reason. With link-time optimisation the linker would miss it.
+target_link_options(ndx PRIVATE
+  LINKER:--wrap=__cxa_guard_acquire,--wrap=__cxa_guard_release,--wrap=__cxa_guard_abort)
+set_property(SOURCE base/static_guards.cpp PROPERTY COMPILE_OPTIONS -fno-lto)
 target_link_libraries(ndx
   PUBLIC ndx::sdk
   PRIVATE Boost::headers nlohmann_json::nlohmann_json hwy::hwy PkgConfig::SLEEF PkgConfig::LIBZIP

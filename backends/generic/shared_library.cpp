@@ -1,6 +1,7 @@
 #include "generic/shared_library.hpp"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 #include <unistd.h>
 
@@ -59,14 +60,18 @@ private:
   char** hosts_;
 };
 
-/// As it loads, OpenBLAS tries for ever to reserve 128 MiB for each processor.
+/// As it loads, OpenBLAS tries for ever to reserve 128 MiB for each processor, and MKL exits if it
+/// cannot map its other files.
 void require_room_to_load(const std::string& path) {
-  if (real_path(path.c_str()).find("openblas") == std::string::npos) return;
-  const std::size_t mebibytes = 129 * (std::size_t{std::thread::hardware_concurrency()} + 1);
-  if (!is_address_space_capped() || has_room(mebibytes << 20)) return;
+  const std::string file = real_path(path.c_str());
+  std::size_t mebibytes = file.find("libmkl") != std::string::npos ? 256 : 0;
+  if (file.find("openblas") != std::string::npos) {
+    mebibytes = 129 * (std::size_t{std::thread::hardware_concurrency()} + 1);
+  }
+  if (mebibytes == 0 || !is_address_space_capped() || has_room(mebibytes << 20)) return;
   throw std::runtime_error(path + " needs " + std::to_string(mebibytes) +
-                           " MiB of address space; raise the limit (ulimit -v), or use the "
-                           "openblas backend");
+                           " MiB of address space; raise the limit (ulimit -v), or use a stock "
+                           "backend");
 }
 
 }  // namespace
@@ -89,6 +94,8 @@ SharedLibrary::SharedLibrary(const std::string& path) : path_(path) {
         path + ", and a sanitizer forbids the cure; use a sealed backend, such as openblas");
   }
   require_room_to_load(path);
+  // MKL's files expect the program to have linked libm, which the host of a plug-in may not have.
+  dlopen(LIBM_SO, RTLD_NOW | RTLD_GLOBAL);
   open();
 }
 

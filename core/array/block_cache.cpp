@@ -69,10 +69,12 @@ struct Cache {
 
 constinit Cache cache;
 
-// A child must not inherit the lock from a thread that it does not have. Being registered first,
+// A child must not inherit the lock from a thread that it does not have. Being registered early,
 // this runs after the fork gate has waited for the backends' calls, which may need the lock.
-[[maybe_unused]] const int fork_handlers = pthread_atfork(
-    [] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); }, [] { cache.mutex.unlock(); });
+[[gnu::constructor(102)]] void keep_lock_across_forks() {
+  pthread_atfork([] { cache.mutex.lock(); }, [] { cache.mutex.unlock(); },
+                 [] { cache.mutex.unlock(); });
+}
 
 [[maybe_unused]] const bool gives_way = (set_reclaimer(empty_cache), true);
 

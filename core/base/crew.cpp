@@ -121,7 +121,8 @@ private:
   [[noreturn]] void help(int own) {
     is_stepping = true;
     pthread_setname_np(pthread_self(), "ndx");
-    sched_setaffinity(0, sizeof allowed_, &allowed_);
+    const cpu_set_t allowed = allowed_processors();
+    sched_setaffinity(0, sizeof allowed, &allowed);
     CoreWatch watch;
     Clock::time_point idle_since = Clock::now();
     for (unsigned turn = 1;; ++turn) {
@@ -212,7 +213,6 @@ private:
     return pthread_create(&thread, nullptr, start, &seat) == 0 && pthread_detach(thread) == 0;
   }
 
-  const cpu_set_t allowed_ = allowed_processors();
   std::atomic<bool> is_hired_ = false;
   int helpers_ = 0;
   Clock::time_point next_attempt_{};

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include <vector>
+#include <cstdlib>
 
 // libndx links no OpenMP. These are the host's, or null.
 extern "C" {
@@ -23,11 +23,16 @@ cpu_set_t allowed_processors() {
     for (int processor = 0; processor < CPU_SETSIZE; ++processor) CPU_SET(processor, &allowed);
   }
   // Under OMP_PROC_BIND the first thread is pinned, and only OpenMP remembers the others.
-  const int places = omp_get_num_places != nullptr ? omp_get_num_places() : 0;
+  const bool is_bound = std::getenv("OMP_PROC_BIND") != nullptr ||
+                        std::getenv("OMP_PLACES") != nullptr ||
+                        std::getenv("GOMP_CPU_AFFINITY") != nullptr;
+  const int places = is_bound && omp_get_num_places != nullptr ? omp_get_num_places() : 0;
   for (int place = 0; place < places; ++place) {
-    std::vector<int> processors(omp_get_place_num_procs(place));
-    omp_get_place_proc_ids(place, processors.data());
-    for (const int processor : processors) CPU_SET(processor, &allowed);
+    int processors[CPU_SETSIZE];
+    const int count = omp_get_place_num_procs(place);
+    if (count > CPU_SETSIZE) continue;
+    omp_get_place_proc_ids(place, processors);
+    for (int k = 0; k < count; ++k) CPU_SET(processors[k], &allowed);
   }
   return allowed;
 }

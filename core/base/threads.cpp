@@ -31,19 +31,27 @@ struct Surroundings {
   Surroundings() {
     const cpu_set_t allowed = allowed_processors();
     processors = CPU_COUNT(&allowed);
-    // A thread's stack and malloc's arena take 72 MiB of address space, and never give it back.
-    rlimit cap{RLIM_INFINITY, RLIM_INFINITY};
-    getrlimit(RLIMIT_AS, &cap);
-    affordable = static_cast<int>(std::min<rlim_t>(1 + cap.rlim_cur / (320 << 20), most_parts));
   }
   int asked = count_in("OMP_NUM_THREADS");
   int most = count_in("OMP_THREAD_LIMIT");
   int processors;
-  int affordable;
 };
 
 const Surroundings& surroundings() {
   static const Surroundings once;
+  return once;
+}
+
+/// By the first call, the host may have pinned its thread for a moment.
+[[gnu::constructor]] void look_around_early() { surroundings(); }
+
+/// A thread's stack and malloc's arena take 72 MiB of address space, and never give it back.
+int affordable_threads() {
+  static const int once = [] {
+    rlimit cap{RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &cap);
+    return static_cast<int>(std::min<rlim_t>(1 + cap.rlim_cur / (320 << 20), most_parts));
+  }();
   return once;
 }
 
@@ -71,7 +79,7 @@ bool is_thread_limit_chosen() {
 
 int available_threads() {
   if (is_in_crew() || is_in_openmp_team()) return 1;
-  return std::min(thread_limit(), surroundings().affordable);
+  return std::min(thread_limit(), affordable_threads());
 }
 
 int threads_for(Index cost) {

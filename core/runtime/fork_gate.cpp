@@ -18,8 +18,11 @@ struct alignas(64) CallCount {
 
 constinit CallCount call_counts[64];
 constinit std::atomic<unsigned> callers = 0;
-constinit std::atomic<bool> is_forking = false;
 constinit std::mutex fork_mutex;  // held for the whole of a fork
+
+using Clock = std::chrono::steady_clock;
+constexpr Clock::time_point is_open{};
+constinit std::atomic<Clock::time_point> closed_until = is_open;
 
 constinit thread_local CallCount* own_count = nullptr;
 constinit thread_local int call_depth = 0;
@@ -29,21 +32,34 @@ constinit thread_local int closings = 0;
 /// GNU's OpenMP leaves a child waiting for ever for its parent's threads, unless they are ended.
 constinit std::atomic<int (*)(int)> pause_gnu_openmp = nullptr;
 
+void pause_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+
 void close_gate() {
-  if (closings++ > 0) return;
-  fork_mutex.lock();
-  is_forking = true;
+  if (closings++ == 0) fork_mutex.lock();
+  closed_until = Clock::time_point::max();
   for (const CallCount& count : call_counts) {
     const int own = &count == own_count && call_depth > 0 ? 1 : 0;
-    while (count.running > own) std::this_thread::sleep_for(std::chrono::microseconds(50));
+    while (count.running > own) pause_briefly();
   }
   constexpr int omp_pause_soft = 1;
   if (const auto pause = pause_gnu_openmp.load()) pause(omp_pause_soft);
 }
 
+/// Long enough for a vendor's handler, which comes next. The host's may come after that, and wait
+/// for a lock that a thread at the gate holds.
+void close_gate_for_a_while() {
+  close_gate();
+  closed_until = Clock::now() + std::chrono::milliseconds(50);
+}
+
+bool is_gate_closed() {
+  const Clock::time_point end = closed_until;
+  return end != is_open && closings == 0 && Clock::now() < end;
+}
+
 void open_gate() {
   if (--closings > 0) return;
-  is_forking = false;
+  closed_until = is_open;
   fork_mutex.unlock();
 }
 
@@ -53,15 +69,19 @@ void open_gate_in_child() {
   open_gate();
 }
 
+// Being registered as libndx loads, this runs after the handlers of the host and the vendors.
+[[maybe_unused]] const int gate_handlers =
+    pthread_atfork(close_gate, open_gate, open_gate_in_child);
+
 }  // namespace
 
 RunningCall::RunningCall() {
   if (call_depth++ > 0) return;
   if (own_count == nullptr) own_count = &call_counts[callers++ % std::size(call_counts)];
   ++own_count->running;
-  while (is_forking && closings == 0) {
+  while (is_gate_closed()) {
     --own_count->running;
-    const std::scoped_lock fork_is_over(fork_mutex);
+    while (is_gate_closed()) pause_briefly();
     ++own_count->running;
   }
 }
@@ -77,7 +97,7 @@ void put_fork_gate_first() {
     pause_gnu_openmp = reinterpret_cast<int (*)(int)>(dlsym(openmp, "omp_pause_resource_all"));
   }
   dlerror();
-  pthread_atfork(close_gate, open_gate, open_gate_in_child);
+  pthread_atfork(close_gate_for_a_while, open_gate, open_gate_in_child);
 }
 
 }  // namespace ndx::runtime

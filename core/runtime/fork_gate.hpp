@@ -14,7 +14,7 @@ public:
   ~RunningCall();
 };
 
-/// Puts the gate before the fork handlers of every library that is loaded by now.
+/// Also closes the gate before the fork handlers of every library that is loaded by now.
 void put_fork_gate_first();
 
 }  // namespace ndx::runtime

@@ -30,7 +30,7 @@ constexpr std::size_t least_plugin_size = sizeof(abi::Header) + 3 * sizeof(void*
 /// The loader may know libndx by a relative path, which the program could invalidate with chdir.
 [[gnu::constructor]] void locate_early() { installed_folder(); }
 
-boost::dll::shared_library open_library(const std::string& path) {
+boost::dll::shared_library open_library(const std::string& path, int lifetime = RTLD_NODELETE) {
   std::error_code error;
   if (fs::file_size(path, error) == static_cast<std::uintmax_t>(-1)) {
     fail<BackendError>(path, error.message(), "; install the library, or correct its path");
@@ -39,7 +39,7 @@ boost::dll::shared_library open_library(const std::string& path) {
     fail<BackendError>(path, "the file is truncated; install it again");
   try {
     // With lazy binding, a missing function would end the process when it is first called.
-    const auto mode = static_cast<boost::dll::load_mode::type>(RTLD_NOW | RTLD_NODELETE);
+    const auto mode = static_cast<boost::dll::load_mode::type>(RTLD_NOW | lifetime);
     return boost::dll::shared_library(path, mode);
   } catch (const std::system_error& refusal) {
     // Only the loader's own words, inside what(), name a missing dependency.
@@ -155,7 +155,8 @@ std::string absolute_path(const std::string& path) {
 
 bool is_plain_blas(const std::string& path) {
   try {
-    const boost::dll::shared_library library = open_library(path);
+    // It is closed again, so that the generic backend can load it with the right kernels.
+    const boost::dll::shared_library library = open_library(path, 0);
     const auto has = [&](const char* symbol) { return library.has(symbol); };
     return !has(abi::backend_entry) && (has("ddot_") || has("ddot_64_") || has("ddot"));
   } catch (const BackendError&) {

@@ -40,6 +40,9 @@ Registry& registry() {
   return *once;
 }
 
+/// A fork that has begun would not run handlers that are registered at the first use.
+[[gnu::constructor]] void create_registry_early() { registry(); }
+
 // The functions in this namespace from here on need the lock.
 
 const Driver& load_driver(const std::string& key, const Manifest& manifest) {

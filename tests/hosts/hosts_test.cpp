@@ -60,6 +60,10 @@ HOST_TEST("a fork beside running calls harms neither them nor the child") {
   check_prints({scenarios, "fork-beside-calls"}, "0 wrong\n");
 }
 
+HOST_TEST("a fork does not deadlock with the host's own handler") {
+  check_prints({scenarios, "own-fork-handler"}, "0 wrong\n");
+}
+
 HOST_TEST("a team that has one core to share gives the same bits as one that has them all") {
   environment["NDX_NUM_THREADS"] = "4";
   for (const std::string& name : stock_backends()) {
@@ -71,11 +75,12 @@ HOST_TEST("a team that has one core to share gives the same bits as one that has
   }
 }
 
-HOST_TEST("the host's own OpenMP settings leave the default number of threads alone") {
+HOST_TEST("the host's state at the first call leaves the default number of threads alone") {
   backends = {backends.front()};
   environment["NDX_BACKEND"] = backends.front();
   const Finished plain = run({"env", "-u", "OMP_NUM_THREADS", scenarios, "threads"}, environment);
   check_prints({"env", "-u", "OMP_NUM_THREADS", scenarios, "one-openmp-thread"}, plain.output);
+  check_prints({"env", "-u", "OMP_NUM_THREADS", scenarios, "pinned"}, plain.output);
   check_prints({"env", "-u", "OMP_NUM_THREADS", "OMP_PROC_BIND=true", scenarios, "threads"},
                plain.output);
   environment["OMP_NUM_THREADS"] = "3";

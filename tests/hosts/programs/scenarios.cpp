@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <iostream>
 #include <latch>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -91,6 +92,38 @@ void fork_beside_calls() {
     }
     is_forking = false;
   });
+}
+
+/// The host's own fork handler takes a lock that another thread holds while it multiplies.
+void fork_with_own_handler() {
+  static std::mutex mutex;
+  pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+  alarm(60);
+  const NDArray a = ones({200, 200});
+  std::atomic<bool> is_forking = true;
+  together(2, [&](int i) {
+    while (i == 1 && is_forking) {
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+      const std::scoped_lock lock(mutex);
+      for (int turn = 0; turn < 3; ++turn) wrong_results += all_of(matmul(a, a) == 200) ? 0 : 1;
+    }
+    for (int round = 0; i == 0 && round < 6; ++round) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(3));
+      if (fork() == 0) _exit(0);
+      wait(nullptr);
+    }
+    is_forking = false;
+  });
+}
+
+/// The first call comes while the thread is pinned to one processor for a moment.
+void work_while_pinned() {
+  cpu_set_t all_allowed{}, one{};
+  sched_getaffinity(0, sizeof all_allowed, &all_allowed);
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  work();
+  sched_setaffinity(0, sizeof all_allowed, &all_allowed);
 }
 
 /// From the first use on.
@@ -179,6 +212,8 @@ int main(int argc, char** argv) {
   if (scenario == "switching") switch_while_others_compute();
   if (scenario == "fork") fork_after_threads();
   if (scenario == "fork-beside-calls") fork_beside_calls();
+  if (scenario == "own-fork-handler") fork_with_own_handler();
+  if (scenario == "pinned") work_while_pinned();
   if (scenario == "small-stack") work_on_small_stack();
   if (scenario == "fingerprint") print_fingerprint();
   if (scenario == "cap") work_under_cap({argv + 2, argv + argc});
@@ -186,7 +221,7 @@ int main(int argc, char** argv) {
     omp_set_num_threads(1);
     work();
   }
-  if (scenario == "one-openmp-thread" || scenario == "threads") {
+  if (scenario == "one-openmp-thread" || scenario == "pinned" || scenario == "threads") {
     std::cout << num_threads() << ' ' << backend().num_threads() << '\n';
   }
   if (scenario == "region") work_inside_a_region();

@@ -1,0 +1,76 @@
+// A child that is forked while another thread initialises a function's static variable would wait
+// for that thread for ever. The linker sends the compiler's guards for all of libndx's through
+// here, so that a fork waits for them instead.
+#include <pthread.h>
+
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+namespace ndx {
+namespace {
+
+constinit std::atomic<int> initialising_threads = 0;
+constinit std::atomic<int> pending_forks = 0;
+/// Of guards within guards. A thread that forks counts too, as it must not wait for itself.
+constinit thread_local int guard_depth = 0;
+
+void nap() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+
+void enter_guard() {
+  if (guard_depth++ > 0) return;
+  for (++initialising_threads; pending_forks > 0; ++initialising_threads) {
+    --initialising_threads;
+    nap();
+  }
+}
+
+void leave_guard() {
+  if (--guard_depth == 0) --initialising_threads;
+}
+
+/// Being registered first, this runs last, when no lock can still be wanted.
+[[gnu::constructor(101)]] void keep_guards_from_forks() {
+  pthread_atfork(
+      [] {
+        ++pending_forks;
+        const int own = guard_depth++ > 0 ? 1 : 0;
+        while (initialising_threads > own) nap();
+      },
+      [] {
+        --guard_depth;
+        --pending_forks;
+      },
+      [] {
+        initialising_threads = --guard_depth > 0 ? 1 : 0;
+        pending_forks = 0;
+      });
+}
+
+}  // namespace
+
+extern "C" {
+
+int __real___cxa_guard_acquire(void* guard);
+void __real___cxa_guard_release(void* guard);
+void __real___cxa_guard_abort(void* guard);
+
+int __wrap___cxa_guard_acquire(void* guard) {
+  enter_guard();
+  const int must_initialise = __real___cxa_guard_acquire(guard);
+  if (must_initialise == 0) leave_guard();
+  return must_initialise;
+}
+
+void __wrap___cxa_guard_release(void* guard) {
+  __real___cxa_guard_release(guard);
+  leave_guard();
+}
+
+void __wrap___cxa_guard_abort(void* guard) {
+  __real___cxa_guard_abort(guard);
+  leave_guard();
+}
+}
+
+}  // namespace ndx
