@@ -109,6 +109,7 @@ void SharedLibrary::open() {
 }
 
 void SharedLibrary::reload(const std::string& variable, Body start) {
+  dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);  // which leaks if it is unloaded
   dlclose(handle_);
   const ExtraVariable extra(variable);
   open();

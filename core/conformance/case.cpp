@@ -61,7 +61,8 @@ Case::Case(const runtime::Driver& backend, const CaseId& id, std::uint64_t seed,
   is_contiguous_ = (turn + (variants % 2 == 0 ? turn / variants : 0)) % 2 == 0;
 }
 
-Verdict Case::run() {
+Verdict Case::run(const std::function<void()>& after_call) {
+  after_call_ = after_call;
   try {
     const Plan& plan = id_.suite->plan;
     (id_.kind == Kind::subnormal   ? plan.run_subnormal
@@ -231,6 +232,7 @@ void Case::invoke(const void* arguments, Int info) {
   } catch (const std::exception& error) {
     throw Failure{text("let an exception cross the ABI: ", error.what())};
   }
+  after_call_();
   if (!has_default_arithmetic()) {
     std::fesetenv(FE_DFL_ENV);
     throw Failure{"left the rounding mode changed, or subnormal numbers flushed to zero"};

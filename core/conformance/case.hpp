@@ -3,6 +3,7 @@
 
 #include <array>
 #include <deque>
+#include <functional>
 #include <string_view>
 
 #include "base/function_ref.hpp"
@@ -52,7 +53,8 @@ public:
   /// `caller` tells the threads of a concurrent case apart. `before_call` gets the arguments.
   Case(const runtime::Driver&, const CaseId&, std::uint64_t seed, int caller,
        FunctionRef<void(const std::string&)> before_call);
-  Verdict run();
+  /// `after_call` runs as the backend returns.
+  Verdict run(const std::function<void()>& after_call = [] {});
 
   const runtime::Driver& driver;
   const Element element;
@@ -156,6 +158,7 @@ private:
   CaseId id_;
   Kind sizes_;
   FunctionRef<void(const std::string&)> before_call_;
+  std::function<void()> after_call_;
   std::uint64_t state_;
   Int choices_;
   Int variants_seen_ = 1;

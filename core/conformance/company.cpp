@@ -8,6 +8,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstring>
+#include <latch>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -23,10 +24,12 @@ constexpr int callers_beside_fork = 2;
 constexpr int fork_rounds = 2;
 
 /// Runs a case on each of several threads, whose calls begin at the same moment as `meanwhile`.
+/// They check their results only after it, since not every malloc survives a fork.
 std::vector<Verdict> run_at_once(const runtime::Driver& driver, const CaseId& id,
                                  std::uint64_t seed, int callers, Announce announce,
                                  FunctionRef<void()> meanwhile) {
   std::atomic<int> ready = 0;
+  std::latch is_over(1);
   // Waking a thread that sleeps would take longer than most calls.
   const auto await_all = [&] {
     while (ready < callers) std::this_thread::yield();
@@ -41,12 +44,13 @@ std::vector<Verdict> run_at_once(const runtime::Driver& driver, const CaseId& id
         if (!std::exchange(has_arrived, true)) ++ready;
         await_all();
       };
-      verdicts[caller] = Case(driver, id, seed, caller, before_call).run();
+      verdicts[caller] = Case(driver, id, seed, caller, before_call).run([&] { is_over.wait(); });
       if (!has_arrived) ++ready;
     });
   }
   await_all();
   meanwhile();
+  is_over.count_down();
   threads.clear();
   return verdicts;
 }

@@ -56,10 +56,6 @@ HOST_TEST("parent and child both compute after a fork") {
   check_prints({scenarios, "fork"}, "0 wrong\n");
 }
 
-HOST_TEST("a fork beside running calls harms neither them nor the child") {
-  check_prints({scenarios, "fork-beside-calls"}, "0 wrong\n");
-}
-
 HOST_TEST("a fork does not deadlock with the host's own handler") {
   check_prints({scenarios, "own-fork-handler"}, "0 wrong\n");
 }
@@ -87,10 +83,14 @@ HOST_TEST("the host's state at the first call leaves the default number of threa
   CHECK(run({scenarios, "one-openmp-thread"}, environment).output.starts_with("3 "));
 }
 
-// Sanitizers need far more stack and address space.
+// Sanitizers need far more stack and address space, and their malloc may stay locked in a child.
 #define PLAIN_HOST_TEST(name) \
   TEST_CASE_FIXTURE(Host,     \
                     name* doctest::skip(stock_backends().empty() || !sanitizer_flags().empty()))
+
+PLAIN_HOST_TEST("a fork beside running calls harms neither them nor the child") {
+  check_prints({scenarios, "fork-beside-calls"}, "0 wrong\n");
+}
 
 PLAIN_HOST_TEST("a thread with a stack of 64 KiB computes") {
   check_prints({scenarios, "small-stack"}, "0 wrong\n");

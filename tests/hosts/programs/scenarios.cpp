@@ -102,6 +102,8 @@ void fork_with_own_handler() {
   const NDArray a = ones({200, 200});
   std::atomic<bool> is_forking = true;
   together(2, [&](int i) {
+    // LLVM's OpenMP takes its own fork lock when it first hears of a thread.
+    work();
     while (i == 1 && is_forking) {
       std::this_thread::sleep_for(std::chrono::microseconds(200));
       const std::scoped_lock lock(mutex);
