@@ -57,6 +57,7 @@ HOST_TEST("parent and child both compute after a fork") {
 }
 
 HOST_TEST("a fork does not deadlock with the host's own handler") {
+  backends = stock_backends();  // LLVM's OpenMP has a handler that does, whatever ndx does
   check_prints({scenarios, "own-fork-handler"}, "0 wrong\n");
 }
 
