@@ -225,7 +225,8 @@ void LineProgram::run_eagerly(const Step& step, const void* const* from, void* t
 }
 
 void LineProgram::operator()(const void* const* inputs, void* output, Index count) const {
-  Scratch scratch(register_count_ * register_bytes);
+  alignas(cache_line) std::byte room[8192];
+  Scratch scratch(register_count_ * register_bytes, room);
   std::byte* registers = scratch.take(register_count_ * register_bytes);
   for (Index done = 0; done < count; done += block_) {
     const auto address = [&](Place place) -> const std::byte* {
