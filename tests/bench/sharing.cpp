@@ -12,7 +12,6 @@ int main(int, char** argv) {
   const NDArray small = Random(1).normal({200, 200}), large = Random(2).normal({1000, 1000});
   const std::map<std::string, std::function<void()>> jobs = {
       {"add", [&] { add(small, small); }},
-      {"sum", [&] { sum(small, 0); }},
       {"exp", [&] { exp(large); }},
       {"inv", [&] { linalg::inv(small); }},
       {"eigh", [&] { linalg::eigh(small); }},

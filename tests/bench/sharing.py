@@ -4,7 +4,8 @@ usage: scripts/bench sharing [--before FOLDER] [--rounds N] [NAME=LIBRARY...]
 
 Each NAME=LIBRARY adds a generic backend. --before names the bin folder of another build, whose
 time on the idle machine is shown beside this one's. The columns are times over that of one thread
-alone, each the median of the rounds; of several processes, the slowest counts.
+alone, each the median of the rounds; of several processes, the slowest counts. "Unthreaded" is the
+column before it with one thread for each process, which is what the machine allows.
 """
 
 import argparse
@@ -15,7 +16,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-OWN_LOOPS = {"add": 3000, "sum": 3000, "exp": 100}
+OWN_LOOPS = {"add": 3000, "exp": 100}
 VENDORS_WORK = {"small-matmul": 400, "matmul": 4, "inv": 100, "eigh": 20}
 CORES = len(os.sched_getaffinity(0))
 
@@ -43,14 +44,19 @@ def slowest(command: list[str], settings: dict[str, str], copies: int = 1, busy:
 def print_row(options: argparse.Namespace, label: str, job: list[str],
               settings: dict[str, str]) -> None:
     command = [str(options.bin / "bench_sharing"), *job]
-    ways = [lambda: slowest(command, settings | {"NDX_NUM_THREADS": "1"}),
-            lambda: slowest(command, settings),
+    one_thread = settings | {"NDX_NUM_THREADS": "1"}
+    ways = [lambda: slowest(command, one_thread),
             lambda: slowest(command, settings, copies=CORES),
+            lambda: slowest(command, settings, busy=CORES),
             lambda: slowest(command, settings, copies=2 * CORES),
-            lambda: slowest(command, settings, busy=CORES)]
+            lambda: slowest(command, one_thread, copies=2 * CORES),
+            lambda: slowest(command, settings)]
     if options.before:
         ways.append(lambda: slowest([str(options.before / "bench_sharing"), *job], settings))
-    rounds = [[way() for way in ways] for _ in range(options.rounds)]
+    rounds = []
+    for turn in range(options.rounds):
+        order = -1 if turn % 2 else 1  # so that none always follows the same one
+        rounds.append([way() for way in ways[::order]][::order])
     alone, *others = map(statistics.median, zip(*rounds))
     print(f"{label:12}{job[0]:14}{1000 * alone:9.0f}",
           *(f"{time / alone:11.2f}" for time in others), flush=True)
@@ -61,12 +67,12 @@ def main() -> None:
     parser.add_argument("bin", type=Path)
     parser.add_argument("libraries", nargs="*", metavar="NAME=LIBRARY")
     parser.add_argument("--before", type=Path)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=6)
     options = parser.parse_intermixed_args()
     generic = {name: {"use": "generic", "options": {"library": library}}
                for name, library in (pair.split("=", 1) for pair in options.libraries)}
 
-    columns = ["idle", f"{CORES} copies", f"{2 * CORES} copies", f"{CORES} busy"]
+    columns = [f"{CORES} copies", f"{CORES} busy", f"{2 * CORES} copies", "unthreaded", "idle"]
     print(f"{'':26}{'alone, ms':>9}",
           *(f"{name:>11}" for name in columns + (["idle before"] if options.before else [])))
     with tempfile.NamedTemporaryFile("w", suffix=".json") as config:
