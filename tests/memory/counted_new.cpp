@@ -9,6 +9,7 @@ namespace {
 
 constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 std::atomic<std::int64_t> made{0};
+thread_local std::int64_t made_here = 0;
 std::atomic<std::int64_t> live{0};
 std::atomic<std::int64_t> first_failing{never};
 
@@ -16,6 +17,7 @@ std::atomic<std::int64_t> first_failing{never};
 
 void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
   void* memory = made++ < first_failing ? std::malloc(bytes > 0 ? bytes : 1) : nullptr;
+  ++made_here;
   live += memory != nullptr;
   return memory;
 }
@@ -40,7 +42,7 @@ void operator delete[](void* memory, std::size_t) noexcept { operator delete(mem
 
 namespace ndx::test {
 
-std::int64_t allocations() { return made; }
+std::int64_t allocations() { return made_here; }
 std::int64_t live_allocations() { return live; }
 void fail_from(std::int64_t n) { first_failing = made + n; }
 void stop_failing() { first_failing = never; }

@@ -5,7 +5,7 @@
 
 namespace ndx::test {
 
-/// Calls of operator new so far, on every thread.
+/// Calls of operator new so far, on this thread. A helper's depend on when it first joins in.
 std::int64_t allocations();
 /// Allocations that have not been deleted.
 std::int64_t live_allocations();

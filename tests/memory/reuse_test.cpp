@@ -4,6 +4,7 @@
 #include "ndx/ndx.hpp"
 #include "support/errors.hpp"
 #include "support/plain.hpp"
+#include "support/scoped_threads.hpp"
 
 using namespace ndx;
 
@@ -73,6 +74,10 @@ TEST_CASE("freed blocks are reused, within the limit, until the cache is emptied
 }
 
 TEST_CASE("in a workspace a repeated step allocates only on its first pass") {
+  int count = 2;
+  SUBCASE("with helpers") {}
+  SUBCASE("where this thread does all the work") { count = 1; }
+  const test::ScopedThreads threads(count);
   const CacheLimit none(0);
   const NDArray x = ones({300, 400}, DType::float32);
   const NDArray picks = arange(100);
