@@ -10,7 +10,11 @@ find_path(DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 add_library(ndx SHARED)
 add_library(ndx::ndx ALIAS ndx)
 ndx_configure_target(ndx)
-ndx_add_folders(ndx base runtime array kernels iterate ops linalg sparse io)
+ndx_add_folders(ndx base runtime array primitives
+  cpu cpu/kernels cpu/iterate cpu/elements cpu/axes cpu/indexing cpu/order cpu/linalg
+  device dispatch
+  ops ops/elementwise ops/reduce ops/shape ops/index ops/sort ops/random ops/linalg
+  raw sparse io)
 # The soname counts changes of the binary interface, which source-compatible releases may make.
 set_target_properties(ndx PROPERTIES VERSION 2.${PROJECT_VERSION} SOVERSION 2)
 target_include_directories(ndx PRIVATE .)
@@ -25,17 +29,17 @@ target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trappi
 # Some loops ask for vectors, also where none may be possible.
 target_compile_options(ndx PRIVATE -fopenmp-simd $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 # Kernels move elements as integers of the same width.
-file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS cpu/kernels/*.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
   "-fno-strict-aliasing;$<$<CONFIG:RelWithDebInfo>:-O3>")
 # g++ interleaves independent vectors only if asked to.
-set_property(SOURCE kernels/math.cpp APPEND PROPERTY COMPILE_OPTIONS
+set_property(SOURCE cpu/kernels/math.cpp APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>;$<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>")
-# kernels/wide/call.hpp gives the reason.
+# cpu/kernels/wide/call.hpp gives the reason.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_definitions(ndx PRIVATE NDX_WIDE_CALLS)
   foreach(bits 256 512)
-    add_library(ndx_call_${bits} OBJECT kernels/wide/call.cpp)
+    add_library(ndx_call_${bits} OBJECT cpu/kernels/wide/call.cpp)
     ndx_configure_target(ndx_call_${bits})
     target_sources(ndx PRIVATE $<TARGET_OBJECTS:ndx_call_${bits}>)
   endforeach()
@@ -54,4 +58,4 @@ target_link_libraries(ndx
           Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS ndx EXPORT ndx-targets)
 
-add_subdirectory(cli)
+add_subdirectory(tool)

@@ -7,8 +7,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # Each folder of core/ may use those before it, except that the kernels know only base/.
-LAYERS = ["base", "runtime", "array", "kernels", "iterate", "ops", "linalg", "sparse", "io",
-          "conformance", "cli"]
+LAYERS = ["base", "runtime", "array", "cpu", "ops", "raw", "sparse", "io", "tool"]
 # Optional headers, which ndx.hpp leaves out, that exist to meet another library.
 BRIDGES = {"eigen.hpp": "Eigen/", "dlpack.hpp": "dlpack/"}
 INCLUDE = re.compile(r'^#include ([<"])([^>"]+)', re.MULTILINE)

@@ -33,7 +33,8 @@ function(ndx_repeat_for_instruction_sets name)
   endforeach()
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt array/*/CMakeLists.txt io/*/CMakeLists.txt
+     ops/*/CMakeLists.txt tool/*/CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})

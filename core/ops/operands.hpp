@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/scalar.hpp"
-#include "iterate/map.hpp"
+#include "cpu/iterate/map.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {

@@ -9,7 +9,7 @@
 
 #include "base/message.hpp"
 #include "base/shapes.hpp"
-#include "kernels/kinds.hpp"
+#include "cpu/kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "sparse/entries.hpp"
 

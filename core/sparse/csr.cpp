@@ -7,7 +7,7 @@
 #include "array/subscripts.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
-#include "kernels/kinds.hpp"
+#include "cpu/kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
 #include "sparse/entries.hpp"

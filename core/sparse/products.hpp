@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/message.hpp"
-#include "kernels/kinds.hpp"
-#include "kernels/products.hpp"
+#include "cpu/kernels/kinds.hpp"
+#include "cpu/kernels/products.hpp"
 
 namespace ndx::sparse {
 

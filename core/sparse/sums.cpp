@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/shapes.hpp"
-#include "iterate/range_watch.hpp"
-#include "kernels/scaled_sum.hpp"
+#include "cpu/iterate/range_watch.hpp"
+#include "cpu/kernels/scaled_sum.hpp"
 #include "ndx/creation.hpp"
 #include "ops/operands.hpp"
 #include "sparse/entries.hpp"

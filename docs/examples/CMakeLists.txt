@@ -36,7 +36,7 @@ foreach(backend openblas blis reference)
   endif()
 endforeach()
 if(TARGET benchmarks)
-  add_dependencies(benchmarks example_train ndx_cli)
+  add_dependencies(benchmarks example_train ndx_tool)
 endif()
 
 find_package(Python3 COMPONENTS Interpreter)

@@ -1,6 +1,6 @@
 // The data files that release 1.0 wrote.
-#include "../io/helpers.hpp"
 #include "fixtures/sandbox.hpp"
+#include "io/helpers.hpp"
 
 using namespace ndx;
 using namespace ndx::test;

@@ -45,7 +45,7 @@ function(ndx_add_fuzzer name)
   set(make_seeds "")
   foreach(seed IN LISTS fuzzer_SEEDS)
     separate_arguments(words UNIX_COMMAND ${seed})
-    list(APPEND make_seeds COMMAND ndx_cli convert ${CMAKE_CURRENT_SOURCE_DIR}/seeds/table.csv ${words})
+    list(APPEND make_seeds COMMAND ndx_tool convert ${CMAKE_CURRENT_SOURCE_DIR}/seeds/table.csv ${words})
   endforeach()
   add_custom_target(fuzz_${name} ${make_seeds} DEPENDS ${program} WORKING_DIRECTORY ${corpus})
   add_custom_target(run_fuzz_${name} USES_TERMINAL

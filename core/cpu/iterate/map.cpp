@@ -1,0 +1,327 @@
+#include "cpu/iterate/map.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+#include <vector>
+
+#include "array/access.hpp"
+#include "base/shapes.hpp"
+#include "base/threads.hpp"
+#include "cpu/iterate/lookahead.hpp"
+#include "cpu/iterate/staging.hpp"
+
+namespace ndx {
+namespace {
+
+/// A staged line of this size stays in the first-level cache beside the lines that pass through.
+constexpr Index staged_line_bytes = 4096;
+/// Where nothing is staged, tiles serve only to share out the work.
+constexpr Index direct_line_bytes = 32768;
+/// Shorter rows are packed into one line, since a call of the kernel would cost more than they do.
+constexpr Index short_row_bytes = 256;
+/// The side of a transposed tile: long enough for the prefetcher, with the tile in the second
+/// cache.
+constexpr Index transposed_side_bytes = 512;
+/// A transposing loop that touches this much finds its tiles beyond the second cache.
+constexpr Index distant_transpose_bytes = Index{4} << 20;
+/// A loop that touches this much would evict its own output, so that goes past the cache.
+constexpr Index streaming_bytes = Index{32} << 20;
+/// Such output is made this much at a time, so that reads and writes reach the memory evenly mixed.
+constexpr Index streamed_portion_bytes = 512;
+/// The inputs are asked for this far ahead, so that they arrive while a portion is written.
+constexpr Index streamed_lookahead_bytes = 640;
+
+/// Whether each element of the input lies just where the output element made from it does.
+bool is_in_place(const NDArray& input, const NDArray& out) {
+  if (bytes_of(input) != bytes_of(out) || itemsize(input.dtype()) != itemsize(out.dtype()))
+    return false;
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    if (byte_stride(input, axis, out.rank()) != byte_stride(out, axis, out.rank())) return false;
+  }
+  return true;
+}
+
+bool needs_snapshot(const Input& input, const NDArray& out) {
+  return input.array != nullptr && may_overlap(*input.array, out) &&
+         !is_in_place(*input.array, out);
+}
+
+/// The loop as tiles over its two innermost axes. Operand k is input k; the output comes last.
+class TiledLoop {
+public:
+  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out, int weight)
+      : inputs_(inputs), out_(static_cast<int>(inputs.size())), nest_(out_ + 1) {
+    Index widest = std::max(itemsize(result), itemsize(out.dtype()));
+    Index touched_bytes = out.size() * itemsize(out.dtype());
+    bool reads_output = false;
+    for (int k = 0; k < out_; ++k) {
+      const NDArray* array = inputs[k].array;
+      bases_[k] = array != nullptr ? bytes_of(*array) : inputs[k].constant;
+      widest = std::max({widest, itemsize(inputs[k].dtype), itemsize(stored_dtype(k))});
+      if (array != nullptr) touched_bytes += array->size() * itemsize(array->dtype());
+      reads_output = reads_output || bases_[k] == bytes_of(out);
+    }
+    bases_[out_] = bytes_of(out);
+    out_bytes_ = itemsize(out.dtype());
+    // Ordinary stores drain while a heavy function computes, and streamed ones hold it up.
+    const bool streams = touched_bytes >= streaming_bytes && !reads_output && weight == 1;
+
+    build_nest(out);
+    const bool is_transposed = choose_row_axis();
+    shape_tiles(is_transposed, widest, staged_line_bytes);
+    plan_routes(result, out.dtype());
+    if (!is_transposed && scratch_bytes_ == 0 && out.size() * widest > staged_line_bytes) {
+      shape_tiles(false, widest, direct_line_bytes);
+      plan_routes(result, out.dtype());
+    }
+    // The short rows of a transposed tile do better with their cache lines fetched ahead.
+    is_streaming_ = streams && routes_[out_].is_contiguous() && (!is_transposed || tile_.is_packed);
+    if (is_transposed && touched_bytes >= distant_transpose_bytes)
+      fetched_ahead_ = is_streaming_ ? out_ : out_ + 1;
+    tiles_across_ = divide_up(nest_[0].size, tile_.columns);
+    tiles_down_ = divide_up(nest_[1].size, tile_.rows);
+  }
+
+  Index tile_count() const { return tiles_across_ * tiles_down_ * nest_.count_from(2); }
+
+  void run(LineFunction function, Index first_tile, Index end_tile) const {
+    const Index portion_bytes = is_streaming_ ? streamed_portion_bytes : 0;
+    alignas(cache_line) std::byte room[16384];
+    Scratch scratch(scratch_bytes_ + portion_bytes, room);
+    TileReader readers[max_inputs];
+    for (int k = 0; k < out_; ++k) readers[k] = TileReader(routes_[k], scratch);
+    const LineWriter writer(routes_[out_], scratch, portion_bytes);
+
+    Index column = first_tile % tiles_across_ * tile_.columns;
+    Index row = first_tile / tiles_across_ % tiles_down_ * tile_.rows;
+    Index plane = first_tile / tiles_across_ / tiles_down_;
+    Offsets offsets;
+    nest_.locate(2, plane, offsets);
+    for (Index tile = first_tile; tile < end_tile; ++tile) {
+      if (column >= nest_[0].size) {
+        column = 0;
+        row += tile_.rows;
+      }
+      if (row >= nest_[1].size) {
+        row = 0;
+        nest_.locate(2, ++plane, offsets);
+      }
+      run_tile(function, readers, writer, offsets, row, column);
+      column += tile_.columns;
+    }
+  }
+
+private:
+  DType stored_dtype(int k) const {
+    return inputs_[k].array != nullptr ? inputs_[k].array->dtype() : inputs_[k].dtype;
+  }
+
+  void build_nest(const NDArray& out) {
+    for (int axis = out.rank(); axis-- > 0;) {
+      Index* strides = nest_.add_outer_axis(out.shape()[axis]);
+      strides[out_] = byte_stride(out, axis, out.rank());
+      for (int k = 0; k < out_; ++k) {
+        if (inputs_[k].array != nullptr)
+          strides[k] = byte_stride(*inputs_[k].array, axis, out.rank());
+      }
+    }
+    nest_.sort_by(out_);
+    nest_.merge();
+  }
+
+  /// Tiles run down the axis along which an input is denser than along the columns, if there is
+  /// one, and the answer is then true.
+  bool choose_row_axis() {
+    int row_axis = 1;
+    bool is_transposed = false;
+    for (int k = 0; k < out_ && !is_transposed; ++k) {
+      Index shortest = std::abs(nest_[0].strides[k]);
+      for (int axis = 1; axis < nest_.rank(); ++axis) {
+        const Index stride = std::abs(nest_[axis].strides[k]);
+        if (stride == 0 || stride >= shortest) continue;
+        shortest = stride;
+        row_axis = axis;
+        is_transposed = true;
+      }
+    }
+    if (nest_[0].size * nest_[row_axis].size < 32) row_axis = nest_.longest_axis(1);
+    nest_.move_axis(row_axis, 1);
+    return is_transposed;
+  }
+
+  void shape_tiles(bool is_transposed, Index widest, Index line_bytes) {
+    const Index line = line_bytes / widest;
+    const Index columns = nest_[0].size;
+    const Index rows = nest_[1].size;
+    tile_.is_packed = columns * widest < short_row_bytes;
+    if (is_transposed && !tile_.is_packed) {
+      const Index side = std::min<Index>(transposed_side_bytes / widest, 256);
+      tile_.rows = std::min(rows, side);
+      tile_.columns = std::min(columns, std::max(side, line / tile_.rows / 64 * 64));
+    } else {
+      tile_.columns = std::min(columns, line);
+      tile_.rows = std::min(rows, std::max(line / tile_.columns, is_transposed ? cache_line : 1));
+    }
+  }
+
+  void plan_routes(DType result, DType stored_result) {
+    scratch_bytes_ = 0;
+    for (int k = 0; k <= out_; ++k) {
+      const bool is_input = k < out_;
+      routes_[k] =
+          Route(is_input ? stored_dtype(k) : stored_result, is_input ? inputs_[k].dtype : result,
+                nest_[1].strides[k], nest_[0].strides[k], tile_, is_input);
+      scratch_bytes_ += routes_[k].scratch_bytes();
+    }
+  }
+
+  const std::byte* address(int k, const Offsets& plane, Index row, Index column) const {
+    return bases_[k] + (plane[k] + row * nest_[1].strides[k] + column * nest_[0].strides[k]);
+  }
+
+  /// Aims at the tile that follows this one in its plane, and returns for how many operands.
+  int aim_at_next(Lookahead* ahead, const Offsets& plane, Index row, Index column,
+                  Index portions) const {
+    column += tile_.columns;
+    if (column >= nest_[0].size) {
+      column = 0;
+      row += tile_.rows;
+    }
+    if (row >= nest_[1].size) return 0;
+    for (int k = 0; k < fetched_ahead_; ++k) {
+      ahead[k].aim(address(k, plane, row, column),
+                   {std::min(tile_.rows, nest_[1].size - row), nest_[1].strides[k]},
+                   {std::min(tile_.columns, nest_[0].size - column), nest_[0].strides[k]},
+                   portions);
+    }
+    return fetched_ahead_;
+  }
+
+  void run_tile(LineFunction function, TileReader* readers, const LineWriter& writer,
+                const Offsets& offsets, Index row, Index column) const {
+    const Index rows = std::min(tile_.rows, nest_[1].size - row);
+    const Index columns = std::min(tile_.columns, nest_[0].size - column);
+    const auto corner = [&](int k) { return address(k, offsets, row, column); };
+    Tile tiles[max_inputs];
+    for (int k = 0; k < out_; ++k) tiles[k] = readers[k].read(corner(k), rows, columns);
+
+    const Index rows_per_line = tile_.is_packed ? rows : 1;
+    Lookahead ahead[max_operands];
+    const int fetched = aim_at_next(ahead, offsets, row, column, rows / rows_per_line);
+    for (Index first = 0; first < rows; first += rows_per_line) {
+      for (int k = 0; k < fetched; ++k) ahead[k].advance();
+      const void* lines[max_inputs];
+      for (int k = 0; k < out_; ++k) lines[k] = tiles[k].data + first * tiles[k].pitch;
+      auto* target = const_cast<std::byte*>(corner(out_)) + first * nest_[1].strides[out_];
+      if (is_streaming_) {
+        stream_line(function, lines, writer, target, rows_per_line * columns);
+        continue;
+      }
+      function(lines, writer.line_for(target), rows_per_line * columns);
+      writer.store(target, rows_per_line, columns);
+    }
+  }
+
+  /// Portions end where the target's cache lines do, since only whole lines stream.
+  void stream_line(LineFunction function, const void** lines, const LineWriter& writer,
+                   std::byte* target, Index count) const {
+    const int shift = std::countr_zero(static_cast<unsigned>(out_bytes_));
+    while (count > 0) {
+      const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(target) % cache_line);
+      const Index portion = std::min(count, (streamed_portion_bytes - skew) >> shift);
+      for (int k = 0; k < out_; ++k) {
+        if (routes_[k].is_direct() && fetched_ahead_ == 0)
+          prefetch(lines[k], streamed_lookahead_bytes, portion * itemsize(inputs_[k].dtype));
+      }
+      function(lines, writer.line_for(target), portion);
+      writer.store(target, 1, portion);
+      for (int k = 0; k < out_; ++k)
+        lines[k] = static_cast<const std::byte*>(lines[k]) + portion * itemsize(inputs_[k].dtype);
+      target += portion << shift;
+      count -= portion;
+    }
+  }
+
+  std::span<const Input> inputs_;
+  int out_;
+  LoopNest nest_;
+  const std::byte* bases_[max_operands];
+  Route routes_[max_operands];
+  TileShape tile_;
+  Index scratch_bytes_;
+  bool is_streaming_;
+  int fetched_ahead_ = 0;  // how many operands, from the first, have their next tile prefetched
+  Index out_bytes_;        // of an element
+  Index tiles_across_;
+  Index tiles_down_;
+};
+
+/// Runs the function once over everything if all the operands are dense and alike.
+bool map_as_one_line(LineFunction function, std::span<const Input> inputs, DType result,
+                     const NDArray& out) {
+  const void* lines[max_inputs];
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    const NDArray* array = inputs[k].array;
+    if (array == nullptr || array->dtype() != inputs[k].dtype || array->size() != out.size() ||
+        array->strides() != out.strides()) {
+      return false;
+    }
+    lines[k] = bytes_of(*array);
+  }
+  if (result != out.dtype() || !(out.is_contiguous(Order::c) || out.is_contiguous(Order::f)))
+    return false;
+  function(lines, bytes_of(out), out.size());
+  return true;
+}
+
+void map_snapshots(LineFunction function, std::span<const Input> inputs, DType result,
+                   const NDArray& out, int weight) {
+  std::vector<NDArray> snapshots(inputs.size());
+  std::vector<Input> safe(inputs.begin(), inputs.end());
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    if (!needs_snapshot(inputs[k], out)) continue;
+    snapshots[k] = copy_like(*inputs[k].array, inputs[k].array->dtype());
+    safe[k].array = &snapshots[k];
+  }
+  map_elements(function, safe, result, out, weight);
+}
+
+}  // namespace
+
+void map_elements(LineFunction function, std::span<const Input> inputs, DType result,
+                  const NDArray& out, int weight) {
+  if (out.size() == 0) return;
+  Index element_bytes = itemsize(result);
+  for (const Input& input : inputs) {
+    if (needs_snapshot(input, out)) return map_snapshots(function, inputs, result, out, weight);
+    if (input.array != nullptr) element_bytes += itemsize(input.dtype);
+  }
+  const Index cost = std::min(out.size(), Index{1} << 40) * element_bytes * weight;
+  const int threads = threads_for(cost);
+  if (threads == 1 && cost < streaming_bytes && map_as_one_line(function, inputs, result, out))
+    return;
+
+  const TiledLoop loop(inputs, result, out, weight);
+  parallel_for(loop.tile_count(), threads,
+               [&](Index first, Index end) { loop.run(function, first, end); });
+}
+
+void copy_elements(const NDArray& source, const NDArray& out) {
+  const Input input(source, source.dtype());
+  map_elements(kernels::cast_kernel(source.dtype(), out.dtype()), {&input, 1}, out.dtype(), out);
+}
+
+void fill_elements(const Scalar& number, const NDArray& out) {
+  const Input input(number, out.dtype());
+  map_elements(kernels::cast_kernel(out.dtype(), out.dtype()), {&input, 1}, out.dtype(), out);
+}
+
+NDArray copy_like(const NDArray& source, DType dtype) {
+  NDArray copy = allocate_like("copy", source.shape(), dtype, source.strides());
+  copy_elements(source, copy);
+  return copy;
+}
+
+}  // namespace ndx

@@ -1,0 +1,129 @@
+// Kernels that convert between dtypes.
+#include <array>
+#include <cstring>
+
+#include "cpu/kernels/dispatch.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/kernels/cast.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/kernels/loops-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace ndx::kernels::HWY_NAMESPACE {
+namespace {
+
+template <class To, class From>
+void cast_loop(const void* const* inputs, void* output, Index count) {
+  const auto* from = static_cast<const Stored<From>*>(inputs[0]);
+  auto* to = static_cast<Stored<To>*>(output);
+  NDX_INDEPENDENT_ITERATIONS
+  for (Index i = 0; i < count; ++i) to[i] = convert<To>(static_cast<From>(from[i]));
+}
+
+template <std::size_t bytes>
+void copy_loop(const void* const* inputs, void* output, Index count) {
+  std::memmove(output, inputs[0], count * bytes);
+}
+
+#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
+// These targets convert float16 in hardware. Highway's software form neither rounds nor keeps NaN.
+template <class To, class From>
+void hardware_half_loop(const void* const* inputs, void* output, Index count) {
+  const hn::ScalableTag<float> wide;
+  const hn::Rebind<hwy::float16_t, decltype(wide)> narrow;
+  constexpr Index width = hn::MaxLanes(wide);
+  const auto* from = static_cast<const From*>(inputs[0]);
+  auto* to = static_cast<To*>(output);
+  Index i = 0;
+  for (; i + width <= count; i += width) {
+    if constexpr (Float<To>) {
+      const auto halves = hn::LoadU(narrow, reinterpret_cast<const hwy::float16_t*>(from + i));
+      hn::StoreU(hn::PromoteTo(wide, halves), wide, to + i);
+    } else {
+      const auto halves = hn::DemoteTo(narrow, hn::LoadU(wide, from + i));
+      hn::StoreU(halves, narrow, reinterpret_cast<hwy::float16_t*>(to + i));
+    }
+  }
+  for (; i < count; ++i) to[i] = convert<To>(from[i]);
+}
+template <>
+void cast_loop<float, Float16>(const void* const* inputs, void* output, Index count) {
+  hardware_half_loop<float, Float16>(inputs, output, count);
+}
+template <>
+void cast_loop<Float16, float>(const void* const* inputs, void* output, Index count) {
+  hardware_half_loop<Float16, float>(inputs, output, count);
+}
+#endif
+
+/// A conversion in two exact or once-rounded steps, which saves compiling a loop for a rare pair.
+template <Kernel first, Kernel second, std::size_t from_bytes, std::size_t to_bytes>
+void two_step_loop(const void* const* inputs, void* output, Index count) {
+  constexpr Index block = 256;
+  alignas(64) double between[block];
+  const void* const middle = between;
+  for (Index done = 0; done < count; done += block) {
+    const void* const from = static_cast<const std::byte*>(inputs[0]) + done * from_bytes;
+    first(&from, between, std::min(block, count - done));
+    second(&middle, static_cast<std::byte*>(output) + done * to_bytes,
+           std::min(block, count - done));
+  }
+}
+
+template <class To, class From>
+constexpr Kernel cast_for();
+
+template <class To, class Between, class From>
+constexpr Kernel cast_through() {
+  return two_step_loop<cast_for<Between, From>(), cast_for<To, Between>(), sizeof(From),
+                       sizeof(To)>;
+}
+
+template <class To, class From>
+constexpr Kernel cast_for() {
+  constexpr bool both_integers = IntegerElement<To> && IntegerElement<From>;
+  if constexpr (std::is_same_v<To, From> || (both_integers && sizeof(To) == sizeof(From))) {
+    return copy_loop<sizeof(To)>;
+  } else if constexpr (both_integers && std::is_signed_v<To>) {
+    return cast_for<std::make_unsigned_t<To>, From>();
+  } else if constexpr (HalfElement<From> && !std::is_same_v<To, float>) {
+    return cast_through<To, float, From>();
+  } else if constexpr (HalfElement<To> && !Float<From>) {
+    return cast_through<To, std::conditional_t<sizeof(From) <= 2, float, double>, From>();
+  } else if constexpr (ComplexElement<From> && IntegerElement<To>) {
+    return cast_through<To, typename From::value_type, From>();
+  } else if constexpr (ComplexElement<To> && std::integral<From>) {
+    return cast_through<To, typename To::value_type, From>();
+  } else {
+    return cast_loop<To, From>;
+  }
+}
+
+template <std::size_t... pair>
+const Kernel* table_of(std::index_sequence<pair...>) {
+  static constexpr Kernel kernels[] = {
+      cast_for<ElementOf<static_cast<DType>(pair % dtype_count)>,
+               ElementOf<static_cast<DType>(pair / dtype_count)>>()...};
+  return kernels;
+}
+
+const Kernel* cast_table() {
+  return table_of(std::make_index_sequence<dtype_count * dtype_count>{});
+}
+
+}  // namespace
+}  // namespace ndx::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace ndx::kernels {
+
+Kernel cast_kernel(DType from, DType to) {
+  static const Kernel* const table = NDX_BEST_COPY(cast_table)();
+  return table[static_cast<int>(from) * dtype_count + static_cast<int>(to)];
+}
+
+}  // namespace ndx::kernels
+#endif

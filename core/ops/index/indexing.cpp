@@ -1,0 +1,238 @@
+// The public ways to index by arrays, each of which builds Picks.
+#include "ndx/indexing.hpp"
+
+#include "array/access.hpp"
+#include "base/message.hpp"
+#include "base/shapes.hpp"
+#include "ndx/selection.hpp"
+#include "ops/index/picks.hpp"
+
+namespace ndx {
+namespace {
+
+/// The view of a vector along one axis of a shape whose other sizes are 1.
+NDArray along_axis(const NDArray& vector, int axis, int rank) {
+  Shape shape = filled_shape(rank, 1);
+  shape[axis] = vector.size();
+  return vector.reshape_view(shape);
+}
+
+Picks picks_by_line(std::string_view operation, const NDArray& array, const NDArray& indices,
+                    int axis) {
+  axis = resolve_axis(operation, axis, array.rank());
+  bool fits = indices.rank() == array.rank();
+  for (int k = 0; fits && k < array.rank(); ++k) {
+    const Index size = array.shape()[k];
+    fits = k == axis || size == indices.shape()[k] || size == 1 || indices.shape()[k] == 1;
+  }
+  if (!fits) {
+    fail<ShapeError>(operation, "indices of shape ", indices.shape(), " do not go with shape ",
+                     array.shape(), "; give the same rank and, except along axis ", axis,
+                     ", sizes that broadcast");
+  }
+  Picks picks(operation, array);
+  for (int k = 0; k < array.rank(); ++k) {
+    if (k != axis) picks.index_axis(along_axis(arange(array.shape()[k]), k, array.rank()), k, k);
+  }
+  picks.index_axis(indices, axis, axis);
+  return picks;
+}
+
+/// One subscript or one array of a list of selectors.
+struct Term {
+  Subscript subscript;
+  const NDArray* array;
+
+  bool is_mask() const { return array != nullptr && array->dtype() == DType::boolean; }
+  bool is(Subscript::Kind kind) const { return array == nullptr && subscript.kind == kind; }
+  /// NumPy counts an integer as an index array when it decides where the indices' axes go.
+  bool is_advanced() const { return array != nullptr || is(Subscript::Kind::index); }
+  /// How many axes of the source it takes, an ellipsis counting as none.
+  int axes() const {
+    if (is_mask()) return array->rank();
+    return is(Subscript::Kind::new_axis) || is(Subscript::Kind::ellipsis) ? 0 : 1;
+  }
+};
+
+std::vector<Term> terms_of(std::span<const Selector> selectors) {
+  std::vector<Term> terms;
+  for (const Selector& selector : selectors) {
+    if (selector.subscript() != nullptr) terms.push_back({*selector.subscript(), nullptr});
+    for (const NDArray& array : selector.arrays()) terms.push_back({all, &array});
+  }
+  return terms;
+}
+
+/// The view by the subscripts alone, in which a mask of rank 0 has a new axis to pick from.
+NDArray basic_view(Viewed source, const std::vector<Term>& terms) {
+  std::vector<Subscript> subscripts;
+  for (const Term& term : terms) {
+    if (term.array == nullptr) {
+      subscripts.push_back(term.subscript);
+    } else if (term.axes() == 0) {
+      subscripts.emplace_back(new_axis);
+    } else {
+      subscripts.insert(subscripts.end(), term.axes(), all);
+    }
+  }
+  return subscript_view(source, subscripts);
+}
+
+Picks picks_by_selectors(std::string_view operation, Viewed source,
+                         std::span<const Selector> selectors) {
+  const std::vector<Term> terms = terms_of(selectors);
+  Picks picks(operation, basic_view(source, terms));
+  int left_over = source->rank();
+  for (const Term& term : terms) left_over -= term.axes();
+
+  int source_axis = 0;
+  int view_axis = 0;
+  int advanced_runs = 0;
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const Term& term = terms[k];
+    // The indices' axes stand where the indices did, or first if other terms come between those.
+    if (term.is_advanced() && (k == 0 || !terms[k - 1].is_advanced())) {
+      picks.place = ++advanced_runs == 1 ? view_axis : 0;
+    }
+    if (term.is_mask()) {
+      picks.mask_axes(term.axes() == 0 ? (*term.array)(new_axis) : *term.array, view_axis,
+                      source_axis);
+    } else if (term.array != nullptr) {
+      picks.index_axis(*term.array, view_axis, source_axis);
+    }
+    const bool is_ellipsis = term.is(Subscript::Kind::ellipsis);
+    source_axis += is_ellipsis ? left_over : term.axes();
+    if (!term.is(Subscript::Kind::index))
+      view_axis += is_ellipsis ? left_over : std::max(term.axes(), 1);
+  }
+  return picks;
+}
+
+Selection select_from(Viewed source, detail::Brackets& brackets) {
+  if (brackets.only == nullptr) return {source, brackets.selectors, std::move(brackets.picks)};
+  const Selector only(*brackets.only);
+  return {source, {&only, 1}, std::move(brackets.picks)};
+}
+
+/// Writes one axis's index of each position to a vector.
+void write_coordinates(const NDArray& positions, const Shape& shape, int axis, const NDArray& out) {
+  Shape unit = filled_shape(rank_of(shape), 0);
+  unit[axis] = 1;
+  locate_positions(positions, shape, unit, out);
+}
+
+}  // namespace
+
+const NDArray take(const NDArray& array, const NDArray& indices, int axis) {
+  return gather(picks_along("take", array, indices, axis));
+}
+
+const NDArray take(const NDArray& array, const NDArray& indices) {
+  Picks picks("take", array);
+  picks.index_positions(indices, array.rank());
+  return gather(picks);
+}
+
+void put(Destination target, const NDArray& indices, const Operand& values) {
+  Picks picks("put", *target);
+  picks.index_positions(indices, target->rank());
+  scatter(target, picks, values);
+}
+
+const NDArray take_along_axis(const NDArray& array, const NDArray& indices, int axis) {
+  return gather(picks_by_line("take_along_axis", array, indices, axis));
+}
+
+void put_along_axis(Destination target, const NDArray& indices, const Operand& values, int axis) {
+  scatter(target, picks_by_line("put_along_axis", target, indices, axis), values);
+}
+
+NDArray flatnonzero(const NDArray& array) { return nonzero_positions("flatnonzero", array); }
+
+ArrayList nonzero(const NDArray& array) {
+  if (array.rank() == 0) {
+    fail<ShapeError>("nonzero", "shape () has no axis to index; use flatnonzero");
+  }
+  const NDArray positions = nonzero_positions("nonzero", array);
+  if (array.rank() == 1) return {positions};
+  std::vector<NDArray> result;
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    result.push_back(allocate("nonzero", positions.shape(), DType::int64));
+    write_coordinates(positions, array.shape(), axis, result.back());
+  }
+  return result;
+}
+
+NDArray argwhere(const NDArray& array) {
+  const NDArray positions = nonzero_positions("argwhere", array);
+  NDArray result = allocate("argwhere", {positions.size(), array.rank()}, DType::int64);
+  for (int axis = 0; axis < array.rank(); ++axis) {
+    write_coordinates(positions, array.shape(), axis, result.slice(axis, 1));
+  }
+  return result;
+}
+
+ArrayList unravel_index(const NDArray& positions, const Shape& shape) {
+  checked_count("unravel_index", shape, DType::uint8);
+  // The offsets into contiguous bytes are the positions, checked. The bytes are never read.
+  Picks picks("unravel_index",
+              make_view(empty({1}, DType::uint8), shape, dense_strides(shape, Order::c)));
+  picks.index_positions(positions, rank_of(shape));
+  std::vector<NDArray> result;
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    result.push_back(allocate("unravel_index", positions.shape(), DType::int64));
+    write_coordinates(picks.offsets.ravel(), shape, axis, result.back().ravel());
+  }
+  return result;
+}
+
+ArrayList ix_(const std::vector<NDArray>& vectors) {
+  std::vector<NDArray> result;
+  for (const NDArray& vector : vectors) {
+    if (vector.rank() != 1) {
+      fail<ShapeError>("ix_", "one list has shape ", vector.shape(), "; give vectors");
+    }
+    result.push_back(along_axis(vector.dtype() == DType::boolean ? flatnonzero(vector) : vector,
+                                static_cast<int>(result.size()), static_cast<int>(vectors.size())));
+  }
+  return result;
+}
+
+ArrayList ix_(std::initializer_list<Selector> lists) {
+  std::vector<NDArray> vectors;
+  for (const Selector& list : lists) {
+    if (list.subscript() != nullptr) {
+      fail<ValueError>("ix_", "argument ", vectors.size(),
+                       " is a subscript; give a list of indices for each axis, such as arange(n)");
+    }
+    vectors.insert(vectors.end(), list.arrays().begin(), list.arrays().end());
+  }
+  return ix_(vectors);
+}
+
+void assign_at(Destination target, const std::vector<Selector>& selectors, const Operand& values) {
+  scatter(target, picks_by_selectors("assign_at", target, selectors), values);
+}
+
+Selection::Selection(Viewed source, std::span<const Selector> selectors,
+                     std::shared_ptr<const Picks>&& way_back)
+    : NDArray(gather(*(way_back = std::make_shared<const Picks>(
+                           picks_by_selectors("index", source, selectors))))),
+      picks_(way_back) {}
+
+void Selection::write(const Operand& values) const {
+  const std::shared_ptr<const Picks> picks = picks_.lock();
+  if (picks == nullptr) refuse_lost_write("index", shape());
+  Destination source = static_cast<const NDArray&&>(picks->source);
+  scatter(source, *picks, values);
+}
+
+Selection NDArray::operator[](detail::Brackets&& brackets) const& {
+  return select_from(*this, brackets);
+}
+
+Selection NDArray::operator[](detail::Brackets&& brackets) const&& {
+  return select_from(static_cast<const NDArray&&>(*this), brackets);
+}
+
+}  // namespace ndx

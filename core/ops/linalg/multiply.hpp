@@ -1,0 +1,34 @@
+// The products behind both Blas and matmul. The operands have any layout and size, but must fit
+// together, and the output must not overlap an input.
+#pragma once
+
+#include "ops/linalg/call.hpp"
+
+namespace ndx::dense {
+
+/// By `call`, which is dot, dotc or dsdot.
+Coefficient dot(const Call& call, const Matrix& x, const Matrix& y);
+void gemv(const Call&, Coefficient alpha, const Matrix& a, const Matrix& x, Coefficient beta,
+          const Matrix& y);
+void gemm(const Call&, Coefficient alpha, const Matrix& a, const Matrix& b, Coefficient beta,
+          const Matrix& c);
+/// By `call`, which is syrk or herk, or with a `b` syr2k or her2k. Sizes past its limit are
+/// refused.
+void update_triangle(const Call& call, bool hermitian, Coefficient alpha, Matrix a,
+                     std::optional<Matrix> b, Coefficient beta, Matrix c, Uplo);
+/// By `call`, which is trmm or trsm. Sizes past its limit are refused.
+void apply_triangle(const Call& call, Coefficient alpha, Matrix a, Matrix b, Uplo, Side, Diagonal);
+
+/// C = A B for integers or booleans, with no backend.
+void multiply_integers(std::string_view operation, const Matrix& a, const Matrix& b,
+                       const Matrix& c);
+
+/// matmul, under the caller's name.
+NDArray multiply_stacks(std::string_view operation, const NDArray& a, const NDArray& b);
+
+/// The array itself if it has the dtype, and otherwise a converted copy.
+inline NDArray converted(const NDArray& array, DType dtype) {
+  return array.dtype() == dtype ? array : array.astype(dtype);
+}
+
+}  // namespace ndx::dense

@@ -1,0 +1,2 @@
+ndx_add_test_suite(cpu)
+ndx_repeat_for_instruction_sets(cpu)

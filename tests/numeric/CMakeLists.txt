@@ -1,3 +1,0 @@
-ndx_add_test_suite(numeric)
-target_include_directories(test_numeric SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
-ndx_repeat_for_instruction_sets(numeric)

@@ -1,0 +1,2 @@
+ndx_add_test_suite(ops)
+ndx_repeat_for_instruction_sets(ops)

@@ -1,0 +1,2 @@
+ndx_add_test_suite(reduce)
+ndx_repeat_for_instruction_sets(reduce)

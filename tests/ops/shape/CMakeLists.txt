@@ -1,0 +1,1 @@
+ndx_add_test_suite(shape)

@@ -1,0 +1,2 @@
+ndx_add_test_suite(sort)
+ndx_repeat_for_instruction_sets(sort)

@@ -1,2 +1,0 @@
-ndx_add_test_suite(reductions)
-ndx_repeat_for_instruction_sets(reductions)

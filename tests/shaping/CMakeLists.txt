@@ -1,1 +1,0 @@
-ndx_add_test_suite(shaping)
