@@ -1,28 +1,60 @@
 #!/usr/bin/env python3
-"""Checks that #include lines run one way, as docs/architecture.md draws them."""
+"""Checks the layers that docs/architecture.md draws: that #include lines run one way, that the
+front end touches no element and starts no loop over threads, and that nothing below calls it.
+
+usage: check_layers.py [ROOT]
+"""
 
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
-# Each folder of core/ may use those before it, except that the kernels know only base/.
-LAYERS = ["base", "runtime", "array", "cpu", "ops", "raw", "sparse", "io", "tool"]
+# Each folder of core/ may use those before it.
+LAYERS = ["base", "runtime", "array", "primitives", "cpu", "device", "dispatch", "ops", "raw",
+          "sparse", "io", "tool"]
+FOR_KERNELS = ("base/", "primitives/operations.hpp", "cpu/kernels/")
+NOT_FOR_FRONT_END = re.compile(
+    r"cpu/|device/|base/(threads|crew)|array/(blocks|backing)|runtime/(call|device)|"
+    r"ndx/(typed_view|vectorize|blas|lapack)\.hpp|(thread|future|execution|omp\.h)$")
+# The public headers whose functions the front end defines.
+FRONT_END_HEADERS = re.compile(
+    r"ndx/(arithmetic|arranging|averaging|creation|fuse|indexing|joining|linalg|logic|math|ndx|"
+    r"products|random|reductions|saturate|scans|selection|sorting|statistics|tensors|views)\.hpp")
 # Optional headers, which ndx.hpp leaves out, that exist to meet another library.
 BRIDGES = {"eigen.hpp": "Eigen/", "dlpack.hpp": "dlpack/"}
-INCLUDE = re.compile(r'^#include ([<"])([^>"]+)', re.MULTILINE)
+
+INCLUDE = re.compile(r'^#include [<"]([^>"]+)', re.MULTILINE)
+COMMENT_OR_TEXT = re.compile(r'//[^\n]*|"(?:[^"\\\n]|\\.)*"')
+MEMBER = r"(?:\.|->)(?:template )?"
+TOUCHES_ELEMENTS = re.compile(
+    rf"\b(?:bytes_of|elements_of|bring_to_host|Access::buffer|Hold|TypedView)\b|"
+    rf"{MEMBER}(?:data|at)<")
+STARTS_THREADS = re.compile(r"\b(?:parallel_for|threads_for|std::j?thread|pragma omp)\b")
+CALLS_FRONT_END = re.compile(rf"{MEMBER}(?:(?:astype|ravel|reshape|flatten|to_host)\(|to_vector<)")
+BELOW_THE_SEAM = LAYERS[:LAYERS.index("ops")]
+
+
+def core_objection(parts: tuple[str, ...], header: str) -> str | None:
+    layer, folder = parts[1], header.split("/")[0]
+    if layer == "ops" and NOT_FOR_FRONT_END.match(header):
+        return "the front end reaches elements and threads only through dispatch/"
+    if layer in BELOW_THE_SEAM and FRONT_END_HEADERS.match(header):
+        return "nothing below the seam may call the front end"
+    if folder not in LAYERS or "/" not in header:
+        return None
+    if parts[1:3] == ("cpu", "kernels"):
+        return None if header.startswith(FOR_KERNELS) else "the kernels know no arrays"
+    if LAYERS.index(folder) > LAYERS.index(layer):
+        return f"{layer}/ may not use {folder}/"
+    return None
 
 
 def objection(parts: tuple[str, ...], header: str) -> str | None:
     """Why the file whose path has these parts may not include the header, if it may not."""
-    folder = header.split("/")[0] if "/" in header else ""
     if parts[0] == "core":
-        if folder not in LAYERS:
-            return None
-        allowed = LAYERS[:LAYERS.index(parts[1]) + 1]
-        if parts[1] == "kernels":
-            allowed = ["base", "kernels"]
-        return None if folder in allowed else f"{parts[1]}/ may not use {folder}/"
+        return core_objection(parts, header)
+    folder = header.split("/")[0] if "/" in header else ""
     is_outside = parts[0] != "api" or parts[3] in ("abi", "sdk")
     if folder in LAYERS:
         return "only core/ may use core/"
@@ -34,16 +66,34 @@ def objection(parts: tuple[str, ...], header: str) -> str | None:
     return None
 
 
+def objections(parts: tuple[str, ...], source: str) -> Iterator[str]:
+    for header in INCLUDE.findall(source):
+        if reason := objection(parts, header):
+            yield f"includes {header}: {reason}"
+    if parts[0] != "core":
+        return
+    rules = []
+    if parts[1] == "ops":
+        rules = [(TOUCHES_ELEMENTS, "the front end may not touch an element"),
+                 (STARTS_THREADS, "the front end may not start a loop over threads")]
+    elif parts[1] in BELOW_THE_SEAM:
+        rules = [(CALLS_FRONT_END, "nothing below the seam may call the front end")]
+    code = COMMENT_OR_TEXT.sub("", source)
+    for pattern, reason in rules:
+        for name in sorted(set(pattern.findall(code))):
+            yield f"uses {name}: {reason}"
+
+
 def main() -> int:
-    objections = 0
+    root = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent
+    count = 0
     for top in ("api", "core", "backends", "plugins"):
-        for path in sorted((ROOT / top).rglob("*.[ch]pp")):
-            relative = path.relative_to(ROOT)
-            for _, header in INCLUDE.findall(path.read_text()):
-                if reason := objection(relative.parts, header):
-                    print(f"{relative}: includes {header}: {reason}")
-                    objections += 1
-    return 1 if objections else 0
+        for path in sorted((root / top).rglob("*.[ch]pp")):
+            relative = path.relative_to(root)
+            for line in objections(relative.parts, path.read_text()):
+                print(f"{relative}: {line}")
+                count += 1
+    return 1 if count else 0
 
 
 if __name__ == "__main__":

@@ -7,29 +7,31 @@
 #include <string_view>
 #include <utility>
 
+#include "array/buffer.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx {
 
 struct detail::Access {
-  /// Takes over one reference to `buffer`.
-  static NDArray adopt(Buffer* buffer, std::byte* data, DType dtype, Shape&& shape, Shape&& strides,
-                       bool is_view) {
-    return {buffer, data, dtype, std::move(shape), std::move(strides), is_view};
+  /// Takes over one reference to `buffer`, and views it from its start.
+  static NDArray adopt(Buffer* buffer, DType dtype, Shape&& shape, Shape&& strides) {
+    return {buffer, 0, dtype, std::move(shape), std::move(strides), true};
   }
-  /// A new array over the buffer that `make_buffer(data)` returns and points `data` into.
+  /// A new array over the buffer that `make_buffer()` returns.
   template <class Make>
   static NDArray create(const Shape& shape, const Shape& strides, Index size, DType dtype,
                         Make make_buffer) {
     NDArray array(shape, strides, size, dtype);
-    array.buffer_ = make_buffer(array.data_);
+    array.buffer_ = make_buffer();
     return array;
   }
-  /// Every view is made here, and learns whether its base is read-only or an unnamed copy.
-  static NDArray view(Viewed base, std::byte* data, DType, Shape&&, Shape&& strides);
+  /// Every view is made here, `step` bytes from its base, and learns whether that is read-only or
+  /// an unnamed copy.
+  static NDArray view(Viewed base, Index step, DType, Shape&&, Shape&& strides);
 
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }
-  static std::byte* data(const NDArray& array) { return array.data_; }
+  /// The bytes from the start of the buffer to element (0, 0, ...).
+  static Index offset(const NDArray& array) { return array.offset_; }
   /// Whether the array is about to be destroyed, so that a result may take over its memory.
   static bool is_temporary(const Operand& operand) { return operand.is_temporary_; }
   static void set_view(NDArray& array, bool is_view) { array.is_view_ = is_view; }
@@ -37,22 +39,38 @@ struct detail::Access {
   static void make_read_only(NDArray& array) { array.is_writable_ = false; }
 };
 
-/// The address of element (0, 0, ...), whether or not the array is writable.
-inline std::byte* bytes_of(const NDArray& array) { return detail::Access::data(array); }
+/// The host's address of element (0, 0, ...), whether or not the array is writable. A buffer that
+/// is not on the host moves there for good.
+inline std::byte* bytes_of(const NDArray& array) {
+  detail::Buffer* buffer = detail::Access::buffer(array);
+  if (buffer == nullptr) return nullptr;
+  std::byte* start = buffer->start.load(std::memory_order_acquire);
+  if (start == nullptr) [[unlikely]]
+    start = buffer->bring_to_host();
+  return start + detail::Access::offset(array);
+}
 
-/// A new array whose elements are not initialised, from the current backend's factory.
+/// The same as a T, unchecked.
+template <class T>
+T* elements_of(const NDArray& array) {
+  return reinterpret_cast<T*>(bytes_of(array));
+}
+
+/// A new array whose elements are not initialised. See array/residence.hpp for where it is.
 NDArray allocate(std::string_view operation, const Shape&, DType, Order = Order::c);
 /// The same, with its axes in memory in the order of the strides of `model`, one for each axis.
 NDArray allocate_like(std::string_view operation, const Shape&, DType, const Shape& model);
 
-/// The same, with the shape, dtype and strides of a contiguous array.
-NDArray allocate_twin(const NDArray& contiguous);
+/// The same, with the shape and strides of a dense array that is not empty.
+NDArray allocate_twin(const NDArray& contiguous, DType);
+
+/// The converted number, as an array of rank 0 on the host.
+NDArray host_scalar(const Scalar&, DType);
 
 /// An unchecked view that starts `offset` elements from `base`, and is read-only if that is.
 inline NDArray make_view(Viewed base, Shape shape, Shape strides, Index offset = 0) {
   const Index step = base->size() > 0 ? offset * itemsize(base->dtype()) : 0;
-  return detail::Access::view(base, bytes_of(base) + step, base->dtype(), std::move(shape),
-                              std::move(strides));
+  return detail::Access::view(base, step, base->dtype(), std::move(shape), std::move(strides));
 }
 
 /// A new copy that its caller may take for the original, and that therefore refuses writes while it
@@ -104,8 +122,42 @@ void require_output_dtype(std::string_view operation, const NDArray& out, DType 
 /// have that very shape, and be of a dtype to which the result converts within its kind.
 void require_output(std::string_view operation, Destination& out, const Shape&, DType);
 
+/// The stride in bytes with which an array is read along an axis of a broadcast shape of rank
+/// `rank`.
+inline Index byte_stride(const NDArray& array, int axis, int rank) {
+  const int own = axis - (rank - array.rank());
+  return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own] * itemsize(array.dtype());
+}
+
+/// The bytes from an array's lowest element to the end of its highest, counted from element
+/// (0, 0, ...).
+struct Extent {
+  explicit Extent(const NDArray&);
+  Index bytes() const { return end - first; }
+
+  Index first = 0;
+  Index end;
+};
+
+/// Whether the elements fill a range of memory from element (0, 0, ...) on, in any order of axes.
+bool is_dense(const NDArray&);
+
+/// Whether the two have one shape, and step alike along every axis longer than 1.
+bool have_same_layout(const NDArray&, const NDArray&);
+
+/// False for arrays that ndx allocated apart, which is most, at the cost of a few loads.
+inline bool may_share_memory(const NDArray& a, const NDArray& b) {
+  const detail::Buffer* of_a = detail::Access::buffer(a);
+  const detail::Buffer* of_b = detail::Access::buffer(b);
+  return of_a != nullptr && of_b != nullptr &&
+         (of_a == of_b || of_a->is_foreign || of_b->is_foreign);
+}
+
 /// False only if the two have no byte in common. Unlike shares_memory it is always quick.
 bool may_overlap(const NDArray&, const NDArray&);
+
+/// Whether each element of an input, broadcast, lies just where that of the output does.
+bool is_in_place(const NDArray& input, const NDArray& out);
 
 /// False only if every element has its own address.
 bool may_overlap_itself(const Shape&, const Shape& strides);

@@ -6,8 +6,10 @@
 #include <numeric>
 
 #include "array/access.hpp"
+#include "array/backing.hpp"
+#include "array/residence.hpp"
 #include "base/shapes.hpp"
-#include "runtime/memory_source.hpp"
+#include "runtime/roles.hpp"
 
 namespace ndx {
 namespace {
@@ -50,31 +52,42 @@ Shape strides_like(const Shape& shape, const Shape& model) {
   return strides;
 }
 
-[[gnu::noinline]] Buffer* backend_buffer(const abi::Factory* factory, Index bytes,
-                                         std::byte*& data) {
-  data = static_cast<std::byte*>(factory->allocate(factory->context, bytes));
-  if (data == nullptr) throw std::bad_alloc();
-  std::shared_ptr<const void> owner(data, [factory, bytes](std::byte* unused) {
-    factory->release(factory->context, unused, bytes);
-  });
-  Buffer* buffer = new_buffer(0);
-  buffer->factory = factory;
-  buffer->owner = std::move(owner);
+Buffer* plain_buffer(Index bytes) {
+  Buffer* buffer = new_buffer(bytes);
+  buffer->start.store(buffer->block.start + cache_line, std::memory_order_relaxed);
   return buffer;
 }
 
-/// The elements come from the current backend if it has memory of its own.
-[[gnu::always_inline]] inline Buffer* element_buffer(Index bytes, std::byte*& data) {
-  const abi::Factory* factory = runtime::current_factory_role();
-  if (factory != nullptr && bytes > 0) return backend_buffer(factory, bytes, data);
-  Buffer* buffer = new_buffer(bytes);
-  data = buffer->block.start + cache_line;
+Buffer* buffer_over(std::unique_ptr<Backing> backing, std::byte* start) {
+  Buffer* buffer = new_buffer(0);
+  buffer->start.store(start, std::memory_order_relaxed);
+  buffer->backing = backing.release();
   return buffer;
+}
+
+/// The elements are the current backend's if it has memory of its own.
+[[gnu::noinline]] Buffer* backend_buffer(Index bytes) {
+  const runtime::Driver* driver = runtime::array_driver();
+  const abi::Factory* factory = driver != nullptr && bytes > 0 ? driver->factory() : nullptr;
+  const bool waits = runtime::is_any_loaded(runtime::Role::device);
+  if (factory == nullptr && !waits) return plain_buffer(bytes);
+  auto backing = std::make_unique<Backing>();
+  backing->bytes = bytes;
+  backing->factory = factory;
+  backing->device = Beside::device();
+  if (backing->device == nullptr && driver != nullptr && driver->device() != nullptr)
+    backing->device = driver;
+  std::byte* start = waits ? nullptr : backing->allocate_on_host();
+  return buffer_over(std::move(backing), start);
 }
 
 NDArray allocate_dense(const Shape& shape, DType dtype, Index count, const Shape& strides) {
-  return Access::create(shape, strides, count, dtype, [&](std::byte*& data) {
-    return element_buffer(count * itemsize(dtype), data);
+  using runtime::Role;
+  const Index bytes = count * itemsize(dtype);
+  return Access::create(shape, strides, count, dtype, [bytes] {
+    return runtime::is_any_loaded(Role::unsettled | Role::factory | Role::device)
+               ? backend_buffer(bytes)
+               : plain_buffer(bytes);
   });
 }
 
@@ -87,13 +100,20 @@ void Buffer::release() noexcept {
     return;
   }
   const Block home = block;
+  delete backing;
   this->~Buffer();
   release_block(home);
 }
 
-Buffer* foreign_buffer(std::shared_ptr<const void> owner) {
-  Buffer* buffer = new_buffer(0);
-  buffer->owner = std::move(owner);
+Buffer* foreign_buffer(std::byte* start, std::shared_ptr<const void> owner) {
+  std::unique_ptr<Backing> backing;
+  if (owner.use_count() > 0) {
+    backing = std::make_unique<Backing>();
+    backing->owner = std::move(owner);
+  }
+  Buffer* buffer = buffer_over(std::move(backing), start);
+  // An array of no elements may have no address, and is on the host all the same.
+  if (start == nullptr) buffer->start = buffer->block.start;
   buffer->is_foreign = true;
   return buffer;
 }
@@ -109,9 +129,14 @@ NDArray allocate_like(std::string_view operation, const Shape& shape, DType dtyp
   return allocate_dense(shape, dtype, count, strides_like(shape, model));
 }
 
-NDArray allocate_twin(const NDArray& contiguous) {
-  return allocate_dense(contiguous.shape(), contiguous.dtype(), contiguous.size(),
-                        contiguous.strides());
+NDArray allocate_twin(const NDArray& contiguous, DType dtype) {
+  return allocate_dense(contiguous.shape(), dtype, contiguous.size(), contiguous.strides());
+}
+
+NDArray host_scalar(const Scalar& number, DType dtype) {
+  NDArray array = allocate_dense({}, dtype, 1, {});
+  number.store(bytes_of(array), dtype);
+  return array;
 }
 
 NDArray with_new_values(NDArray copy) {

@@ -14,7 +14,7 @@ NDArray::NDArray() noexcept : shape_{0}, strides_{1} {}
 
 NDArray::NDArray(const NDArray& other)
     : buffer_(other.buffer_),
-      data_(other.data_),
+      offset_(other.offset_),
       shape_(other.shape_),
       strides_(other.strides_),
       size_(other.size_),
@@ -26,7 +26,7 @@ NDArray::NDArray(const NDArray& other)
 
 NDArray::NDArray(NDArray&& other) noexcept
     : buffer_(std::exchange(other.buffer_, nullptr)),
-      data_(std::exchange(other.data_, nullptr)),
+      offset_(std::exchange(other.offset_, 0)),
       shape_(std::exchange(other.shape_, Shape{0})),
       strides_(std::exchange(other.strides_, Shape{1})),
       size_(std::exchange(other.size_, 0)),
@@ -44,7 +44,7 @@ NDArray& NDArray::operator=(const NDArray& other) & { return *this = NDArray(oth
 NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   if (this == &other) return *this;
   detail::Buffer* previous = std::exchange(buffer_, std::exchange(other.buffer_, nullptr));
-  data_ = std::exchange(other.data_, nullptr);
+  offset_ = std::exchange(other.offset_, 0);
   shape_ = std::exchange(other.shape_, Shape{0});
   strides_ = std::exchange(other.strides_, Shape{1});
   size_ = std::exchange(other.size_, 0);
@@ -56,20 +56,20 @@ NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   return *this;
 }
 
-NDArray::NDArray(detail::Buffer* buffer, std::byte* data, DType dtype, Shape&& shape,
-                 Shape&& strides, bool is_view) noexcept
+NDArray::NDArray(detail::Buffer* buffer, Index offset, DType dtype, Shape&& shape, Shape&& strides,
+                 bool is_view) noexcept
     : buffer_(buffer),
-      data_(data),
+      offset_(offset),
       shape_(std::move(shape)),
       strides_(std::move(strides)),
       size_(element_count(shape_)),
       dtype_(dtype),
       is_view_(is_view) {}
 
-NDArray detail::Access::view(Viewed base, std::byte* data, DType dtype, Shape&& shape,
-                             Shape&& strides) {
+NDArray detail::Access::view(Viewed base, Index step, DType dtype, Shape&& shape, Shape&& strides) {
   if (base->buffer_ != nullptr) base->buffer_->retain();
-  NDArray view(base->buffer_, data, dtype, std::move(shape), std::move(strides), true);
+  NDArray view(base->buffer_, base->offset_ + step, dtype, std::move(shape), std::move(strides),
+               true);
   view.is_writable_ = base->is_writable_;
   view.is_stand_in_ = base.is_unnamed_copy();
   return view;
@@ -94,7 +94,7 @@ void* NDArray::typed_data(const char* operation, DType dtype, bool writing) cons
     fail<ValueError>(operation, "the array of shape ", shape_, " is read-only; read it with ",
                      operation, "<const T>, or write to a copy()");
   }
-  return data_;
+  return bytes_of(*this);
 }
 
 void* NDArray::element(DType dtype, bool writing, std::span<const Index> indices) const {

@@ -1,4 +1,4 @@
-// Whether two arrays share a byte.
+// Which bytes an array reaches, and whether two arrays share one.
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
@@ -6,6 +6,7 @@
 #include "array/access.hpp"
 #include "array/buffer.hpp"
 #include "array/mappings.hpp"
+#include "array/residence.hpp"
 #include "base/shapes.hpp"
 
 namespace ndx {
@@ -15,20 +16,6 @@ namespace {
 struct Step {
   Index stride;
   Index most;
-};
-
-/// The addresses of the first and last bytes of an array that is not empty.
-struct Extent {
-  explicit Extent(const NDArray& array)
-      : first(reinterpret_cast<std::intptr_t>(bytes_of(array))),
-        last(first + itemsize(array.dtype()) - 1) {
-    for (int axis = 0; axis < array.rank(); ++axis) {
-      const Index reach = (array.shape()[axis] - 1) * array.strides()[axis];
-      (reach < 0 ? first : last) += reach * itemsize(array.dtype());
-    }
-  }
-  Index first;
-  Index last;
 };
 
 /// Two arrays meet if steps up from the first byte of one and steps down from the last byte of the
@@ -76,25 +63,59 @@ private:
   Index budget_;
 };
 
-bool is_foreign(const NDArray& array) {
-  const detail::Buffer* buffer = detail::Access::buffer(array);
-  return buffer != nullptr && buffer->is_foreign;
+/// The bytes from element (0, 0, ...) of `a` to that of `b`, if they can have memory in common.
+std::optional<Index> distance_between(const NDArray& a, const NDArray& b) {
+  using detail::Access;
+  if (Access::buffer(a) == Access::buffer(b)) return Access::offset(b) - Access::offset(a);
+  if (!may_share_memory(a, b) || !is_on_host(a) || !is_on_host(b)) return std::nullopt;
+  const Index distance =
+      reinterpret_cast<std::intptr_t>(bytes_of(b)) - reinterpret_cast<std::intptr_t>(bytes_of(a));
+  if (!Access::buffer(a)->is_foreign || !Access::buffer(b)->is_foreign) return distance;
+  return distance + alias_distance(bytes_of(a), bytes_of(b)).value_or(0);
 }
 
 bool overlap_within(Index budget, const NDArray& a, const NDArray& b) {
   if (a.size() == 0 || b.size() == 0) return false;
+  const std::optional<Index> distance = distance_between(a, b);
+  if (!distance) return false;
   const Extent of_a(a);
-  Extent of_b(b);
-  if (is_foreign(a) && is_foreign(b)) {
-    const Index distance = alias_distance(bytes_of(a), bytes_of(b)).value_or(0);
-    of_b.first += distance;
-    of_b.last += distance;
-  }
-  if (of_a.last < of_b.first || of_b.last < of_a.first) return false;
-  return MeetingSearch(a, b, budget).can_cover(of_b.last - of_a.first);
+  const Extent of_b(b);
+  if (of_a.end <= *distance + of_b.first || *distance + of_b.end <= of_a.first) return false;
+  return MeetingSearch(a, b, budget).can_cover(*distance + of_b.end - 1 - of_a.first);
 }
 
 }  // namespace
+
+Extent::Extent(const NDArray& array) : end(array.size() > 0 ? itemsize(array.dtype()) : 0) {
+  for (int axis = 0; array.size() > 0 && axis < array.rank(); ++axis) {
+    const Index reach = (array.shape()[axis] - 1) * array.strides()[axis];
+    (reach < 0 ? first : end) += reach * itemsize(array.dtype());
+  }
+}
+
+bool is_dense(const NDArray& array) {
+  if (array.is_contiguous()) return true;
+  const Extent extent(array);
+  return extent.first == 0 && extent.end == array.size() * itemsize(array.dtype()) &&
+         !may_overlap_itself(array.shape(), array.strides());
+}
+
+bool have_same_layout(const NDArray& a, const NDArray& b) {
+  if (a.shape() != b.shape()) return false;
+  for (int axis = 0; axis < a.rank(); ++axis) {
+    if (a.shape()[axis] > 1 && a.strides()[axis] != b.strides()[axis]) return false;
+  }
+  return true;
+}
+
+bool is_in_place(const NDArray& input, const NDArray& out) {
+  if (itemsize(input.dtype()) != itemsize(out.dtype()) || distance_between(input, out) != 0)
+    return false;
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    if (byte_stride(input, axis, out.rank()) != byte_stride(out, axis, out.rank())) return false;
+  }
+  return true;
+}
 
 bool shares_memory(const NDArray& a, const NDArray& b) { return overlap_within(10'000'000, a, b); }
 

@@ -164,7 +164,7 @@ NDArray complex_part(Viewed array, int part) {
   const DType real = real_dtype(array->dtype());
   Shape strides = array->strides();
   for (Index& stride : strides) stride *= 2;
-  std::byte* first = bytes_of(array) + (array->size() > 0 ? part * itemsize(real) : 0);
+  const Index first = array->size() > 0 ? part * itemsize(real) : 0;
   return detail::Access::view(array, first, real, Shape(array->shape()), std::move(strides));
 }
 

@@ -55,8 +55,8 @@ NDArray wrap(void* data, DType dtype, const Shape& shape, const Shape& strides,
   Shape own_shape = shape;
   Shape own_strides = strides;
   NDArray view =
-      detail::Access::adopt(foreign_buffer(std::move(owner)), static_cast<std::byte*>(data), dtype,
-                            std::move(own_shape), std::move(own_strides), true);
+      detail::Access::adopt(foreign_buffer(static_cast<std::byte*>(data), std::move(owner)), dtype,
+                            std::move(own_shape), std::move(own_strides));
   if (may_overlap_itself(shape, strides)) detail::Access::make_read_only(view);
   return view;
 }

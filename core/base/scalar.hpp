@@ -30,6 +30,16 @@ inline Scalar whole_scalar(WideInteger value) {
 }
 /// \}
 
+/// The multiple of `unit` nearest to an int64 or a uint64, with ties to the even one. The unit is
+/// even, or else 1.
+constexpr WideInteger nearest_multiple(WideInteger value, std::uint64_t unit) {
+  const auto magnitude = static_cast<std::uint64_t>(value < 0 ? -value : value);
+  const std::uint64_t units = magnitude / unit;
+  const bool goes_up = unit > 1 && magnitude % unit + units % 2 > unit / 2;
+  const WideInteger rounded = (WideInteger{units} + goes_up) * unit;
+  return value < 0 ? -rounded : rounded;
+}
+
 /// False if converting the number would wrap, saturate or overflow, and not merely round it.
 bool number_fits(const Scalar&, DType);
 

@@ -172,6 +172,21 @@ AxisSet::AxisSet(std::string_view operation, const Axes& axes, int rank) {
   for (const Index axis : resolve_axes(operation, axes, rank)) bits_ |= std::uint64_t{1} << axis;
 }
 
+Shape with_ones(Shape shape, const AxisSet& axes) {
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    if (axes.contains(axis)) shape[axis] = 1;
+  }
+  return shape;
+}
+
+Shape without_axes(const Shape& shape, const AxisSet& axes) {
+  Shape kept;
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    if (!axes.contains(axis)) kept.push_back(shape[axis]);
+  }
+  return kept;
+}
+
 Index resolve_index(std::string_view operation, Index index, int axis, Index size) {
   if (index < -size || index >= size) {
     fail<IndexError>(operation, "index ", index, " is out of range for axis ", axis, " of size ",

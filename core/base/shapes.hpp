@@ -61,11 +61,18 @@ Shape resolve_axes(std::string_view operation, const Axes&, int rank);
 class AxisSet {
 public:
   AxisSet(std::string_view operation, const Axes&, int rank);
+  /// Bit k stands for axis k.
+  explicit AxisSet(std::uint64_t bits) : bits_(bits) {}
+  std::uint64_t bits() const { return bits_; }
   bool contains(int axis) const { return ((bits_ >> axis) & 1U) != 0; }
 
 private:
   std::uint64_t bits_ = 0;
 };
+
+/// The shape with size 1 along those axes.
+Shape with_ones(Shape, const AxisSet&);
+Shape without_axes(const Shape&, const AxisSet&);
 
 /// The index counted from the front, or an IndexError.
 Index resolve_index(std::string_view operation, Index index, int axis, Index size);

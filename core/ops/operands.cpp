@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "array/access.hpp"
+#include "array/residence.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
 #include "ndx/selection.hpp"
+#include "primitives/task.hpp"
+#include "runtime/roles.hpp"
 
 namespace ndx {
 namespace {
@@ -19,6 +21,29 @@ DType promote_with_number(DType arrays, DType number) {
     return is_inexact(arrays) ? promote_types(arrays, DType::complex64) : number;
   if (is_floating(number)) return is_inexact(arrays) ? arrays : number;
   return arrays == DType::boolean ? number : arrays;
+}
+
+bool can_give_memory(const Operand& operand, DType dtype) {
+  const NDArray& array = *operand.array();
+  // Beside a device, memory on the host would draw the result there.
+  return detail::Access::is_temporary(operand) && array.dtype() == dtype && !array.is_view() &&
+         is_sole_owner(array) &&
+         !(runtime::is_any_loaded(runtime::Role::device) && is_on_host(array));
+}
+
+[[gnu::noinline]] NDArray result_for_unlike(std::string_view operation, Operands operands,
+                                            DType dtype) {
+  const Shape shape = broadcast_operands(operation, operands);
+  const NDArray* model = nullptr;
+  for (const Operand& operand : operands) {
+    const NDArray* array = operand.array();
+    if (array == nullptr || array->shape() != shape) continue;
+    if (can_give_memory(operand, dtype)) return *array;
+    // Where layouts differ, C order wins.
+    if (model == nullptr || array->is_contiguous()) model = array;
+  }
+  if (model == nullptr || model->is_contiguous()) return allocate(operation, shape, dtype);
+  return allocate_like(operation, shape, dtype, model->strides());
 }
 
 }  // namespace
@@ -49,6 +74,11 @@ DType promote_operands(Operands operands) {
   return promoted;
 }
 
+void require_real(std::string_view operation, DType dtype) {
+  if (is_complex(dtype))
+    fail<DTypeError>(operation, "not defined for ", dtype, "; take real() or abs() first");
+}
+
 Scalar number_in(const NDArray& array) {
   return visit_dtype(array.dtype(), [&]<class T>(T) { return Scalar(array.item<T>()); });
 }
@@ -70,31 +100,27 @@ void require_elements_in_range(std::string_view operation, const NDArray& array,
   }
 }
 
-Input input_of(std::string_view operation, const Operand& operand, DType promoted, DType computed) {
-  if (operand.array() != nullptr) return {*operand.array(), computed};
-  const Scalar& number = operand.number();
-  if (!is_inexact(promoted) || (is_complex(number.dtype()) && !is_complex(promoted)))
-    require_number_fits(operation, number, promoted);
-  if (promoted == DType::float16) return {convert<Float16>(number.item<double>()), computed};
-  if (promoted == DType::bfloat16) return {convert<BFloat16>(number.item<double>()), computed};
-  return {number, computed};
+abi::Constant checked_constant(std::string_view operation, const Scalar& number, DType dtype) {
+  if (!is_inexact(dtype) || (is_complex(number.dtype()) && !is_complex(dtype)))
+    require_number_fits(operation, number, dtype);
+  return constant_of(number, dtype);
 }
 
 NDArray result_for(std::string_view operation, Operands operands, DType dtype) {
-  const Shape shape = broadcast_operands(operation, operands);
-  const NDArray* model = nullptr;
+  const NDArray* first = nullptr;
+  bool are_alike = true;
   for (const Operand& operand : operands) {
     const NDArray* array = operand.array();
-    if (array == nullptr || array->shape() != shape) continue;
-    if (detail::Access::is_temporary(operand) && array->dtype() == dtype && !array->is_view() &&
-        is_sole_owner(*array)) {
-      return *array;
-    }
-    // Where layouts differ, C order wins.
-    if (model == nullptr || array->is_contiguous()) model = array;
+    if (array == nullptr) continue;
+    if (first == nullptr) first = array;
+    are_alike = are_alike && !can_give_memory(operand, dtype) &&
+                (array == first ||
+                 (array->shape() == first->shape() && array->strides() == first->strides()));
   }
-  if (model == nullptr || model->is_contiguous()) return allocate(operation, shape, dtype);
-  return allocate_like(operation, shape, dtype, model->strides());
+  // An array that is no view is dense.
+  if (first != nullptr && are_alike && !first->is_view() && first->size() > 0)
+    return allocate_twin(*first, dtype);
+  return result_for_unlike(operation, operands, dtype);
 }
 
 void require_broadcast_output(std::string_view operation, Operands operands, DType result,
@@ -110,16 +136,13 @@ void require_broadcast_output(std::string_view operation, Operands operands, DTy
 }
 
 NDArray as_array(const Operand& operand, DType promoted) {
-  if (operand.array() != nullptr) return *operand.array();
-  NDArray array = allocate("scalar", {}, promoted);
-  operand.number().store(bytes_of(array), promoted);
-  return array;
+  return operand.array() != nullptr ? *operand.array() : host_scalar(operand.number(), promoted);
 }
 
 void deliver(std::string_view operation, const NDArray& result, Destination& out) {
   const Operand operand(result);
   require_broadcast_output(operation, {&operand, 1}, result.dtype(), out);
-  copy_elements(result, out);
+  copy_into(result, out);
 }
 
 }  // namespace ndx

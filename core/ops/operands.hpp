@@ -5,12 +5,17 @@
 #include <string_view>
 
 #include "base/scalar.hpp"
-#include "cpu/iterate/map.hpp"
+#include "ndx/abi/primitives.hpp"
 #include "ndx/ndarray.hpp"
+#include "ops/copying.hpp"
 
 namespace ndx {
 
 using Operands = std::span<const Operand>;
+
+inline DType dtype_of_operand(const Operand& x) {
+  return x.array() != nullptr ? x.array()->dtype() : x.number().dtype();
+}
 
 /// The shape to which the operands broadcast, or a ShapeError.
 Shape broadcast_operands(std::string_view operation, Operands);
@@ -23,15 +28,17 @@ inline DType inexact_dtype(DType dtype) {
   return dtype >= DType::float16 ? dtype : promote_types(dtype, DType::float16);
 }
 
+/// A DTypeError for a complex dtype.
+void require_real(std::string_view operation, DType);
+
 /// The only element of an array.
 Scalar number_in(const NDArray&);
 
 /// As require_in_range, for every element.
 void require_elements_in_range(std::string_view operation, const NDArray&, DType);
 
-/// The operand as a kernel's input. A number is rounded to `promoted` first, and must fit it if
-/// that is an integer dtype.
-Input input_of(std::string_view operation, const Operand&, DType promoted, DType computed);
+/// The number in `dtype`, which it must fit unless that is inexact.
+abi::Constant checked_constant(std::string_view operation, const Scalar&, DType);
 
 /// An array for the result, of the operands' broadcast shape and laid out as they are. It takes
 /// over the memory of a temporary operand where it can.
@@ -41,13 +48,8 @@ NDArray result_for(std::string_view operation, Operands, DType);
 /// dtype.
 void require_broadcast_output(std::string_view operation, Operands, DType result, Destination& out);
 
-/// The operand as an array; a number becomes one of rank 0 and dtype `promoted`.
+/// The operand as an array; a number becomes one of rank 0 and dtype `promoted` on the host.
 NDArray as_array(const Operand&, DType promoted);
-
-/// The array itself if it has this dtype, and otherwise a converted copy.
-inline NDArray as_dtype(const NDArray& array, DType dtype) {
-  return array.dtype() == dtype ? array : copy_like(array, dtype);
-}
 
 /// Ends the out form of an operation that was computed into a temporary: checks as
 /// require_broadcast_output does, and copies.

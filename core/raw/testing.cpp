@@ -7,6 +7,7 @@
 #include "base/shapes.hpp"
 #include "cpu/iterate/map.hpp"
 #include "ndx/creation.hpp"
+#include "ops/copying.hpp"
 
 namespace ndx::testing {
 namespace {
@@ -163,7 +164,7 @@ std::vector<Layout> layouts_of(const NDArray& values) {
   list.push_back(
       {flat.array.reshape_view(shape), text(flat.recipe, ".reshape(", braced(shape), ')')});
   add_stepped(list, shape, dtype);
-  for (const Layout& layout : list) copy_elements(values, layout.array);
+  for (const Layout& layout : list) copy_into(values, layout.array);
   return list;
 }
 

@@ -1,7 +1,7 @@
 // The checked, type-erased halves of TypedView and vectorize.
-#include "array/access.hpp"
-#include "array/buffer.hpp"
+#include "array/residence.hpp"
 #include "base/message.hpp"
+#include "cpu/iterate/map.hpp"
 #include "ndx/typed_view.hpp"
 #include "ndx/vectorize.hpp"
 #include "ops/operands.hpp"
@@ -32,25 +32,45 @@ NDArray detail::map_lines(LineLoop loop, std::initializer_list<Operand> operands
                           std::initializer_list<DType> parameters, DType result, Destination* out,
                           VectorizeOptions options) {
   constexpr std::string_view operation = "vectorize";
-  Input inputs[max_inputs];
+  cpu::Input inputs[max_inputs];
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const Operand& operand = operands.begin()[k];
     const DType wanted = parameters.begin()[k];
-    const DType given =
-        operand.array() != nullptr ? operand.array()->dtype() : operand.number().dtype();
-    // An integer number has no sign of its own; input_of checks that its value fits.
+    const DType given = dtype_of_operand(operand);
+    // An integer number has no sign of its own; checked_constant checks that its value fits.
     const bool is_integer_number = operand.array() == nullptr && is_integer(given);
     if (!(is_integer_number && is_integer(wanted)) &&
         !can_cast(given, wanted, Casting::same_kind)) {
       fail<DTypeError>(operation, "operand ", k, " is ", given, " but the function takes ", wanted,
                        "; change the parameter's type, or convert on purpose with astype");
     }
-    inputs[k] = input_of(operation, operand, wanted, wanted);
+    inputs[k] =
+        operand.array() != nullptr
+            ? cpu::Input(*operand.array(), wanted)
+            : cpu::Input(checked_constant(operation, operand.number(), wanted), wanted, wanted);
   }
   if (out != nullptr) require_broadcast_output(operation, operands, result, *out);
   NDArray target = out != nullptr ? **out : result_for(operation, operands, result);
+
+  // The function runs on the host, on copies of what lies elsewhere or would be overwritten.
+  std::vector<NDArray> copies;
+  for (cpu::Input& input : std::span(inputs, operands.size())) {
+    const NDArray* array = input.array;
+    if (array == nullptr ||
+        (is_on_host(*array) && (is_in_place(*array, target) || !may_overlap(*array, target))))
+      continue;
+    if (out == nullptr && !is_on_host(*array)) place(target, residence_of(*array).device);
+    copies.reserve(operands.size());
+    input.array = &copies.emplace_back(is_on_host(*array) ? cpu::copy_like(*array, array->dtype())
+                                                          : array->to_host());
+  }
+  const bool is_direct = is_on_host(placed(target));
+  const NDArray written =
+      is_direct ? target
+                : allocate_like(operation, target.shape(), target.dtype(), target.strides());
   // The function's cost is unknown; a few additions is a guess that errs little either way.
-  map_elements(loop, {inputs, operands.size()}, result, target, options.parallel ? 4 : 0);
+  cpu::map_elements(loop, {inputs, operands.size()}, result, written, options.parallel ? 4 : 0);
+  if (!is_direct) copy_into(written, target);
   return target;
 }
 

@@ -5,8 +5,19 @@
 #include <memory>
 
 #include "array/access.hpp"
+#include "cpu/iterate/map.hpp"
 
 namespace ndx {
+
+namespace {
+
+NDArray dense_on_host(const NDArray& array) {
+  NDArray copy = allocate("watch", array.shape(), array.dtype());
+  cpu::copy_elements(array, copy);
+  return copy;
+}
+
+}  // namespace
 
 struct detail::WriteWatch::State {
   const char* operation;
@@ -18,16 +29,18 @@ struct detail::WriteWatch::State {
 
 void detail::WriteWatch::start(const char* operation, const NDArray& copy, void* element) {
   if (copy.size() == 0) return;
-  const NDArray watched = element != nullptr ? Access::view(copy, static_cast<std::byte*>(element),
-                                                            copy.dtype(), {}, {})
-                                             : copy;
-  state_ = new State{operation, copy.shape(), watched, watched.copy()};
+  const auto* first = bytes_of(copy);
+  const NDArray watched =
+      element != nullptr
+          ? Access::view(copy, static_cast<std::byte*>(element) - first, copy.dtype(), {}, {})
+          : copy;
+  state_ = new State{operation, copy.shape(), watched, dense_on_host(watched)};
 }
 
 void detail::WriteWatch::finish() {
   const std::unique_ptr<const State> state(state_);
   if (std::uncaught_exceptions() > state->exceptions) return;
-  const NDArray after = state->watched.ravel();
+  const NDArray after = dense_on_host(state->watched);
   if (std::memcmp(bytes_of(after), bytes_of(state->before),
                   after.size() * itemsize(after.dtype())) != 0)
     refuse_lost_write(state->operation, state->shape);

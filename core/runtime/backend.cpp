@@ -6,10 +6,11 @@
 
 #include "base/message.hpp"
 #include "base/threads.hpp"
+#include "runtime/device.hpp"
 #include "runtime/discovery.hpp"
-#include "runtime/memory_source.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
+#include "runtime/roles.hpp"
 
 namespace ndx {
 namespace {
@@ -19,8 +20,6 @@ using runtime::Router;
 constinit thread_local const Router* scoped = nullptr;
 /// From use_backend, or else from the settings once they have been followed.
 constinit std::atomic<const Router*> chosen = nullptr;
-/// Spares each allocation another search for a backend that is not there.
-constinit std::atomic<bool> default_is_missing = false;
 
 const Router* current_if_loaded() {
   return scoped != nullptr ? scoped : chosen.load(std::memory_order_acquire);
@@ -81,21 +80,24 @@ int num_threads() {
 
 std::string_view version() { return NDX_VERSION; }
 
-const abi::Factory* runtime::factory_role(const Backend& handle) {
-  return handle.router().driver.factory();
+void synchronize() {
+  for (const runtime::Driver* driver : runtime::loaded_devices()) runtime::synchronize(*driver);
 }
 
-const abi::Factory* runtime::current_factory_role() {
-  if (const Router* router = current_if_loaded()) return router->driver.factory();
-  if (default_is_missing.load(std::memory_order_relaxed)) return nullptr;
-  settings();
-  try {
-    return choose_default().driver.factory();
-  } catch (const BackendError&) {
-    // Arrays need no backend. backend() tries again, and reports the error.
-    default_is_missing.store(true, std::memory_order_relaxed);
-    return nullptr;
+const runtime::Driver* runtime::array_driver() {
+  if (is_any_loaded(Role::unsettled)) {
+    const unsigned roles = default_roles();
+    try {
+      open_plugins();
+      if (chosen.load() == nullptr && (roles & ~Role::routines) != 0) choose_default();
+    } catch (const BackendError&) {
+      // Arrays need no backend, unless they are to live on one. backend() reports the error.
+      if ((roles & Role::device) != 0 && chosen.load() == nullptr) throw;
+    }
+    loaded_roles &= ~Role::unsettled;
   }
+  const Router* router = current_if_loaded();
+  return router != nullptr ? &router->driver : nullptr;
 }
 
 }  // namespace ndx

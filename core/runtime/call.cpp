@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <new>
 
 #include "base/message.hpp"
 #include "runtime/library.hpp"
 #include "runtime/names.hpp"
+#include "runtime/plugins.hpp"
 #include "runtime/registry.hpp"
 
 namespace ndx::runtime {
@@ -15,30 +15,27 @@ namespace {
 
 constinit std::atomic<abi::Int> size_cap = INT64_MAX;
 
-struct Call {
+struct Invocation {
   abi::Routine routine;
   abi::ScalarType type;
   const void* arguments;
 };
 
-abi::Status run_watched(const Driver& driver, const Call& call, const Plugins& plugins,
-                        abi::Outcome& outcome) {
-  const auto start = std::chrono::steady_clock::now();
+abi::Status run_watched(const Driver& driver, const Invocation& call, abi::Outcome& outcome) {
+  const Stopwatch watch;
   const abi::Status status = driver.run(call.routine, call.type, call.arguments, outcome);
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  const abi::CallRecord record{
-      sizeof record,         call.routine,   call.type,    abi::name_of(call.routine),
-      driver.name().c_str(), call.arguments, time.count(), status};
-  for (const LoadedPlugin& plugin : plugins) plugin.entry->on_call(plugin.instance, &record);
+  tell_plugins(abi::CallRecord{sizeof(abi::CallRecord), call.routine, call.type,
+                               abi::name_of(call.routine), driver.name().c_str(), call.arguments,
+                               watch.seconds(), status});
   return status;
 }
 
 /// Whether the driver did the work; if not, it lacks the routine or declined. A failure throws.
-bool serve(const Driver& driver, const Call& call, const Plugins* plugins, abi::Outcome& outcome) {
+bool serve(const Driver& driver, const Invocation& call, bool is_watched, abi::Outcome& outcome) {
   if (!driver.offers(call.routine, call.type)) return false;
-  const abi::Status status = plugins == nullptr
-                                 ? driver.run(call.routine, call.type, call.arguments, outcome)
-                                 : run_watched(driver, call, *plugins, outcome);
+  const abi::Status status = is_watched
+                                 ? run_watched(driver, call, outcome)
+                                 : driver.run(call.routine, call.type, call.arguments, outcome);
   if (status == abi::Status::done && outcome.info >= 0) return true;
   if (status == abi::Status::declined) return false;
   if (status == abi::Status::out_of_memory) throw std::bad_alloc();
@@ -49,20 +46,20 @@ bool serve(const Driver& driver, const Call& call, const Plugins* plugins, abi::
                      "; check it with `ndx conform`, or choose another");
 }
 
-std::string refusal(const Driver& driver, const Call& call, const abi::Outcome& outcome) {
+std::string refusal(const Driver& driver, const Invocation& call, const abi::Outcome& outcome) {
   return in_quotes(driver.name()) +
          (driver.offers(call.routine, call.type)
               ? text(" declined (", reason(abi::Status::declined, outcome), ')')
               : " does not offer it");
 }
 
-[[gnu::noinline]] abi::Int fall_back(const Router& router, const Call& call,
+[[gnu::noinline]] abi::Int fall_back(const Router& router, const Invocation& call,
                                      const abi::Outcome& first) {
   std::string others;
-  for (const Driver* driver : fallback_drivers()) {
+  for (const Driver* driver : fallback_drivers(router.driver)) {
     if (driver == &router.driver) continue;
     abi::Outcome outcome;
-    if (serve(*driver, call, router.plugins, outcome)) return outcome.info;
+    if (serve(*driver, call, router.is_watched, outcome)) return outcome.info;
     others += ", " + refusal(*driver, call, outcome);
   }
   fail<BackendError>(abi::name_of(call.routine), "no backend serves this call in ",
@@ -74,15 +71,15 @@ std::string refusal(const Driver& driver, const Call& call, const abi::Outcome& 
 
 abi::Int call(Backend backend, abi::Routine routine, DType dtype, const void* arguments) {
   const Router& router = backend.router();
-  const Call call{routine, scalar_type(dtype), arguments};
+  const Invocation call{routine, scalar_type(dtype), arguments};
   const Driver* routed =
       router.routes != nullptr ? router.routes->find(routine, call.type, arguments) : nullptr;
   const Driver& first = routed != nullptr ? *routed : router.driver;
   abi::Outcome outcome;
-  if (serve(first, call, router.plugins, outcome)) return outcome.info;
+  if (serve(first, call, router.is_watched, outcome)) return outcome.info;
   if (&first != &router.driver) {
     outcome = {};
-    if (serve(router.driver, call, router.plugins, outcome)) return outcome.info;
+    if (serve(router.driver, call, router.is_watched, outcome)) return outcome.info;
   }
   return fall_back(router, call, outcome);
 }
@@ -90,7 +87,7 @@ abi::Int call(Backend backend, abi::Routine routine, DType dtype, const void* ar
 const Driver* serving_driver(Backend backend, abi::Routine routine, abi::ScalarType type) {
   const Driver& own = backend.router().driver;
   if (own.offers(routine, type)) return &own;
-  for (const Driver* driver : fallback_drivers()) {
+  for (const Driver* driver : fallback_drivers(own)) {
     if (driver->offers(routine, type)) return driver;
   }
   return nullptr;

@@ -18,6 +18,23 @@ using ByName = std::map<std::string, Manifest>;
 
 std::string manifest_suffix(ModuleKind kind) { return text('.', to_string(kind), ".json"); }
 
+unsigned read_roles(const Json& list) {
+  const std::map<std::string, Role> by_name = {{"routines", Role::routines},
+                                               {"factory", Role::factory},
+                                               {"primitives", Role::primitives},
+                                               {"device", Role::device}};
+  unsigned roles = 0;
+  for (const Json& item : list.elements()) {
+    const auto found = by_name.find(canonical_name(item.string()));
+    if (found == by_name.end()) {
+      item.refuse(text("there is no role ", in_quotes(item.string()),
+                       "; use routines, factory, primitives or device"));
+    }
+    roles |= found->second;
+  }
+  return roles;
+}
+
 Manifest read_manifest(const fs::path& file) {
   Manifest manifest;
   manifest.name = canonical_name(file.stem().stem().string());
@@ -28,11 +45,12 @@ Manifest read_manifest(const fs::path& file) {
     const Json& name = root.at("name");
     manifest.name = checked_name(name, name.string());
     root.allow_keys({"version", "name", "library", "priority", "options", "abstract", "mebibytes",
-                     "mebibytes_per_thread", "$schema"});
+                     "mebibytes_per_thread", "roles", "$schema"});
     manifest.library = root.at("library").path();
     manifest.options = read_options(root);
     manifest.priority = read_priority(root).value_or(0);
     if (const Json* abstract = root.find("abstract")) manifest.is_abstract = abstract->boolean();
+    if (const Json* roles = root.find("roles")) manifest.roles = read_roles(*roles);
     if (const Json* size = root.find("mebibytes")) manifest.mebibytes = size->integer(0, 1 << 20);
     if (const Json* size = root.find("mebibytes_per_thread"))
       manifest.mebibytes_per_thread = size->integer(0, 1 << 20);

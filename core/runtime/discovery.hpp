@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/roles.hpp"
 #include "runtime/settings.hpp"
 
 namespace ndx::runtime {
@@ -21,6 +22,8 @@ struct Manifest {
   std::string library;
   Options options;
   int priority = 0;
+  /// What it may offer. One that does not say may offer anything on the host.
+  unsigned roles = Role::routines | Role::factory | Role::primitives;
   int mebibytes = 0;             ///< of address space, without which it cannot work
   int mebibytes_per_thread = 0;  ///< and this much more for each thread
   /// It needs options, so it is loaded only through an entry of "backends".

@@ -10,8 +10,14 @@
 namespace ndx::runtime {
 namespace {
 
-/// Its size in ABI 1.0.
+/// Their sizes in the ABI that first had them.
 constexpr std::size_t least_factory_size = sizeof(std::uint64_t) + 5 * sizeof(void*);
+constexpr std::size_t least_device_size = sizeof(std::uint64_t) + 6 * sizeof(void*);
+constexpr std::size_t least_primitives_size = sizeof(std::uint64_t) + 2 * sizeof(void*);
+
+[[noreturn]] void refuse_backend(const std::string& library, const char* fault) {
+  fail<BackendError>(library, fault, "; report this to the backend's author");
+}
 
 }  // namespace
 
@@ -20,24 +26,51 @@ Driver::Driver(const Manifest& manifest) : name_(manifest.name), library_(manife
   entry_ = static_cast<const abi::Backend*>(module.entry);
   instance_ = module.instance;
   largest_size_ = describe().largest_size;
-  factory_ = static_cast<const abi::Factory*>(
-      entry_->find_interface(instance_, abi::factory_interface, abi::factory_version));
-  const bool factory_is_whole = factory_ == nullptr || (factory_->size >= least_factory_size &&
-                                                        factory_->allocate && factory_->release);
-  if (largest_size_ < 1 || !factory_is_whole) {
-    fail<BackendError>(
-        library_,
-        factory_is_whole ? "its largest size is below 1" : "its factory lacks allocate or release",
-        "; report this to the backend's author");
-  }
+  if (largest_size_ < 1) refuse_backend(library_, "its largest size is below 1");
+  find_interfaces();
   for (const abi::RoutineInfo& routine : abi::routines) {
     for (int index = 0; index < abi::scalar_type_count; ++index) {
       const auto type = static_cast<abi::ScalarType>(index);
       if (!routine.takes(type)) continue;
       functions_[static_cast<int>(routine.id)][index] =
           entry_->find_routine(instance_, routine.id, type);
+      if (offers(routine.id, type)) roles_ |= Role::routines;
     }
   }
+}
+
+void Driver::find_interfaces() {
+  const auto find = [&](const char* name, std::uint32_t version, Role role) {
+    const void* found = entry_->find_interface(instance_, name, version);
+    if (found != nullptr) roles_ |= role;
+    return found;
+  };
+  factory_ = static_cast<const abi::Factory*>(
+      find(abi::factory_interface, abi::factory_version, Role::factory));
+  if (factory_ != nullptr &&
+      !(factory_->size >= least_factory_size && factory_->allocate && factory_->release)) {
+    refuse_backend(library_, "its factory lacks allocate or release");
+  }
+  device_ = static_cast<const abi::Device*>(
+      find(abi::device_interface, abi::device_version, Role::device));
+  if (device_ != nullptr &&
+      !(device_->size >= least_device_size && device_->allocate && device_->release &&
+        device_->upload && device_->download && device_->synchronize)) {
+    refuse_backend(library_, "its device leaves a function null");
+  }
+  const auto* offered = static_cast<const abi::Primitives*>(
+      find(abi::primitives_interface, abi::primitives_version, Role::primitives));
+  if (offered == nullptr) return;
+  if (offered->size < least_primitives_size || offered->find == nullptr)
+    refuse_backend(library_, "its primitives lack find");
+  primitives_context_ = offered->context;
+  for (int id = 0; id < primitive_ids; ++id)
+    primitives_[id] = offered->find(offered->context, static_cast<abi::Primitive>(id));
+}
+
+abi::Status Driver::run(const abi::Task& task, abi::Outcome& outcome) const {
+  const RunningCall running;
+  return primitives_[static_cast<int>(task.primitive)](primitives_context_, &task, &outcome);
 }
 
 abi::Description Driver::describe() const {

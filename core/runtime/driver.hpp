@@ -1,6 +1,8 @@
 // One instance of one backend's library, bare: no fallback, no plugins and no checks.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +13,11 @@
 namespace ndx::runtime {
 
 struct Manifest;
+
+/// One more than the highest.
+#define NDX_X(id, ...) (id) + 1,
+inline constexpr int primitive_ids = std::max({NDX_PRIMITIVES(NDX_X)});
+#undef NDX_X
 
 /// Immutable, and never destroyed.
 class NDX_API Driver {
@@ -23,7 +30,18 @@ public:
   abi::Description describe() const;
   abi::Int largest_size() const { return largest_size_; }
   /// Null if it does not offer the role.
+  /// \{
   const abi::Factory* factory() const { return factory_; }
+  const abi::Device* device() const { return device_; }
+  /// \}
+  /// What it offers, as bits of Role.
+  unsigned roles() const { return roles_; }
+
+  bool offers(abi::Primitive primitive) const {
+    return primitives_[static_cast<int>(primitive)] != nullptr;
+  }
+  /// Runs a primitive that it offers.
+  abi::Status run(const abi::Task&, abi::Outcome&) const;
 
   bool offers(abi::Routine routine, abi::ScalarType type) const {
     return function(routine, type) != nullptr;
@@ -40,6 +58,7 @@ public:
   void set_threads(int count) const { entry_->set_threads(instance_, count); }
 
 private:
+  void find_interfaces();
   abi::RoutineFunction function(abi::Routine routine, abi::ScalarType type) const {
     return functions_[static_cast<int>(routine)][static_cast<int>(type)];
   }
@@ -49,6 +68,10 @@ private:
   const abi::Backend* entry_;
   void* instance_ = nullptr;
   const abi::Factory* factory_ = nullptr;
+  const abi::Device* device_ = nullptr;
+  void* primitives_context_ = nullptr;
+  std::array<abi::PrimitiveFunction, primitive_ids> primitives_{};
+  unsigned roles_ = 0;
   abi::Int largest_size_ = 0;
   abi::RoutineFunction functions_[abi::routine_count][abi::scalar_type_count] = {};
 };
@@ -57,11 +80,8 @@ private:
 /// that library or manifest. It loads nothing else, and follows set_num_threads. Throws
 /// BackendError.
 ///
-/// To stay clean, a parent process keeps to backend_names(), named_backend() and set_num_threads(),
-/// which load nothing, and makes no NDArray, which loads the current backend.
+/// To stay clean, a parent process keeps to backend_names(), settings() and set_num_threads(),
+/// which load nothing, and makes no NDArray, which may load the current backend.
 NDX_API const Driver& open_driver(std::string_view name_or_path);
-
-/// The backend that NDX_BACKEND or the configuration names; empty if neither does.
-NDX_API std::string named_backend();
 
 }  // namespace ndx::runtime

@@ -1,17 +1,28 @@
 #include "runtime/plugins.hpp"
 
+#include <algorithm>
+#include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <set>
+#include <vector>
 
 #include "runtime/discovery.hpp"
 #include "runtime/library.hpp"
+#include "runtime/roles.hpp"
 
 namespace ndx::runtime {
 namespace {
 
+struct LoadedPlugin {
+  abi::Plugin entry;  // with null for what an earlier ABI lacks
+  void* instance;
+};
+
 struct Loaded {
-  Plugins plugins;
+  std::vector<LoadedPlugin> plugins;
   std::set<std::string> names;
+  std::atomic<bool> is_complete = false;
 };
 
 Loaded& loaded() {
@@ -20,24 +31,42 @@ Loaded& loaded() {
 }
 
 void finish_plugins() {
-  for (const LoadedPlugin& plugin : loaded().plugins) plugin.entry->finish(plugin.instance);
+  for (const LoadedPlugin& plugin : loaded().plugins) plugin.entry.finish(plugin.instance);
+}
+
+template <class Record>
+void tell(void (*abi::Plugin::*hook)(void*, const Record*), const Record& record) {
+  if (!loaded().is_complete.load(std::memory_order_acquire)) return;
+  for (const LoadedPlugin& plugin : loaded().plugins) {
+    if (plugin.entry.*hook != nullptr) (plugin.entry.*hook)(plugin.instance, &record);
+  }
 }
 
 }  // namespace
 
-const Plugins* load_plugins() {
+bool load_plugins() {
   for (const PluginRequest& request : settings().plugins) {
     if (loaded().names.contains(request.name)) continue;
     Manifest manifest = find_manifest(ModuleKind::plugin, request);
     for (const auto& [key, value] : request.options) manifest.options[key] = value;
     const Module module = load_module(ModuleKind::plugin, manifest);
-    loaded().plugins.push_back({static_cast<const abi::Plugin*>(module.entry), module.instance});
+    LoadedPlugin plugin{{}, module.instance};
+    const std::size_t size = static_cast<const abi::Header*>(module.entry)->size;
+    std::memcpy(static_cast<void*>(&plugin.entry), module.entry,
+                std::min(size, sizeof plugin.entry));
+    loaded().plugins.push_back(plugin);
     loaded().names.insert(request.name);
+    if (plugin.entry.on_primitive != nullptr) loaded_roles |= Role::watcher;
   }
-  if (loaded().plugins.empty()) return nullptr;
+  if (loaded().plugins.empty()) return false;
+  loaded().is_complete = true;
   // Registered after the plugins' own static objects, so that it runs before they are destroyed.
   [[maybe_unused]] static const int registered = std::atexit(finish_plugins);
-  return &loaded().plugins;
+  return true;
 }
+
+void tell_plugins(const abi::CallRecord& record) { tell(&abi::Plugin::on_call, record); }
+void tell_plugins(const abi::PrimitiveRecord& record) { tell(&abi::Plugin::on_primitive, record); }
+void tell_plugins(const abi::TransferRecord& record) { tell(&abi::Plugin::on_transfer, record); }
 
 }  // namespace ndx::runtime

@@ -1,20 +1,32 @@
 // The plugins that the settings switch on.
 #pragma once
 
-#include <vector>
+#include <chrono>
 
 #include "ndx/abi/plugin.hpp"
 
 namespace ndx::runtime {
 
-struct LoadedPlugin {
-  const abi::Plugin* entry;
-  void* instance;
-};
-using Plugins = std::vector<LoadedPlugin>;
+/// Loads them on the first call that succeeds, has them finish at exit, and returns whether there
+/// are any. Call it with the registry's lock held. Throws BackendError.
+bool load_plugins();
 
-/// Loads them on the first call that succeeds, and has them finish at exit. Null if there are none.
-/// Call it with the registry's lock held. Throws BackendError.
-const Plugins* load_plugins();
+/// Hands the record to each plugin that takes its kind, once all have loaded.
+/// \{
+void tell_plugins(const abi::CallRecord&);
+void tell_plugins(const abi::PrimitiveRecord&);
+void tell_plugins(const abi::TransferRecord&);
+/// \}
+
+/// The wall clock of a record.
+class Stopwatch {
+public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
 
 }  // namespace ndx::runtime

@@ -13,6 +13,8 @@
 #include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
 #include "runtime/names.hpp"
+#include "runtime/plugins.hpp"
+#include "runtime/roles.hpp"
 
 namespace ndx::runtime {
 namespace {
@@ -27,6 +29,7 @@ struct Registry {
   RouteTable routes;
   std::optional<Router> routed;
   std::atomic<const Drivers*> fallbacks = nullptr;
+  std::atomic<const Drivers*> fallbacks_after_best = nullptr;
 };
 
 Registry& registry() {
@@ -50,6 +53,7 @@ const Driver& load_driver(const std::string& key, const Manifest& manifest) {
   if (is_new) {
     entry->second.set_threads(thread_limit());
     put_fork_gate_first();
+    loaded_roles |= entry->second.roles();
   }
   return entry->second;
 }
@@ -89,12 +93,17 @@ const Router& router_of(const Driver& driver) {
   return registry().routers.try_emplace(&driver, Router{driver, load_plugins()}).first->second;
 }
 
+bool is_candidate(const Manifest& manifest) {
+  return !manifest.is_abstract && (manifest.roles & Role::device) == 0;
+}
+
 const Driver& best_driver() {
   std::string failures;
   for (const Manifest& manifest : discover(ModuleKind::backend)) {
-    if (manifest.is_abstract) continue;
+    if (!is_candidate(manifest)) continue;
     try {
-      return load_driver(manifest.name, manifest);
+      const Driver& driver = load_driver(manifest.name, manifest);
+      if (driver.device() == nullptr) return driver;
     } catch (const BackendError& error) {
       // The user has configured this one, and would not notice that another took its place.
       if (settings().definitions.contains(manifest.name)) throw;
@@ -104,6 +113,20 @@ const Driver& best_driver() {
   fail<BackendError>("backend", "no backend ", failures.empty() ? "is installed" : "can load",
                      "; install one, or add its folder to NDX_BACKEND_PATH. ",
                      places_searched(ModuleKind::backend), failures);
+}
+
+void load_fallbacks_after_best() {
+  if (registry().fallbacks_after_best.load() != nullptr) return;
+  load_fallbacks();
+  Drivers drivers = *registry().fallbacks.load();
+  try {
+    const Driver* best = &best_driver();
+    std::erase(drivers, best);
+    drivers.insert(drivers.begin(), best);
+  } catch (const BackendError&) {
+    // As for the reference backend.
+  }
+  registry().fallbacks_after_best.store(new Drivers(std::move(drivers)));
 }
 
 RouteTable load_routes() {
@@ -134,7 +157,24 @@ const Driver& open_driver(std::string_view name_or_path) {
   return load_driver(absolute_path(typed), manifest_at(typed));
 }
 
-std::string named_backend() { return settings().backend ? settings().backend->name : ""; }
+unsigned default_roles() {
+  const Settings& chosen = settings();
+  unsigned roles = 0;
+  for (const Manifest& manifest : discover(ModuleKind::backend)) {
+    const auto is_named = [&](const Request& request) { return request.name == manifest.name; };
+    if (chosen.backend ? is_named(*chosen.backend) : is_candidate(manifest))
+      roles |= manifest.roles;
+    if (chosen.fallback && std::ranges::any_of(*chosen.fallback, is_named))
+      roles |= manifest.roles & Role::primitives;
+  }
+  return roles;
+}
+
+void open_plugins() {
+  settings();
+  const std::scoped_lock lock(registry().mutex);
+  load_plugins();
+}
 
 const Router& open_router(const Request& request) {
   settings();
@@ -149,15 +189,27 @@ const Router& open_default_router() {
   const Router& plain = router_of(best_driver());
   if (!follows_routes()) return plain;
   registry().routes = load_routes();
-  return registry().routed.emplace(Router{plain.driver, plain.plugins, &registry().routes});
+  return registry().routed.emplace(Router{plain.driver, plain.is_watched, &registry().routes});
 }
 
-const Drivers& fallback_drivers() {
-  if (registry().fallbacks.load() == nullptr) {
+const Drivers& fallback_drivers(const Driver& own) {
+  const bool wants_best =
+      (own.roles() & (Role::primitives | Role::device)) != 0 && !settings().fallback;
+  const auto& drivers = wants_best ? registry().fallbacks_after_best : registry().fallbacks;
+  if (drivers.load() == nullptr) {
     const std::scoped_lock lock(registry().mutex);
-    load_fallbacks();
+    wants_best ? load_fallbacks_after_best() : load_fallbacks();
   }
-  return *registry().fallbacks.load();
+  return *drivers.load();
+}
+
+Drivers loaded_devices() {
+  Drivers devices;
+  const std::scoped_lock lock(registry().mutex);
+  for (const auto& entry : registry().drivers) {
+    if (entry.second.device() != nullptr) devices.push_back(&entry.second);
+  }
+  return devices;
 }
 
 void apply_threads(int count) {

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "runtime/driver.hpp"
-#include "runtime/plugins.hpp"
 #include "runtime/settings.hpp"
 
 namespace ndx::runtime {
@@ -13,19 +12,31 @@ namespace ndx::runtime {
 class Router {
 public:
   const Driver& driver;
-  const Plugins* plugins;              ///< null if there are none
+  bool is_watched;                     ///< whether there are plugins
   const RouteTable* routes = nullptr;  ///< null if there are none, and for a backend that was named
 };
 
 /// The backend asked for, with the plugins and the configured fallbacks loaded too.
 const Router& open_router(const Request&);
 
-/// The backend that the settings name or else the first, by priority, that loads, with the routes.
+/// The backend that the settings name or else the first, by priority, that loads and is no
+/// device, with the routes.
 const Router& open_default_router();
 
+/// The roles that the default backend and the configured fallbacks may turn out to have, as far as
+/// their manifests tell. It loads nothing.
+unsigned default_roles();
+
+/// Loads the plugins alone.
+void open_plugins();
+
 /// Who is asked, in order, for a routine that a backend lacks or declines: those in "fallback", or
-/// without that key the reference backend, if it loads.
-NDX_API const std::vector<const Driver*>& fallback_drivers();
+/// without that key the reference backend, if it loads. Before that one, a backend that offers
+/// primitives or is a device has the best of the others.
+NDX_API const std::vector<const Driver*>& fallback_drivers(const Driver&);
+
+/// Every one that has been loaded.
+std::vector<const Driver*> loaded_devices();
 
 /// Sets the threads of ndx's kernels and of every backend, loaded now or later.
 void apply_threads(int count);

@@ -70,7 +70,7 @@ Runs merged(DenseOperation operation, Keep keep, const Runs& a, const Runs& b, W
   const NDArray b_values = packed(b.values, dtype);
   const NDArray keys = new_indices({count, width});
   NDArray left = allocate("sparse", {count}, dtype);
-  const NDArray right = allocate_twin(left);
+  const NDArray right = allocate_twin(left, left.dtype());
   kernels::visit_width(itemsize(dtype), [&]<class T>(T zero) {
     for_rows(pointers, 64, [&](Index first, Index last) {
       Index at = starts[first];

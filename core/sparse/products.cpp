@@ -206,7 +206,7 @@ void scatter_product(const Csr& a, const NDArray& values, const NDArray& x, cons
       return scatter_into(a, rows, elements<T>(x), elements<T>(y), width);
     const NDArray sums = allocate("matmul", y.shape(), dtype_of<WideSum<T>>);
     scatter_into(a, rows, elements<T>(x), elements<WideSum<T>>(sums), width);
-    copy_elements(sums, y);
+    copy_into(sums, y);
   });
 }
 

@@ -5,13 +5,16 @@
 #include <vector>
 
 #include "base/shapes.hpp"
+#include "cpu/iterate/map.hpp"
 #include "cpu/iterate/range_watch.hpp"
+#include "cpu/kernels/operations.hpp"
 #include "cpu/kernels/scaled_sum.hpp"
 #include "ndx/creation.hpp"
 #include "ops/operands.hpp"
 #include "sparse/entries.hpp"
 
 namespace ndx::sparse {
+using namespace cpu;
 namespace {
 
 /// Calls `visit(entry, place)` for each entry, whose place is its coordinates times the strides.

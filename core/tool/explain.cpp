@@ -43,7 +43,7 @@ Service find_service(Backend chosen, abi::Routine routine, abi::ScalarType type)
     return {server->name(), server->routine_file(routine, type), "the selected backend offers it"};
   }
   Names lacking = {chosen.name()};
-  for (const runtime::Driver* driver : runtime::fallback_drivers()) {
+  for (const runtime::Driver* driver : runtime::fallback_drivers(chosen.router().driver)) {
     if (driver == server) break;
     if (driver->name() != chosen.name()) lacking.push_back(driver->name());
   }
@@ -144,7 +144,7 @@ int run_explain(const options::variables_map& given, bool json) {
   const Backend chosen = is_named ? load_backend(given["backend"].as<std::string>()) : backend();
   const std::string selected_by = is_named ? "--backend" : runtime::selected_by();
   Names fallback;
-  for (const runtime::Driver* driver : runtime::fallback_drivers()) {
+  for (const runtime::Driver* driver : runtime::fallback_drivers(chosen.router().driver)) {
     fallback.push_back(driver->name());
   }
 

@@ -81,8 +81,8 @@ TEST_CASE_FIXTURE(Sandbox, "a later minor version loads, and another major versi
   CHECK(host({"load:other"}) == "other\n");
 
   const std::pair<std::string, std::string> cases[] = {
-      {"newer-major", "built for ABI version 2.3, and this ndx has ABI version 1.1; upgrade ndx"},
-      {"older-major", "built for ABI version 0.1, and this ndx has ABI version 1.1; rebuild it"},
+      {"newer-major", "built for ABI version 2.3, and this ndx has ABI version 1.2; upgrade ndx"},
+      {"older-major", "built for ABI version 0.1, and this ndx has ABI version 1.2; rebuild it"},
       {"short", "returns too little"},
       {"null", "returns too little"},
       {"null-function", "leaves a function null"},

@@ -26,7 +26,7 @@ TEST_CASE_FIXTURE(Sandbox, "help and version need no settings") {
     CHECK(own.status == 0);
     CHECK_HOLDS(own.output, std::string("Usage: ndx ") + command);
   }
-  CHECK(ndx({"--version"}).output == "ndx " + std::string(version()) + " (backend ABI 1.1)\n");
+  CHECK(ndx({"--version"}).output == "ndx " + std::string(version()) + " (backend ABI 1.2)\n");
   CHECK(json::parse(ndx({"--version", "--json"}).output).at("version") == version());
 }
 

@@ -1,5 +1,5 @@
 /// \file
-/// Choosing the backend that does the linear algebra, and the number of threads.
+/// Choosing the backend, and the number of threads.
 ///
 /// Highest first, the choice falls to: a Backend handle, a BackendScope, use_backend, NDX_BACKEND,
 /// the configuration file, and the backend of highest priority that loads. Names ignore letter
@@ -90,6 +90,9 @@ private:
 NDX_API void set_num_threads(int count);
 /// That number.
 NDX_API int num_threads();
+
+/// Returns once every device has done the work that it was given. Only timing needs it.
+NDX_API void synchronize();
 
 /// The version of the ndx library that is running, such as "1.0.0".
 NDX_API std::string_view version();

@@ -10,29 +10,11 @@
 #include <string_view>
 #include <type_traits>
 
+#include "ndx/abi/dtype.hpp"
 #include "ndx/export.hpp"
 #include "ndx/half.hpp"
 
 namespace ndx {
-
-/// The type of an array's elements.
-enum class DType {
-  boolean,
-  int8,
-  int16,
-  int32,
-  int64,
-  uint8,
-  uint16,
-  uint32,
-  uint64,
-  float16,
-  bfloat16,
-  float32,
-  float64,
-  complex64,
-  complex128
-};
 
 /// Whether the dtype is int8 to int64.
 constexpr bool is_signed_integer(DType d) { return d >= DType::int8 && d <= DType::int64; }
@@ -44,13 +26,6 @@ constexpr bool is_integer(DType d) { return d >= DType::int8 && d <= DType::uint
 constexpr bool is_floating(DType d) { return d >= DType::float16 && d <= DType::float64; }
 /// Whether the dtype is complex64 or complex128.
 constexpr bool is_complex(DType d) { return d >= DType::complex64; }
-
-namespace detail {
-inline constexpr std::int8_t itemsizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 8, 16};
-}
-
-/// The bytes in one element.
-constexpr std::int64_t itemsize(DType d) { return detail::itemsizes[static_cast<int>(d)]; }
 
 /// NumPy's name for the dtype, such as "float32" or "bool".
 NDX_API std::string_view to_string(DType);

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "ndx/dtype.hpp"
@@ -16,6 +17,7 @@
 
 namespace ndx {
 
+class Backend;
 class Destination;
 class Operand;
 class Selection;
@@ -89,7 +91,8 @@ public:
   /// \}
 
   /// One element, with type and bounds checked: `a.at<double>(i, j)`. A read-only array needs a
-  /// const T. A statement that changes an unnamed copy through it ends in a ValueError.
+  /// const T. A statement that changes an unnamed copy through it ends in a ValueError. An array
+  /// on a device moves to the host for good, with all its views.
   /// \{
   template <class T, Integer... Indices>
   T& at(detail::FirstIndex&& first = {}, Indices... others) const& {
@@ -106,8 +109,8 @@ public:
     return found;
   }
   /// \}
-  /// The address of element (0, 0, ...), with the checks of at(). It is valid while an array shares
-  /// the memory.
+  /// The address of element (0, 0, ...), with the checks and the move of at(). It is valid while
+  /// an array shares the memory.
   /// \{
   template <class T>
   T* data() const& {
@@ -182,6 +185,14 @@ public:
   /// and saturate into integers, NaN giving 0; complex numbers lose the imaginary part.
   NDArray astype(DType) const;
 
+  /// The name of the backend in whose memory the elements are, or "cpu" for the host's.
+  std::string device() const;
+  /// The array itself if it is in that backend's memory, and otherwise a copy there. For a backend
+  /// that is no device, that is the host's memory.
+  NDArray to(const Backend&) const;
+  /// The same for the host's memory.
+  NDArray to_host() const;
+
   /// Writes `source` to every element, broadcasting it and converting as astype() does. A C++
   /// number that an integer dtype cannot hold is a ValueError.
   void assign(const Operand& source) const&;
@@ -226,7 +237,7 @@ private:
   friend class Destination;
   friend struct detail::Access;
 
-  NDArray(detail::Buffer*, std::byte* data, DType, Shape&&, Shape&& strides, bool is_view) noexcept;
+  NDArray(detail::Buffer*, Index offset, DType, Shape&&, Shape&& strides, bool is_view) noexcept;
   NDArray(const Shape& shape, const Shape& strides, Index size, DType dtype)
       : shape_(shape), strides_(strides), size_(size), dtype_(dtype) {}
   NDArray reshaped_copy(const Shape&, Order) const;
@@ -238,7 +249,7 @@ private:
   void read_all(void* destination, DType) const;
 
   detail::Buffer* buffer_ = nullptr;
-  std::byte* data_ = nullptr;
+  Index offset_ = 0;  // in bytes; not an address, since the buffer may move to the host
   Shape shape_;
   Shape strides_;
   Index size_ = 0;

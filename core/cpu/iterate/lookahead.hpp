@@ -10,7 +10,7 @@
 #include "array/blocks.hpp"
 #include "base/shapes.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 
 /// Asks for `bytes` bytes that start `distance` past `place`, and may lie beyond its array.
 inline void prefetch(const void* place, Index distance, Index bytes) {
@@ -67,4 +67,4 @@ private:
   Index portion_;
 };
 
-}  // namespace ndx
+}  // namespace ndx::cpu

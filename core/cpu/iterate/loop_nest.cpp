@@ -5,7 +5,7 @@
 
 #include "base/shapes.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 
 LoopNest::LoopNest(int operands) : operands_(operands) {
   for (int k = 0; k < operands_; ++k) start_[k] = 0;
@@ -90,4 +90,4 @@ void LoopNest::locate(int first, Index position, Offsets& offsets) const {
   }
 }
 
-}  // namespace ndx
+}  // namespace ndx::cpu

@@ -1,22 +1,15 @@
 // The axes of a loop over several strided operands, and the rearrangements that make it fast.
 #pragma once
 
-#include "ndx/ndarray.hpp"
+#include "array/access.hpp"
+#include "primitives/task.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 
-inline constexpr int max_inputs = 16;
 inline constexpr int max_operands = max_inputs + 1;
 
 /// One value for each operand, in bytes.
 using Offsets = Index[max_operands];
-
-/// The stride in bytes with which an array is read along an axis of a broadcast shape of rank
-/// `rank`.
-inline Index byte_stride(const NDArray& array, int axis, int rank) {
-  const int own = axis - (rank - array.rank());
-  return own < 0 || array.shape()[own] == 1 ? 0 : array.strides()[own] * itemsize(array.dtype());
-}
 
 struct LoopAxis {
   Index size;
@@ -58,4 +51,4 @@ private:
   LoopAxis axes_[max_rank + 1];  // the last is room for one that is being moved
 };
 
-}  // namespace ndx
+}  // namespace ndx::cpu

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
-#include <vector>
+#include <cstring>
 
 #include "array/access.hpp"
 #include "base/shapes.hpp"
@@ -12,7 +12,7 @@
 #include "cpu/iterate/lookahead.hpp"
 #include "cpu/iterate/staging.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 namespace {
 
 /// A staged line of this size stays in the first-level cache beside the lines that pass through.
@@ -32,21 +32,6 @@ constexpr Index streaming_bytes = Index{32} << 20;
 constexpr Index streamed_portion_bytes = 512;
 /// The inputs are asked for this far ahead, so that they arrive while a portion is written.
 constexpr Index streamed_lookahead_bytes = 640;
-
-/// Whether each element of the input lies just where the output element made from it does.
-bool is_in_place(const NDArray& input, const NDArray& out) {
-  if (bytes_of(input) != bytes_of(out) || itemsize(input.dtype()) != itemsize(out.dtype()))
-    return false;
-  for (int axis = 0; axis < out.rank(); ++axis) {
-    if (byte_stride(input, axis, out.rank()) != byte_stride(out, axis, out.rank())) return false;
-  }
-  return true;
-}
-
-bool needs_snapshot(const Input& input, const NDArray& out) {
-  return input.array != nullptr && may_overlap(*input.array, out) &&
-         !is_in_place(*input.array, out);
-}
 
 /// The loop as tiles over its two innermost axes. Operand k is input k; the output comes last.
 class TiledLoop {
@@ -71,13 +56,14 @@ public:
     build_nest(out);
     const bool is_transposed = choose_row_axis();
     shape_tiles(is_transposed, widest, staged_line_bytes);
-    plan_routes(result, out.dtype());
+    plan_passages(result, out.dtype());
     if (!is_transposed && scratch_bytes_ == 0 && out.size() * widest > staged_line_bytes) {
       shape_tiles(false, widest, direct_line_bytes);
-      plan_routes(result, out.dtype());
+      plan_passages(result, out.dtype());
     }
     // The short rows of a transposed tile do better with their cache lines fetched ahead.
-    is_streaming_ = streams && routes_[out_].is_contiguous() && (!is_transposed || tile_.is_packed);
+    is_streaming_ =
+        streams && passages_[out_].is_contiguous() && (!is_transposed || tile_.is_packed);
     if (is_transposed && touched_bytes >= distant_transpose_bytes)
       fetched_ahead_ = is_streaming_ ? out_ : out_ + 1;
     tiles_across_ = divide_up(nest_[0].size, tile_.columns);
@@ -91,8 +77,8 @@ public:
     alignas(cache_line) std::byte room[16384];
     Scratch scratch(scratch_bytes_ + portion_bytes, room);
     TileReader readers[max_inputs];
-    for (int k = 0; k < out_; ++k) readers[k] = TileReader(routes_[k], scratch);
-    const LineWriter writer(routes_[out_], scratch, portion_bytes);
+    for (int k = 0; k < out_; ++k) readers[k] = TileReader(passages_[k], scratch);
+    const LineWriter writer(passages_[out_], scratch, portion_bytes);
 
     Index column = first_tile % tiles_across_ * tile_.columns;
     Index row = first_tile / tiles_across_ % tiles_down_ * tile_.rows;
@@ -166,14 +152,14 @@ private:
     }
   }
 
-  void plan_routes(DType result, DType stored_result) {
+  void plan_passages(DType result, DType stored_result) {
     scratch_bytes_ = 0;
     for (int k = 0; k <= out_; ++k) {
       const bool is_input = k < out_;
-      routes_[k] =
-          Route(is_input ? stored_dtype(k) : stored_result, is_input ? inputs_[k].dtype : result,
-                nest_[1].strides[k], nest_[0].strides[k], tile_, is_input);
-      scratch_bytes_ += routes_[k].scratch_bytes();
+      passages_[k] =
+          Passage(is_input ? stored_dtype(k) : stored_result, is_input ? inputs_[k].dtype : result,
+                  nest_[1].strides[k], nest_[0].strides[k], tile_, is_input);
+      scratch_bytes_ += passages_[k].scratch_bytes();
     }
   }
 
@@ -232,7 +218,7 @@ private:
       const auto skew = static_cast<Index>(reinterpret_cast<std::uintptr_t>(target) % cache_line);
       const Index portion = std::min(count, (streamed_portion_bytes - skew) >> shift);
       for (int k = 0; k < out_; ++k) {
-        if (routes_[k].is_direct() && fetched_ahead_ == 0)
+        if (passages_[k].is_direct() && fetched_ahead_ == 0)
           prefetch(lines[k], streamed_lookahead_bytes, portion * itemsize(inputs_[k].dtype));
       }
       function(lines, writer.line_for(target), portion);
@@ -248,7 +234,7 @@ private:
   int out_;
   LoopNest nest_;
   const std::byte* bases_[max_operands];
-  Route routes_[max_operands];
+  Passage passages_[max_operands];
   TileShape tile_;
   Index scratch_bytes_;
   bool is_streaming_;
@@ -259,8 +245,9 @@ private:
 };
 
 /// Runs the function once over everything if all the operands are dense and alike.
-bool map_as_one_line(LineFunction function, std::span<const Input> inputs, DType result,
-                     const NDArray& out) {
+[[gnu::always_inline]] inline bool map_as_one_line(LineFunction function,
+                                                   std::span<const Input> inputs, DType result,
+                                                   const NDArray& out) {
   const void* lines[max_inputs];
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     const NDArray* array = inputs[k].array;
@@ -276,36 +263,39 @@ bool map_as_one_line(LineFunction function, std::span<const Input> inputs, DType
   return true;
 }
 
-void map_snapshots(LineFunction function, std::span<const Input> inputs, DType result,
-                   const NDArray& out, int weight) {
-  std::vector<NDArray> snapshots(inputs.size());
-  std::vector<Input> safe(inputs.begin(), inputs.end());
-  for (std::size_t k = 0; k < inputs.size(); ++k) {
-    if (!needs_snapshot(inputs[k], out)) continue;
-    snapshots[k] = copy_like(*inputs[k].array, inputs[k].array->dtype());
-    safe[k].array = &snapshots[k];
-  }
-  map_elements(function, safe, result, out, weight);
+[[gnu::noinline]] void map_in_tiles(LineFunction function, std::span<const Input> inputs,
+                                    DType result, const NDArray& out, int weight, int threads) {
+  const TiledLoop loop(inputs, result, out, weight);
+  parallel_for(loop.tile_count(), threads,
+               [&](Index first, Index end) { loop.run(function, first, end); });
+}
+
+void convert_element(const void* from, DType from_dtype, void* to, DType to_dtype) {
+  kernels::cast_kernel(from_dtype, to_dtype)(&from, to, 1);
 }
 
 }  // namespace
+
+Input::Input(const abi::Constant& number, DType via, DType as) : array(nullptr), dtype(as) {
+  std::memcpy(constant, number.value, sizeof constant);
+  if (number.dtype == via && via == as) return;
+  alignas(16) std::byte between[16];
+  convert_element(number.value, number.dtype, between, via);
+  convert_element(between, via, constant, as);
+}
 
 void map_elements(LineFunction function, std::span<const Input> inputs, DType result,
                   const NDArray& out, int weight) {
   if (out.size() == 0) return;
   Index element_bytes = itemsize(result);
   for (const Input& input : inputs) {
-    if (needs_snapshot(input, out)) return map_snapshots(function, inputs, result, out, weight);
     if (input.array != nullptr) element_bytes += itemsize(input.dtype);
   }
   const Index cost = std::min(out.size(), Index{1} << 40) * element_bytes * weight;
   const int threads = threads_for(cost);
   if (threads == 1 && cost < streaming_bytes && map_as_one_line(function, inputs, result, out))
     return;
-
-  const TiledLoop loop(inputs, result, out, weight);
-  parallel_for(loop.tile_count(), threads,
-               [&](Index first, Index end) { loop.run(function, first, end); });
+  map_in_tiles(function, inputs, result, out, weight, threads);
 }
 
 void copy_elements(const NDArray& source, const NDArray& out) {
@@ -324,4 +314,4 @@ NDArray copy_like(const NDArray& source, DType dtype) {
   return copy;
 }
 
-}  // namespace ndx
+}  // namespace ndx::cpu

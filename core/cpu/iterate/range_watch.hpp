@@ -7,7 +7,7 @@
 
 #include "cpu/kernels/reducers.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 
 class RangeWatch {
 public:
@@ -42,4 +42,4 @@ private:
   std::atomic<bool> has_left_ = false;
 };
 
-}  // namespace ndx
+}  // namespace ndx::cpu

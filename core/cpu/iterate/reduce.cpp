@@ -14,7 +14,7 @@
 #include "cpu/iterate/staging.hpp"
 #include "ndx/wrap.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 namespace {
 
 using kernels::Reducer;
@@ -70,16 +70,16 @@ public:
     is_across_ = is_across_ && !is_packed_;
     const Index tiles = is_across_ ? wanted_pieces : 4 * wanted_pieces;
     shape_tiles(std::clamp(quotient(size_, tiles), direct_tile, largest_tile), results_are_denser);
-    if (input.function != nullptr || !element_route_.is_direct())
+    if (input.function != nullptr || !element_passage_.is_direct())
       shape_tiles(staged_tile, results_are_denser);
 
     const TileShape line{1, block_, true};
-    routes_[out_] = Route(out.dtype(), reducer.result, 0, kept_[0].strides[out_], line, false);
+    passages_[out_] = Passage(out.dtype(), reducer.result, 0, kept_[0].strides[out_], line, false);
     blocks_per_line_ = divide_up(results, block_);
     steps_per_line_ = divide_up(elements, step_);
     blocks_ = blocks_per_line_ * kept_.count_from(1);
     steps_ = steps_per_line_ * reduced_.count_from(1);
-    is_distant_ = input.function == nullptr && element_route_.is_direct() &&
+    is_distant_ = input.function == nullptr && element_passage_.is_direct() &&
                   size_ > distant_bytes >> input_shift_;
     const Index most_segments = std::min({steps_, reduced_.count_from(0) / shortest_segment,
                                           quotient(size_ / direct_tile, blocks_)});
@@ -123,12 +123,12 @@ private:
     explicit Worker(const TiledReduction& plan)
         : plan_(plan),
           scratch_(plan.scratch_bytes()),
-          elements_(plan.element_route_, scratch_),
-          writer_(plan.routes_[plan.out_], scratch_, 0),
+          elements_(plan.element_passage_, scratch_),
+          writer_(plan.passages_[plan.out_], scratch_, 0),
           states_(scratch_.take(plan.state_bytes())),
           computed_(scratch_.take(plan.computed_bytes())) {
       for (std::size_t k = 0; k < plan.input_.inputs.size(); ++k)
-        inputs_[k] = TileReader(plan.routes_[k], scratch_);
+        inputs_[k] = TileReader(plan.passages_[k], scratch_);
     }
 
     std::byte* own_states() const { return states_; }
@@ -346,16 +346,17 @@ private:
     const LoopAxis& across = is_across_ ? kept_[0] : reduced_[0];
     tile_ = {is_across_ ? step_ : block_, is_across_ ? block_ : step_, false};
     if (input_.function == nullptr) {
-      element_route_ =
-          Route(input_.dtype, reducer_.input, down.strides[0], across.strides[0], tile_, true);
+      element_passage_ =
+          Passage(input_.dtype, reducer_.input, down.strides[0], across.strides[0], tile_, true);
       return;
     }
     const Index bytes = itemsize(input_.whole_dtype);
-    element_route_ = Route(input_.dtype, reducer_.input, tile_.columns * bytes, bytes, tile_, true);
+    element_passage_ =
+        Passage(input_.dtype, reducer_.input, tile_.columns * bytes, bytes, tile_, true);
     tile_.is_packed = across.size < 4 * short_line;
     for (int k = 0; k < out_; ++k) {
-      routes_[k] = Route(arrays_[k]->dtype(), arrays_[k]->dtype(), down.strides[k],
-                         across.strides[k], tile_, true);
+      passages_[k] = Passage(arrays_[k]->dtype(), arrays_[k]->dtype(), down.strides[k],
+                             across.strides[k], tile_, true);
     }
   }
 
@@ -369,9 +370,9 @@ private:
   }
 
   Index scratch_bytes() const {
-    Index bytes = element_route_.scratch_bytes() + state_bytes() + computed_bytes();
+    Index bytes = element_passage_.scratch_bytes() + state_bytes() + computed_bytes();
     for (int k = input_.function != nullptr ? 0 : out_; k <= out_; ++k)
-      bytes += routes_[k].scratch_bytes();
+      bytes += passages_[k].scratch_bytes();
     return bytes;
   }
 
@@ -401,10 +402,10 @@ private:
   bool is_across_;
   bool is_distant_;
   TileShape tile_;
-  Route routes_[max_operands];
-  Route element_route_;  // to the reducer, from the array or from the function's results
-  Index block_;          // results in a block
-  Index step_;           // elements in a step
+  Passage passages_[max_operands];
+  Passage element_passage_;  // to the reducer, from the array or from the function's results
+  Index block_;              // results in a block
+  Index step_;               // elements in a step
   Index blocks_per_line_;
   Index steps_per_line_;
   Index blocks_;
@@ -452,4 +453,4 @@ bool reduce_elements(const Reducer& reducer, const Elements& input, const AxisSe
   return true;
 }
 
-}  // namespace ndx
+}  // namespace ndx::cpu

@@ -6,7 +6,7 @@
 #include "cpu/kernels/reducers.hpp"
 #include "ndx/ndarray.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 
 /// What a reduction reads: an array, or a function of several that is worked out a tile at a time.
 /// It refers to its arguments.
@@ -35,4 +35,4 @@ struct Elements {
 bool reduce_elements(const kernels::Reducer&, const Elements& input, const AxisSet& reduced,
                      const NDArray& out, double divisor);
 
-}  // namespace ndx
+}  // namespace ndx::cpu

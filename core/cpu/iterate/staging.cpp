@@ -3,10 +3,10 @@
 #include <bit>
 #include <cstring>
 
-namespace ndx {
+namespace ndx::cpu {
 
-Route::Route(DType stored, DType computed, Index row_stride, Index column_stride,
-             const TileShape& tile, bool is_input)
+Passage::Passage(DType stored, DType computed, Index row_stride, Index column_stride,
+                 const TileShape& tile, bool is_input)
     : stored_bytes_(itemsize(stored)), computed_bytes_(itemsize(computed)) {
   const int shift = std::countr_zero(static_cast<unsigned>(stored_bytes_));
   steps_ = {row_stride >> shift, column_stride >> shift};
@@ -21,43 +21,45 @@ Route::Route(DType stored, DType computed, Index row_stride, Index column_stride
   capacity_ = tile.is_packed ? tile.rows * tile.columns : (is_input ? tile.rows : 1) * pitch_;
 }
 
-TileReader::TileReader(const Route& route, Scratch& scratch)
-    : route_(&route),
-      moved_(route.move_ != nullptr ? scratch.take(route.capacity_ * route.stored_bytes_)
-                                    : nullptr),
-      converted_(route.cast_ != nullptr ? scratch.take(route.capacity_ * route.computed_bytes_)
-                                        : nullptr),
+TileReader::TileReader(const Passage& passage, Scratch& scratch)
+    : passage_(&passage),
+      moved_(passage.move_ != nullptr ? scratch.take(passage.capacity_ * passage.stored_bytes_)
+                                      : nullptr),
+      converted_(passage.cast_ != nullptr
+                     ? scratch.take(passage.capacity_ * passage.computed_bytes_)
+                     : nullptr),
       source_(nullptr),
       rows_(0),
       columns_(0),
       staged_{} {}
 
 void TileReader::stage(const std::byte* source, Index rows, Index columns) {
-  const Route& route = *route_;
+  const Passage& passage = *passage_;
   source_ = source;
   rows_ = rows;
   columns_ = columns;
-  const bool is_packed = route.pitch_ == 0;
-  const Index pitch = is_packed ? columns : route.pitch_;
-  staged_ = {source, route.steps_.row * route.stored_bytes_};
-  if (route.move_ != nullptr) {
-    route.move_(moved_, {pitch, 1}, source, route.steps_, rows, columns);
-    staged_ = {moved_, pitch * route.stored_bytes_};
+  const bool is_packed = passage.pitch_ == 0;
+  const Index pitch = is_packed ? columns : passage.pitch_;
+  staged_ = {source, passage.steps_.row * passage.stored_bytes_};
+  if (passage.move_ != nullptr) {
+    passage.move_(moved_, {pitch, 1}, source, passage.steps_, rows, columns);
+    staged_ = {moved_, pitch * passage.stored_bytes_};
   }
-  if (route.cast_ == nullptr) return;
+  if (passage.cast_ == nullptr) return;
   for (Index row = 0; row < (is_packed ? 1 : rows); ++row) {
     const void* line = staged_.data + row * staged_.pitch;
-    route.cast_(&line, converted_ + row * pitch * route.computed_bytes_,
-                is_packed ? rows * columns : columns);
+    passage.cast_(&line, converted_ + row * pitch * passage.computed_bytes_,
+                  is_packed ? rows * columns : columns);
   }
-  staged_ = {converted_, pitch * route.computed_bytes_};
+  staged_ = {converted_, pitch * passage.computed_bytes_};
 }
 
-LineWriter::LineWriter(const Route& route, Scratch& scratch, Index streamed_line_bytes)
-    : route_(route), is_streaming_(streamed_line_bytes > 0) {
-  if (route.move_ != nullptr) stored_ = scratch.take(route.capacity_ * route.stored_bytes_);
+LineWriter::LineWriter(const Passage& passage, Scratch& scratch, Index streamed_line_bytes)
+    : passage_(passage), is_streaming_(streamed_line_bytes > 0) {
+  if (passage.move_ != nullptr) stored_ = scratch.take(passage.capacity_ * passage.stored_bytes_);
   if (is_streaming_) stored_ = scratch.take(streamed_line_bytes);
-  line_ = route.cast_ != nullptr ? scratch.take(route.capacity_ * route.computed_bytes_) : stored_;
+  line_ = passage.cast_ != nullptr ? scratch.take(passage.capacity_ * passage.computed_bytes_)
+                                   : stored_;
 }
 
 LineWriter::~LineWriter() {
@@ -65,18 +67,18 @@ LineWriter::~LineWriter() {
 }
 
 void LineWriter::store(const void* line, std::byte* target, Index rows, Index columns) const {
-  if (route_.cast_ != nullptr) {
-    route_.cast_(&line, stored_ != nullptr ? stored_ : target, rows * columns);
+  if (passage_.cast_ != nullptr) {
+    passage_.cast_(&line, stored_ != nullptr ? stored_ : target, rows * columns);
     if (stored_ == nullptr) return;
     line = stored_;
   }
-  if (route_.move_ != nullptr) {
-    route_.move_(target, route_.steps_, line, {columns, 1}, rows, columns);
+  if (passage_.move_ != nullptr) {
+    passage_.move_(target, passage_.steps_, line, {columns, 1}, rows, columns);
   } else if (is_streaming_) {
-    kernels::stream_bytes(target, line, rows * columns * route_.stored_bytes_);
+    kernels::stream_bytes(target, line, rows * columns * passage_.stored_bytes_);
   } else {
-    std::memcpy(target, line, rows * columns * route_.stored_bytes_);
+    std::memcpy(target, line, rows * columns * passage_.stored_bytes_);
   }
 }
 
-}  // namespace ndx
+}  // namespace ndx::cpu

@@ -8,7 +8,7 @@
 #include "cpu/kernels/operations.hpp"
 #include "cpu/kernels/tiles.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 
 /// The largest tile of a loop, and how its lines are to lie.
 struct TileShape {
@@ -18,16 +18,16 @@ struct TileShape {
 };
 
 /// How one operand gets between its own layout and dtype and a kernel's.
-class Route {
+class Passage {
 public:
-  Route() = default;
+  Passage() = default;
   /// The strides are in bytes.
-  Route(DType stored, DType computed, Index row_stride, Index column_stride, const TileShape&,
-        bool is_input);
+  Passage(DType stored, DType computed, Index row_stride, Index column_stride, const TileShape&,
+          bool is_input);
 
   bool is_direct() const { return move_ == nullptr && cast_ == nullptr; }
   bool is_contiguous() const { return move_ == nullptr; }
-  /// The scratch memory that a reader or writer on this route takes.
+  /// The scratch memory that a reader or writer on this passage takes.
   Index scratch_bytes() const {
     return (move_ != nullptr ? Scratch::room_for(capacity_ * stored_bytes_) : 0) +
            (cast_ != nullptr ? Scratch::room_for(capacity_ * computed_bytes_) : 0);
@@ -55,11 +55,11 @@ struct Tile {
 class TileReader {
 public:
   TileReader() = default;
-  TileReader(const Route&, Scratch&);
+  TileReader(const Passage&, Scratch&);
 
   /// The tile whose first element is at `source`, valid until the next call.
   Tile read(const std::byte* source, Index rows, Index columns) {
-    if (route_->is_direct()) return {source, route_->steps_.row * route_->stored_bytes_};
+    if (passage_->is_direct()) return {source, passage_->steps_.row * passage_->stored_bytes_};
     // A broadcast operand brings the same tile again and again.
     if (source != source_ || rows != rows_ || columns != columns_) stage(source, rows, columns);
     return staged_;
@@ -70,7 +70,7 @@ public:
 private:
   void stage(const std::byte* source, Index rows, Index columns);
 
-  const Route* route_;
+  const Passage* passage_;
   std::byte* moved_;
   std::byte* converted_;
   const std::byte* source_;
@@ -84,7 +84,7 @@ class LineWriter {
 public:
   /// Unless `streamed_line_bytes` is 0, it sends contiguous lines of up to that size past the
   /// cache, and takes that much more scratch.
-  LineWriter(const Route&, Scratch&, Index streamed_line_bytes);
+  LineWriter(const Passage&, Scratch&, Index streamed_line_bytes);
   LineWriter(const LineWriter&) = delete;
   LineWriter& operator=(const LineWriter&) = delete;
   ~LineWriter();
@@ -99,11 +99,11 @@ public:
   void store(const void* line, std::byte* target, Index rows, Index columns) const;
 
 private:
-  const Route& route_;
+  const Passage& passage_;
   std::byte* stored_ =
       nullptr;  // the line in the stored dtype, unless that goes straight to target
   std::byte* line_ = nullptr;
   bool is_streaming_;
 };
 
-}  // namespace ndx
+}  // namespace ndx::cpu

@@ -1,7 +1,10 @@
 // Kernels for arithmetic and rounding.
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
+#include "base/scalar.hpp"
 #include "cpu/kernels/dispatch.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -343,6 +346,30 @@ struct rint {
   template <class V>
   static V lanes(V x) {
     return hn::Round(x);
+  }
+};
+
+struct round_to_multiple {
+  template <IntegerElement T>
+  static T of(T x, T unit) {
+    return static_cast<T>(nearest_multiple(x, static_cast<std::uint64_t>(unit)));
+  }
+};
+
+/// In extended precision, for scales that the dtype would round.
+struct round_to_places {
+  template <Float T>
+  static T of(T x, T places) {
+    static const auto scales = [] {
+      std::array<long double, 401> powers{};
+      for (std::size_t k = 0; k < powers.size(); ++k) powers[k] = std::pow(10.0L, k);
+      return powers;
+    }();
+    const long double scale = scales[static_cast<std::size_t>(std::fmin(std::abs(places), T{400}))];
+    const long double units = std::rint(places > 0 ? x * scale : x / scale);
+    // From this many units on, a value is its own nearest, and scaling back could only move it.
+    if (!(std::abs(units) < 2 / std::numeric_limits<T>::epsilon())) return x;
+    return static_cast<T>(places > 0 ? units / scale : units * scale);
   }
 };
 

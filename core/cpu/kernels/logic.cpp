@@ -14,6 +14,20 @@
 HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
+template <class T>
+void where_loop(const void* const* inputs, void* output, Index count) {
+  const auto* condition = static_cast<const std::uint8_t*>(inputs[0]);
+  const auto* a = static_cast<const T*>(inputs[1]);
+  const auto* b = static_cast<const T*>(inputs[2]);
+  auto* to = static_cast<T*>(output);
+  NDX_INDEPENDENT_ITERATIONS
+  for (Index i = 0; i < count; ++i) {
+    const T if_true = a[i];
+    const T if_false = b[i];
+    to[i] = condition[i] != 0 ? if_true : if_false;
+  }
+}
+
 namespace op {
 
 struct logical_and {
@@ -161,26 +175,22 @@ struct nan_to_num : SignBlind {
   }
 };
 
+struct where {
+  static Kernel kernel(DType dtype) {
+    return visit_width(itemsize(dtype), []<class T>(T) -> Kernel { return where_loop<T>; });
+  }
+};
+
+struct convert {
+  static Kernel kernel(DType) { return nullptr; }
+};
+
 }  // namespace op
 
 Kernel lookup(Operation operation, DType dtype) {
   switch (operation) {
     NDX_LOGIC_OPERATIONS(NDX_KERNEL_CASE, NDX_KERNEL_CASE)
     default: return nullptr;
-  }
-}
-
-template <class T>
-void where_loop(const void* const* inputs, void* output, Index count) {
-  const auto* condition = static_cast<const std::uint8_t*>(inputs[0]);
-  const auto* a = static_cast<const T*>(inputs[1]);
-  const auto* b = static_cast<const T*>(inputs[2]);
-  auto* to = static_cast<T*>(output);
-  NDX_INDEPENDENT_ITERATIONS
-  for (Index i = 0; i < count; ++i) {
-    const T if_true = a[i];
-    const T if_false = b[i];
-    to[i] = condition[i] != 0 ? if_true : if_false;
   }
 }
 
@@ -204,10 +214,6 @@ FiniteCheck finite_check_of_width(Index bytes) {
   return bytes == 4 ? are_finite<std::uint32_t> : are_finite<std::uint64_t>;
 }
 
-Kernel where_of_width(Index bytes) {
-  return visit_width(bytes, []<class T>(T) -> Kernel { return where_loop<T>; });
-}
-
 }  // namespace
 }  // namespace ndx::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -223,8 +229,6 @@ FiniteCheck finite_check(DType dtype) {
   static const auto best = NDX_BEST_COPY(finite_check_of_width);
   return best(itemsize(dtype));
 }
-
-Kernel where_kernel(DType dtype) { return NDX_BEST_COPY(where_of_width)(itemsize(dtype)); }
 
 }  // namespace ndx::kernels
 #endif

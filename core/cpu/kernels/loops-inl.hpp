@@ -5,6 +5,7 @@
 // over for float and double, and so decides every result: the ragged end goes through it too.
 // A static `is_doubtful` names the complex elements whose steps may have left the range, and
 // `again` computes those in a roomier type; `pairs` is the complex counterpart of `lanes`.
+// One that fits none of this has a static `kernel` of the dtype instead.
 #if defined(NDX_KERNELS_LOOPS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NDX_KERNELS_LOOPS_INL
 #undef NDX_KERNELS_LOOPS_INL
@@ -189,19 +190,32 @@ constexpr Kernel loop_for(std::index_sequence<input...> inputs) {
   }
 }
 
-template <class Op, std::size_t inputs, std::size_t... dtype>
+/// Whether the struct takes the dtype just if its row says so. Half types are the struct's choice.
+template <class Op, class T, std::size_t... input>
+constexpr bool agrees_with(const OperationRow& row, std::index_sequence<input...>) {
+  return HalfElement<T> || row.takes(dtype_of<T>) == requires { Op::of(Each<T, input>{}...); };
+}
+
+template <class Op, Operation operation, std::size_t... dtype>
 Kernel kernel_of(DType wanted, std::index_sequence<dtype...>) {
-  static constexpr Kernel kernels[] = {
-      loop_for<Op, ElementOf<static_cast<DType>(dtype)>>(std::make_index_sequence<inputs>{})...};
-  return kernels[static_cast<int>(wanted)];
+  if constexpr (requires { Op::kernel(wanted); }) {
+    return Op::kernel(wanted);
+  } else {
+    using Inputs = std::make_index_sequence<row_of(operation).inputs>;
+    static_assert((
+        agrees_with<Op, ElementOf<static_cast<DType>(dtype)>>(row_of(operation), Inputs{}) && ...));
+    static constexpr Kernel kernels[] = {
+        loop_for<Op, ElementOf<static_cast<DType>(dtype)>>(Inputs{})...};
+    return kernels[static_cast<int>(wanted)];
+  }
 }
 
 }  // namespace ndx::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 /// One case of a switch over `Operation`, for the struct `op::name` and a variable `dtype`.
-#define NDX_KERNEL_CASE(name, inputs, rule) \
-  case Operation::name:                     \
-    return kernel_of<op::name, inputs>(dtype, std::make_index_sequence<dtype_count>{});
+#define NDX_KERNEL_CASE(id, name, ...) \
+  case Operation::name:                \
+    return kernel_of<op::name, Operation::name>(dtype, std::make_index_sequence<dtype_count>{});
 
 #endif

@@ -8,7 +8,7 @@ namespace ndx::kernels {
 
 Kernel find_kernel(Operation operation, DType dtype) {
   static const auto table = [] {
-    std::array<std::array<Kernel, dtype_count>, static_cast<int>(Operation::count)> kernels{};
+    std::array<std::array<Kernel, dtype_count>, operation_count> kernels{};
     for (const auto group : {arithmetic_kernel, order_kernel, logic_kernel, math_kernel}) {
       for (std::size_t row = 0; row < kernels.size(); ++row) {
         for (int column = 0; column < dtype_count; ++column) {

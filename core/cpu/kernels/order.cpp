@@ -88,6 +88,56 @@ struct less_equal {
 
 }  // namespace op
 
+/// Two numbers of one type that compare as the two given do.
+template <class A, class B>
+HWY_INLINE auto comparable(A a, B b) {
+  if constexpr (Float<B>) {
+    // Both halves are exact, and so is the error of their sum, which settles a tie.
+    using Half = std::conditional_t<std::is_signed_v<A>, std::int32_t, std::uint32_t>;
+    const double high = static_cast<Half>(a >> 32) * 0x1p32;
+    const double low = static_cast<std::uint32_t>(a);
+    const double rounded = high + low;
+    return std::pair(rounded == b ? (high - rounded) + low : rounded, rounded == b ? 0 : b);
+  } else if constexpr (std::is_signed_v<A> && !Float<A>) {
+    return std::pair(a < 0 ? 0 : static_cast<B>(a), a < 0 ? 1 : b);
+  } else {
+    const auto [second, first] = comparable(b, a);
+    return std::pair(first, second);
+  }
+}
+
+template <class Op, class A, class B>
+void mixed_loop(const void* const* inputs, void* output, Index count) {
+  const auto* a = static_cast<const A*>(inputs[0]);
+  const auto* b = static_cast<const B*>(inputs[1]);
+  auto* to = static_cast<std::uint8_t*>(output);
+  NDX_INDEPENDENT_ITERATIONS
+  for (Index i = 0; i < count; ++i) {
+    const auto pair = comparable(a[i], b[i]);
+    to[i] = Op::of(pair.first, pair.second);
+  }
+}
+
+template <class Op>
+Kernel mixed_kernel(DType a, DType b) {
+  using std::int64_t;
+  using std::uint64_t;
+  if (a == DType::int64)
+    return b == DType::uint64 ? mixed_loop<Op, int64_t, uint64_t> : mixed_loop<Op, int64_t, double>;
+  if (a == DType::uint64)
+    return b == DType::int64 ? mixed_loop<Op, uint64_t, int64_t> : mixed_loop<Op, uint64_t, double>;
+  return b == DType::int64 ? mixed_loop<Op, double, int64_t> : mixed_loop<Op, double, uint64_t>;
+}
+
+Kernel mixed_lookup(Operation operation, DType a, DType b) {
+  switch (operation) {
+    case Operation::equal: return mixed_kernel<op::equal>(a, b);
+    case Operation::not_equal: return mixed_kernel<op::not_equal>(a, b);
+    case Operation::less: return mixed_kernel<op::less>(a, b);
+    default: return mixed_kernel<op::less_equal>(a, b);
+  }
+}
+
 Kernel lookup(Operation operation, DType dtype) {
   switch (operation) {
     NDX_ORDER_OPERATIONS(NDX_KERNEL_CASE, NDX_KERNEL_CASE)
@@ -104,6 +154,11 @@ namespace ndx::kernels {
 
 Kernel order_kernel(Operation operation, DType dtype) {
   return NDX_BEST_COPY(lookup)(operation, dtype);
+}
+
+Kernel mixed_comparison_kernel(Operation operation, DType a, DType b) {
+  static const auto best = NDX_BEST_COPY(mixed_lookup);
+  return best(operation, a, b);
 }
 
 }  // namespace ndx::kernels

@@ -329,27 +329,28 @@ struct Position : ReducerDefaults {
 };
 
 template <class T>
-Reducer reducer_for(Reduction reduction) {
+Reducer reducer_for(Accumulation kind) {
   using Wide = std::conditional_t<ComplexElement<T>, std::complex<double>,
                                   std::conditional_t<Float<T>, double, std::uint64_t>>;
-  switch (reduction) {
-    case Reduction::sum:
-    case Reduction::squared_deviation:
+  switch (kind) {
+    case Accumulation::sum:
+    case Accumulation::squares:
+    case Accumulation::squared_deviation:
       // The low 64 bits of a sum do not depend on its sign.
       if constexpr (std::integral<T>) return reducer_of<Fold<T, std::uint64_t, Adding>>();
-      return float_sum_reducer(reduction, dtype_of<T>);
-    case Reduction::product: return reducer_of<Fold<Wide, Wide, Multiplying>>();
-    case Reduction::min: return reducer_of<Fold<T, T, Extreme<false>>>();
-    case Reduction::max: return reducer_of<Fold<T, T, Extreme<true>>>();
-    case Reduction::argmin: return reducer_of<Position<T, Extreme<false>>>(true);
-    case Reduction::argmax: break;
+      return float_sum_reducer(kind, dtype_of<T>);
+    case Accumulation::product: return reducer_of<Fold<Wide, Wide, Multiplying>>();
+    case Accumulation::min: return reducer_of<Fold<T, T, Extreme<false>>>();
+    case Accumulation::max: return reducer_of<Fold<T, T, Extreme<true>>>();
+    case Accumulation::argmin: return reducer_of<Position<T, Extreme<false>>>(true);
+    case Accumulation::argmax: break;
   }
   return reducer_of<Position<T, Extreme<true>>>(true);
 }
 
-Reducer lookup(Reduction reduction, DType dtype) {
+Reducer lookup(Accumulation kind, DType dtype) {
   return visit_dtype(dtype, [&]<class T>(T) {
-    return reducer_for<std::conditional_t<HalfElement<T>, float, T>>(reduction);
+    return reducer_for<std::conditional_t<HalfElement<T>, float, T>>(kind);
   });
 }
 
@@ -360,9 +361,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ndx::kernels {
 
-Reducer find_reducer(Reduction reduction, DType dtype) {
+Reducer find_reducer(Accumulation kind, DType dtype) {
   static const auto best = NDX_BEST_COPY(lookup);
-  return best(reduction, dtype);
+  return best(kind, dtype);
 }
 
 }  // namespace ndx::kernels

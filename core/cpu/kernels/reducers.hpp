@@ -8,7 +8,7 @@
 
 namespace ndx::kernels {
 
-enum class Reduction { sum, squared_deviation, product, min, max, argmin, argmax };
+enum class Accumulation { sum, squares, squared_deviation, product, min, max, argmin, argmax };
 
 /// How a running value may leave the range of its floats although the result is within it.
 enum class Hazard { none, overflow, overflow_or_underflow };
@@ -81,14 +81,14 @@ struct Reducer {
 };
 
 /// The reducer for elements of `dtype`, which may need converting to its input. Sums take no
-/// complex dtype, and squared_deviation takes floats alone.
-Reducer find_reducer(Reduction, DType dtype);
+/// complex dtype, and squares and squared_deviation take floats alone.
+Reducer find_reducer(Accumulation, DType dtype);
 
-/// The part of that which serves sum and squared_deviation of floats.
-Reducer float_sum_reducer(Reduction, DType dtype);
+/// The part of that which serves the three kinds of sum of floats.
+Reducer float_sum_reducer(Accumulation, DType dtype);
 
 /// A slower sum or product of floats that has no hazard.
-Reducer scaled_reducer(Reduction, DType dtype);
+Reducer scaled_reducer(Accumulation, DType dtype);
 
 /// From a class with a member for each field.
 template <class R>

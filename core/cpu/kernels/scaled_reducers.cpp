@@ -63,8 +63,8 @@ Reducer product_reducer() {
 
 }  // namespace
 
-Reducer scaled_reducer(Reduction reduction, DType dtype) {
-  if (reduction == Reduction::sum) return reducer_of<OneByOne<double, ScaledSum, Summing>>();
+Reducer scaled_reducer(Accumulation kind, DType dtype) {
+  if (kind == Accumulation::sum) return reducer_of<OneByOne<double, ScaledSum, Summing>>();
   return is_complex(dtype) ? product_reducer<std::complex<double>>() : product_reducer<double>();
 }
 

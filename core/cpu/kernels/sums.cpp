@@ -1,4 +1,4 @@
-// Kernels that sum floats, and their squared deviations.
+// Kernels that sum floats, their squares and their squared deviations.
 #include <algorithm>
 #include <array>
 #include <type_traits>
@@ -49,6 +49,18 @@ struct Itself {
   static HWY_INLINE Lanes of_lanes(const double* x) { return hn::LoadU(LaneTag(), x); }
   static HWY_INLINE Lanes of_lanes(const float* x) {
     return hn::PromoteTo(LaneTag(), hn::LoadU(hn::Rebind<float, LaneTag>(), x));
+  }
+};
+
+struct Squared {
+  template <class T>
+  HWY_INLINE double operator()(const T* x) const {
+    return static_cast<double>(*x) * *x;
+  }
+  template <class T>
+  static HWY_INLINE Lanes of_lanes(const T* x) {
+    const Lanes values = Itself::of_lanes(x);
+    return values * values;
   }
 };
 
@@ -276,7 +288,7 @@ void take_across(const Lines& lines, const States& given) {
   }
 }
 
-template <Float T>
+template <Float T, class Term = Itself>
 struct FloatSum : ReducerDefaults {
   using Input = T;
   using Result = double;
@@ -296,7 +308,7 @@ struct FloatSum : ReducerDefaults {
                                    Totals<T> totals, Index first, Index step) {
     for (Index done = 0; done < length; done += piece) {
       double sums[count];
-      line_sums<count>(x + done, pitch, std::min(length - done, piece), Itself{}, prefetches, sums);
+      line_sums<count>(x + done, pitch, std::min(length - done, piece), Term{}, prefetches, sums);
       for (Index k = 0; k < count; ++k) totals.add(first + k * step, sums[k]);
     }
   }
@@ -348,7 +360,7 @@ struct FloatSum : ReducerDefaults {
     const Index pitch = lines.pitch;
     const Index count = states.count;
     NDX_INDEPENDENT_ITERATIONS
-    for (Index i = 0; i < count; ++i) totals.add(i, tree_sum<rows>(x + i, pitch, Itself{}));
+    for (Index i = 0; i < count; ++i) totals.add(i, tree_sum<rows>(x + i, pitch, Term{}));
   }
 
   static constexpr auto across = take_across<FloatSum>;
@@ -364,6 +376,13 @@ struct FloatSum : ReducerDefaults {
   static const void* finish(const States& states, double divisor) {
     return Totals<T>(states, 0).divided(states.count, divisor);
   }
+};
+
+/// Its results are doubles, which show any overflow.
+template <Float T>
+struct Squares : FloatSum<T, Squared> {
+  static constexpr Hazard hazard = Hazard::none;
+  static constexpr std::nullptr_t packed = nullptr;
 };
 
 /// The sum of squared deviations from the mean, in one pass over memory. A group of elements, which
@@ -452,10 +471,12 @@ private:
   double weight_;
 };
 
-Reducer lookup(Reduction reduction, DType dtype) {
+Reducer lookup(Accumulation kind, DType dtype) {
   const bool is_wide = dtype == DType::float64;
-  if (reduction == Reduction::sum)
+  if (kind == Accumulation::sum)
     return is_wide ? reducer_of<FloatSum<double>>() : reducer_of<FloatSum<float>>();
+  if (kind == Accumulation::squares)
+    return is_wide ? reducer_of<Squares<double>>() : reducer_of<Squares<float>>();
   return is_wide ? reducer_of<Spread<double>>() : reducer_of<Spread<float>>();
 }
 
@@ -466,9 +487,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ndx::kernels {
 
-Reducer float_sum_reducer(Reduction reduction, DType dtype) {
+Reducer float_sum_reducer(Accumulation kind, DType dtype) {
   static const auto best = NDX_BEST_COPY(lookup);
-  return best(reduction, dtype);
+  return best(kind, dtype);
 }
 
 }  // namespace ndx::kernels

@@ -6,12 +6,11 @@
 #include "base/message.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/reductions.hpp"
+#include "ops/copying.hpp"
 #include "ops/elementwise/apply.hpp"
 
 namespace ndx {
 namespace {
-
-using kernels::Operation;
 
 void refuse_negative_integer_powers(const Operand& base, const Operand& exponent) {
   const Operand both[] = {base, exponent};

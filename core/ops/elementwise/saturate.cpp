@@ -6,8 +6,8 @@
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
-#include "cpu/iterate/map.hpp"
 #include "ndx/wrap.hpp"
+#include "ops/elementwise/formula.hpp"
 
 namespace ndx {
 namespace {
@@ -27,27 +27,18 @@ std::pair<long double, long double> finite_range(DType dtype) {
   });
 }
 
-/// Clamps the elements, read as `read`, on their way out. They are `parts` numbers of type T each.
-template <class T>
-void clamp_into(const NDArray& source, DType read, const NDArray& out, T low, T high) {
-  const Index parts = is_complex(read) ? 2 : 1;
-  const auto clamp_line = [=](const void* const* inputs, void* output, Index count) {
-    const auto* from = static_cast<const T*>(inputs[0]);
-    auto* to = static_cast<T*>(output);
-    const T lowest = low;
-    const T highest = high;
-    for (Index i = 0, end = count * parts; i < end; ++i) {
-      const T value = from[i];
-      const T clamped = value < lowest ? lowest : value > highest ? highest : value;
-      if constexpr (std::is_floating_point_v<T>) {
-        to[i] = std::abs(value) > std::numeric_limits<T>::max() ? value : clamped;
-      } else {
-        to[i] = clamped;
-      }
-    }
-  };
-  const Input input(source, read);
-  map_elements(clamp_line, {&input, 1}, read, out);
+/// For real elements. Infinities stay.
+void clamp_into(const NDArray& source, long double low, long double high, const NDArray& out) {
+  Formula formula(operation);
+  const Formula::Term x = formula.convert(formula.read(source), working_dtype(source.dtype()));
+  if (is_integer(source.dtype())) {
+    formula.apply(Operation::clip, {x, whole_scalar(static_cast<WideInteger>(low)),
+                                    whole_scalar(static_cast<WideInteger>(high))});
+  } else {
+    const Formula::Term clamped = formula.apply(Operation::clip, {x, Scalar(low), Scalar(high)});
+    formula.apply(Operation::where, {formula.apply(Operation::isinf, {x}), x, clamped});
+  }
+  formula.map_into(out);
 }
 
 }  // namespace
@@ -59,15 +50,16 @@ void convert_data_ex(const NDArray& source, Destination out) {
   // Every conversion from floats to integers saturates already.
   if (out->dtype() == DType::boolean || (is_inexact(source.dtype()) && is_integer(out->dtype())) ||
       (to.first <= from.first && from.second <= to.second)) {
-    return copy_elements(source, out);
+    return copy_into(source, out);
   }
-  const DType read = working_dtype(source.dtype());
-  visit_dtype(real_dtype(read), [&]<class T>(T) {
-    if constexpr (IntegerElement<T> || std::is_floating_point_v<T>) {
-      clamp_into(source, read, out, static_cast<T>(std::max(from.first, to.first)),
-                 static_cast<T>(std::min(from.second, to.second)));
-    }
-  });
+  const long double low = std::max(from.first, to.first);
+  const long double high = std::min(from.second, to.second);
+  if (!is_complex(source.dtype())) return clamp_into(source, low, high, out);
+  if (!is_complex(out->dtype())) return clamp_into(complex_part(source, 0), low, high, out);
+  // The first part must not be written over the second before that is read.
+  const NDArray whole = may_overlap(source, out) ? copy_as(source, source.dtype()) : source;
+  for (const int part : {0, 1})
+    clamp_into(complex_part(whole, part), low, high, complex_part(out, part));
 }
 
 NDArray convert_data_ex(const NDArray& source, DType dtype) {

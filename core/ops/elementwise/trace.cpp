@@ -12,7 +12,6 @@ namespace ndx {
 namespace {
 
 using detail::TraceNode;
-using kernels::Operation;
 
 /// Walking and destroying a trace recurse.
 constexpr int deepest_trace = 1000;
@@ -21,8 +20,8 @@ NDArray array_of(const Operand& x) { return as_array(x, x.number().dtype()); }
 
 #define NDX_EAGER_1(name) [](Operands x) { return name(array_of(x[0])); }
 #define NDX_EAGER_2(name) [](Operands x) { return name(x[0], x[1]); }
-#define NDX_ROW(name, inputs, rule) {#name, NDX_EAGER_##inputs(name), Operation::name},
-#define NDX_SKIP(name, inputs, rule)
+#define NDX_ROW(id, name, inputs, ...) {#name, NDX_EAGER_##inputs(name), Operation::name},
+#define NDX_SKIP(...)
 
 constexpr TracedOperation traced_operations[] = {
     NDX_OPERATIONS(NDX_ROW, NDX_SKIP)  //
@@ -36,8 +35,8 @@ constexpr TracedOperation traced_operations[] = {
     {"clip", [](Operands x) { return clip(x[0], x[1], x[2]); }, Operation::clip},
     {"round", [](Operands x) { return round(array_of(x[0]), x[1].number().item<int>()); },
      Operation::rint},
-    {"where", [](Operands x) { return where(array_of(x[0]), x[1], x[2]); }, {}},
-    {"real", NDX_EAGER_1(real), {}},
+    {"where", [](Operands x) { return where(array_of(x[0]), x[1], x[2]); }, Operation::where},
+    {"real", NDX_EAGER_1(real), Operation::convert},
     {"imag", NDX_EAGER_1(imag), {}},
 };
 
@@ -87,8 +86,6 @@ Traced detail::trace(const char* name, std::initializer_list<Traced> operands) {
 }
 
 Trace::Trace(detail::TracedReduction result) : ending(std::move(result)) {
-  if (ending.name != nullptr && std::string_view(ending.name) == "count_nonzero")
-    ending.value = ending.value.astype(DType::boolean);
   std::unordered_map<const TraceNode*, int> places;
   add_value(*ending.value.node(), places, values);
 }

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "cpu/kernels/operations.hpp"
 #include "ndx/traced.hpp"
 #include "ops/operands.hpp"
+#include "primitives/operations.hpp"
 
 namespace ndx {
 
@@ -17,8 +17,8 @@ struct TracedOperation {
   std::string_view name;
   /// The public function, which defines the result.
   NDArray (*eager)(Operands);
-  /// The kernel that it runs in the usual case, if there is one.
-  std::optional<kernels::Operation> kernel;
+  /// The row that it runs in the usual case, if there is one.
+  std::optional<Operation> row;
   bool swaps_operands = false;
 };
 

@@ -9,11 +9,14 @@
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "cpu/iterate/map.hpp"
+#include "cpu/kernels/operations.hpp"
 #include "cpu/kernels/tiles.hpp"
 #include "ops/index/picks.hpp"
 #include "ops/operands.hpp"
 
 namespace ndx {
+using namespace cpu;
 namespace {
 
 enum class Direction { gather, scatter };
@@ -246,7 +249,7 @@ NDArray values_for(const Picks& picks, const Operand& given, const Shape& shape)
                      " do not broadcast to the selection's ", shape,
                      "; counted from the last axis, their sizes must be equal or 1");
   }
-  return values.dtype() != dtype || may_overlap(values, picks.source) ? copy_like(values, dtype)
+  return values.dtype() != dtype || may_overlap(values, picks.source) ? copy_as(values, dtype)
                                                                       : values;
 }
 
@@ -265,7 +268,7 @@ void gather(const Picks& picks, Destination& out) {
   if (out->size() == 0) return;
   const std::optional<Index> stride = pick_stride(picks, out);
   if (!stride || out->dtype() != picks.source.dtype() || may_overlap(out, picks.source)) {
-    return copy_elements(gather(picks), out);
+    return copy_into(gather(picks), out);
   }
   Transfer(Direction::gather, picks, out, *stride).run();
 }

@@ -10,10 +10,13 @@
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "cpu/iterate/map.hpp"
+#include "cpu/kernels/operations.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
+#include "ops/copying.hpp"
 
 namespace ndx {
+using namespace cpu;
 namespace {
 
 Index* indices_of(const NDArray& array) { return reinterpret_cast<Index*>(bytes_of(array)); }
@@ -134,7 +137,7 @@ NDArray nonzero_positions(std::string_view operation, const NDArray& array, Inde
   NDArray mask = array;
   if (array.dtype() != DType::boolean || !array.is_contiguous()) {
     mask = allocate(operation, array.shape(), DType::boolean);
-    copy_elements(array, mask);
+    copy_into(array, mask);
   }
   const auto* flags = reinterpret_cast<const std::uint8_t*>(bytes_of(mask));
 

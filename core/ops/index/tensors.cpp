@@ -6,13 +6,18 @@
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "cpu/elements/kernel_choice.hpp"
+#include "cpu/iterate/map.hpp"
+#include "cpu/kernels/operations.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/views.hpp"
-#include "ops/elementwise/apply.hpp"
+#include "ops/copying.hpp"
+#include "ops/elementwise/application.hpp"
 #include "ops/index/picks.hpp"
 #include "ops/shape/array_lists.hpp"
 
 namespace ndx {
+using namespace cpu;
 namespace {
 
 constexpr std::string_view scatter_name = "scatter_update";
@@ -46,14 +51,14 @@ struct TensorStack {
   Shape strides;
 };
 
-kernels::Operation operation_of(ScatterOp op) {
+Operation operation_of(ScatterOp op) {
   switch (op) {
-    case ScatterOp::add: return kernels::Operation::add;
+    case ScatterOp::add: return Operation::add;
     case ScatterOp::subtract:
-    case ScatterOp::reverse_subtract: return kernels::Operation::subtract;
-    case ScatterOp::multiply: return kernels::Operation::multiply;
+    case ScatterOp::reverse_subtract: return Operation::subtract;
+    case ScatterOp::multiply: return Operation::multiply;
     case ScatterOp::divide:
-    case ScatterOp::reverse_divide: return kernels::Operation::divide;
+    case ScatterOp::reverse_divide: return Operation::divide;
     default: fail<ValueError>(scatter_name, static_cast<int>(op), " is no ScatterOp; name one");
   }
 }
@@ -61,20 +66,20 @@ kernels::Operation operation_of(ScatterOp op) {
 /// Combines the picked tensors with those of `updates`, which counts them along its first axis and
 /// is contiguous in the dtype that the kernel reads. `target_input` is the target's place among the
 /// kernel's two inputs.
-void combine_tensors(const Signature& signature, int target_input, const TensorStack& target,
+void combine_tensors(const KernelChoice& signature, int target_input, const TensorStack& target,
                      const NDArray& offsets, const NDArray& updates) {
   const DType dtype = target.array.dtype();
   const auto* offset = offsets.data<const Index>();
   const Index length = element_count(target.shape);
-  if (dtype != signature.read || !is_dense(target.shape, target.strides, Order::c)) {
+  if (dtype != signature.reads[0] || !is_dense(target.shape, target.strides, Order::c)) {
     for (Index k = 0; k < offsets.size(); ++k) {
       const NDArray tensor =
           make_view(target.array, target.shape, target.strides, offset[k] / itemsize(dtype));
       const NDArray update = updates.slice(k);
       Input inputs[2];
-      inputs[target_input] = {tensor, signature.read};
-      inputs[1 - target_input] = {update, signature.read};
-      map_elements(signature.kernel, inputs, signature.written, tensor);
+      inputs[target_input] = {tensor, signature.reads[0]};
+      inputs[1 - target_input] = {update, signature.reads[0]};
+      map_elements(signature.kernel, inputs, signature.writes, tensor);
     }
     return;
   }
@@ -136,14 +141,16 @@ void scatter_update(ScatterOp op, Destination target, const NDArray& indices,
   picks.index_positions(indices.reshape({indices.size()}), to.leading);
   if (op == ScatterOp::assign) return scatter(target, picks, from.array.reshape(picks.shape()));
 
-  const Signature signature(scatter_name, operation_of(op),
-                            promote_types(target->dtype(), updates.dtype()));
-  require_output_dtype(scatter_name, target, signature.result);
+  const Signature dtypes(scatter_name, operation_of(op),
+                         promote_types(target->dtype(), updates.dtype()));
+  require_output_dtype(scatter_name, target, dtypes.result);
+  const KernelChoice signature = choose_kernel(operation_of(op), dtypes.operands);
   if (updates.size() == 0) return;
   NDArray packed = from.array;
-  if (packed.dtype() != signature.read || !packed.is_contiguous() || may_overlap(packed, target)) {
-    packed = allocate(scatter_name, packed.shape(), signature.read);
-    copy_elements(from.array, packed);
+  if (packed.dtype() != signature.reads[0] || !packed.is_contiguous() ||
+      may_overlap(packed, target)) {
+    packed = allocate(scatter_name, packed.shape(), signature.reads[0]);
+    copy_into(from.array, packed);
   }
   const bool is_reversed = op == ScatterOp::reverse_subtract || op == ScatterOp::reverse_divide;
   combine_tensors(signature, is_reversed ? 1 : 0, to, picks.offsets,

@@ -1,6 +1,7 @@
 #include "array/blocks.hpp"
 #include "cpu/kernels/products.hpp"
 #include "ndx/products.hpp"
+#include "ops/copying.hpp"
 #include "ops/linalg/batch.hpp"
 #include "ops/linalg/checks.hpp"
 #include "ops/linalg/multiply.hpp"
@@ -233,8 +234,8 @@ NDArray multiply_plain(std::string_view operation, const NDArray& a, const NDArr
   const Matrix left = matrix_of(a, 2), right = matrix_of(b, 2);
   const bool is_like_a =
       left.columns == right.columns && left.row_stride == left.columns && left.column_stride == 1;
-  NDArray result =
-      is_like_a ? allocate_twin(a) : allocate(operation, {left.rows, right.columns}, a.dtype());
+  NDArray result = is_like_a ? allocate_twin(a, a.dtype())
+                             : allocate(operation, {left.rows, right.columns}, a.dtype());
   const Matrix product{bytes_of(result), a.dtype(), left.rows, right.columns, right.columns, 1};
   if (!multiply_small(left, right, product) && !product.empty()) {
     multiply_one(operation, matrix_of(a), matrix_of(b), matrix_of(result));

@@ -7,11 +7,13 @@
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "cpu/iterate/lookahead.hpp"
+#include "cpu/iterate/map.hpp"
 #include "cpu/kernels/operations.hpp"
 #include "cpu/kernels/tiles.hpp"
 #include "ops/linalg/matrix.hpp"
 
 namespace ndx::dense {
+using namespace cpu;
 namespace {
 
 /// A tile that turns rows into columns. Its pitch is no power of two, so its columns do not evict

@@ -18,6 +18,7 @@
 #include "base/threads.hpp"
 #include "cpu/iterate/map.hpp"
 #include "cpu/kernels/operations.hpp"
+#include "ops/copying.hpp"
 #include "ops/random/drawing.hpp"
 
 namespace ndx {
@@ -132,9 +133,9 @@ void draw_continuous(const DrawKey& key, const Continuous& law, const NDArray& o
   if (is_complex(out.dtype())) {
     const NDArray parts = allocate("random", {out.size() * 2}, real_dtype(out.dtype()));
     draw_continuous(key, law, parts);
-    copy_elements(detail::Access::view(parts, bytes_of(parts), out.dtype(), Shape(out.shape()),
-                                       dense_strides(out.shape(), Order::c)),
-                  out);
+    copy_into(detail::Access::view(parts, 0, out.dtype(), Shape(out.shape()),
+                                   dense_strides(out.shape(), Order::c)),
+              out);
   } else if (out.dtype() == DType::float64) {
     draw_real<double>(key, law, out);
   } else {
@@ -179,7 +180,7 @@ void draw(const DrawKey& key, DType drawn, Sampler sample, const NDArray& out) {
       store(&line, bytes_of(dense) + start * itemsize(out.dtype()), count);
     }
   });
-  if (!is_direct) copy_elements(dense, out);
+  if (!is_direct) copy_into(dense, out);
 }
 
 DrawKey Random::next_key() {

@@ -12,6 +12,7 @@
 #include "cpu/kernels/portable_math.hpp"
 #include "ndx/indexing.hpp"
 #include "ndx/random.hpp"
+#include "ops/copying.hpp"
 #include "ops/random/drawing.hpp"
 
 namespace ndx {
@@ -202,7 +203,7 @@ void Random::fill_choice(Destination out, const NDArray& items, const ChoiceOpti
   first_axis_size("choice", items);
   const Shape shape = sub_shape(out->shape(), 0, std::max(out->rank() - items.rank() + 1, 0));
   require_output("choice", out, joined(shape, slice_shape(items)), items.dtype());
-  copy_elements(choice(items, shape, options), out);
+  copy_into(choice(items, shape, options), out);
 }
 
 NDArray Random::permutation(Index n) {
@@ -216,13 +217,13 @@ NDArray Random::permutation(const NDArray& array) {
 
 void Random::fill_permutation(Destination out) {
   require_whole_numbers("permutation", out, 0, std::max<Index>(out->size() - 1, 0));
-  copy_elements(permutation(out->size()).reshape(out->shape()), out);
+  copy_into(permutation(out->size()).reshape(out->shape()), out);
 }
 
 void Random::shuffle(Destination array) {
   first_axis_size("shuffle", array);
   require_writable("shuffle", array);
-  copy_elements(permutation(*array), array);
+  copy_into(permutation(*array), array);
 }
 
 void Random::shuffle(Destinations arrays, const Axes& kept) {
@@ -267,7 +268,7 @@ void Random::shuffle(const std::vector<ShuffleTarget>& targets) {
     shuffled.push_back(take(view.reshape({count, view.size() / count}), order, 0));
   }
   for (std::size_t k = 0; k < views.size(); ++k) {
-    copy_elements(shuffled[k].reshape(views[k].shape()), views[k]);
+    copy_into(shuffled[k].reshape(views[k].shape()), views[k]);
   }
 }
 
@@ -284,7 +285,7 @@ void Random::fill_orthogonal(Destination out, double gain) {
   const Index columns = element_count(slice_shape(out));
   const NDArray q =
       orthonormal_rows(normal({std::min(rows, columns), std::max(rows, columns)}), gain);
-  copy_elements((rows > columns ? q.transpose() : q).reshape(out->shape()), out);
+  copy_into((rows > columns ? q.transpose() : q).reshape(out->shape()), out);
 }
 
 NDArray Random::orthogonal(const Shape& shape, double gain, DType dtype) {

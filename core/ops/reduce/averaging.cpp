@@ -8,16 +8,20 @@
 #include "base/elements.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "cpu/iterate/map.hpp"
 #include "cpu/iterate/range_watch.hpp"
+#include "cpu/kernels/operations.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
 #include "ndx/wrap.hpp"
+#include "ops/copying.hpp"
 #include "ops/elementwise/apply.hpp"
 #include "ops/shape/array_lists.hpp"
 
 namespace ndx {
+using namespace cpu;
 namespace {
 
 /// A running total of this size stays in the second-level cache while every array is added to it.
@@ -75,13 +79,13 @@ void add_up(std::vector<NDArray> arrays, DType dtype, bool is_mean, const NDArra
   for (NDArray& array : arrays) {
     const bool is_out = bytes_of(array) == bytes_of(out) && array.strides() == out.strides() &&
                         array.dtype() == out.dtype();
-    if (!is_out && may_overlap(array, out)) array = copy_like(array, array.dtype());
+    if (!is_out && may_overlap(array, out)) array = copy_as(array, array.dtype());
   }
   const DType wide = is_inexact(dtype) && arrays.size() > most_in_single_precision
                          ? promote_types(dtype, DType::float64)
                          : working_dtype(dtype);
-  const kernels::Kernel add = kernels::find_kernel(kernels::Operation::add, wide);
-  const kernels::Kernel divide = kernels::find_kernel(kernels::Operation::divide, wide);
+  const kernels::Kernel add = kernels::find_kernel(Operation::add, wide);
+  const kernels::Kernel divide = kernels::find_kernel(Operation::divide, wide);
   const Slabs slabs(out.shape(), out.strides(), running_total_bytes / itemsize(wide));
   const Index cost = std::min(out.size(), Index{1} << 30) * itemsize(wide) * std::ssize(arrays);
 
@@ -108,7 +112,7 @@ void add_up(std::vector<NDArray> arrays, DType dtype, bool is_mean, const NDArra
         for (const NDArray& array : arrays) terms.push_back(slabs.of(array, n).astype(wide));
         const NDArray again = is_mean ? mean(stack(terms), 0) : sum(stack(terms), 0);
         const NDArray plain = is_mean ? total / arrays.size() : total;
-        copy_elements(where(isfinite(total), plain, again), target);
+        copy_into(where(isfinite(total), plain, again), target);
         continue;
       }
       const Input inputs[] = {{so_far, wide}, {Scalar(arrays.size()), wide}};
@@ -119,14 +123,14 @@ void add_up(std::vector<NDArray> arrays, DType dtype, bool is_mean, const NDArra
 }
 
 /// Checks the arrays, and gives the dtype of their mean.
-DType mean_dtype(std::string_view operation, const std::vector<NDArray>& arrays) {
+DType checked_mean_dtype(std::string_view operation, const std::vector<NDArray>& arrays) {
   const DType dtype = promote_arrays(operation, arrays);
   require_shape(operation, arrays, arrays.front().shape());
   return is_inexact(dtype) ? dtype : DType::float64;
 }
 
 NDArray mean_of(std::string_view operation, const std::vector<NDArray>& arrays) {
-  const DType dtype = mean_dtype(operation, arrays);
+  const DType dtype = checked_mean_dtype(operation, arrays);
   NDArray mean = allocate_like(operation, arrays[0].shape(), dtype, arrays[0].strides());
   add_up(arrays, dtype, true, mean);
   return mean;
@@ -137,7 +141,7 @@ NDArray mean_of(std::string_view operation, const std::vector<NDArray>& arrays) 
 NDArray average(const std::vector<NDArray>& arrays) { return mean_of("average", arrays); }
 
 void average(const std::vector<NDArray>& arrays, Destination out) {
-  const DType dtype = mean_dtype("average", arrays);
+  const DType dtype = checked_mean_dtype("average", arrays);
   require_output("average", out, arrays[0].shape(), dtype);
   add_up(arrays, dtype, true, out);
 }
@@ -148,15 +152,15 @@ NDArray average_and_propagate(Destinations targets) {
   NDArray mean = mean_of(operation, arrays);
   for (Destination& target : targets.list)
     require_output(operation, target, mean.shape(), mean.dtype());
-  for (const NDArray& array : arrays) copy_elements(mean, array);
+  for (const NDArray& array : arrays) copy_into(mean, array);
   return mean;
 }
 
 void average_and_propagate(Destinations targets, Destination out) {
   const std::vector<NDArray> arrays(targets.list.begin(), targets.list.end());
-  const DType dtype = mean_dtype("average_and_propagate", arrays);
+  const DType dtype = checked_mean_dtype("average_and_propagate", arrays);
   require_output("average_and_propagate", out, arrays[0].shape(), dtype);
-  copy_elements(average_and_propagate(std::move(targets)), out);
+  copy_into(average_and_propagate(std::move(targets)), out);
 }
 
 void accumulate(Destination target, const std::vector<NDArray>& arrays) {

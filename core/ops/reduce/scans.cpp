@@ -2,154 +2,30 @@
 
 #include <algorithm>
 
-#include "array/access.hpp"
 #include "base/message.hpp"
-#include "base/threads.hpp"
-#include "cpu/iterate/range_watch.hpp"
-#include "cpu/kernels/scaled_product.hpp"
-#include "cpu/kernels/scaled_sum.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
-#include "ops/operands.hpp"
-#include "ops/reduce/reduction.hpp"
+#include "ops/elementwise/apply.hpp"
+#include "ops/reduce/along_axis.hpp"
+#include "ops/reduce/reduced_axes.hpp"
+#include "ops/reduce/without_nan.hpp"
 
 namespace ndx {
-namespace {
 
-template <class T>
-using Total = std::conditional_t<ComplexElement<T>, std::complex<double>,
-                                 std::conditional_t<std::is_integral_v<T>, std::uint64_t, double>>;
-
-template <bool multiplies, class T>
-T combined(T a, T b) {
-  return multiplies ? kernels::product_of(a, b) : a + b;
-}
-
-constexpr Index most_abreast = 2048;
-
-/// Scans `width` lines that lie side by side, their elements `step` apart; it may be in place.
-template <bool multiplies, class T>
-void scan_lines(const T* from, T* to, Index length, Index step, Index width, Total<T>* totals) {
-  if (width == 1) {
-    Total<T> total = to[0] = from[0];
-    for (Index i = step; i < length * step; i += step) {
-      total = combined<multiplies>(total, Total<T>(from[i]));
-      to[i] = static_cast<T>(total);
-    }
-    return;
+#define NDX_DEFINE_SCAN(name, kind, input)                                      \
+  NDArray name(const NDArray& x, int axis) {                                    \
+    const abi::Scan scan{Reduction::kind, resolve_axis(#name, axis, x.rank())}; \
+    return run_along_axis(#name, scan, input, sum_dtype(x.dtype()));            \
+  }                                                                             \
+  NDArray name(const NDArray& x) { return name(x.ravel(), 0); }                 \
+  void name(const NDArray& x, int axis, Destination out) {                      \
+    const abi::Scan scan{Reduction::kind, resolve_axis(#name, axis, x.rank())}; \
+    run_along_axis(#name, scan, input, sum_dtype(x.dtype()), out);              \
   }
-  for (Index k = 0; k < width; ++k) totals[k] = to[k] = from[k];
-  for (Index i = step; i < length * step; i += step) {
-#pragma omp simd
-    for (Index k = 0; k < width; ++k) {
-      totals[k] = combined<multiplies>(totals[k], Total<T>(from[i + k]));
-      to[i + k] = static_cast<T>(totals[k]);
-    }
-  }
-}
-
-/// Scans one line again, with a running value that cannot leave the range. Sums are replaced only
-/// where they are not finite; products round alike either way.
-template <bool multiplies, class T>
-void rescan_line(const T* from, T* to, Index length, Index step) {
-  kernels::ScaledProduct<Total<T>> product{from[0]};
-  kernels::ScaledSum parts[2];
-  for (Index i = multiplies ? step : 0; i < length * step; i += step) {
-    if constexpr (multiplies) {
-      product.multiply(from[i]);
-      to[i] = static_cast<T>(product.value());
-    } else {
-      parts[0].add(std::real(from[i]));
-      parts[1].add(std::imag(from[i]));
-      if (!kernels::is_finite(to[i]))
-        to[i] = convert<T>(std::complex(parts[0].value(), parts[1].value()));
-    }
-  }
-}
-
-/// The two are dense, laid out alike, and apart.
-template <bool multiplies, class T>
-void rescan_dense(const NDArray& source, const NDArray& result, int axis) {
-  const Index length = result.shape()[axis];
-  const Index step = length > 1 ? result.strides()[axis] : result.size();
-  parallel_for(result.size() / length, threads_for(result.size() * 64), [&](Index line, Index end) {
-    for (; line < end; ++line) {
-      const Index start = line / step * length * step + line % step;
-      rescan_line<multiplies>(reinterpret_cast<const T*>(bytes_of(source)) + start,
-                              reinterpret_cast<T*>(bytes_of(result)) + start, length, step);
-    }
-  });
-}
-
-/// The two are dense and laid out alike.
-template <bool multiplies, class T>
-void scan_dense(const NDArray& source, const NDArray& result, int axis, RangeWatch& watch) {
-  const Index length = result.shape()[axis];
-  const Index step = length > 1 ? result.strides()[axis] : result.size();
-  const Index planes = result.size() / (length * step);
-  const int threads = threads_for(result.size() * 16);
-  const Index share = std::max<Index>(divide_up(step, divide_up(threads, planes)), 64);
-  const Index width = std::min({step, most_abreast, share});
-  const Index strips = divide_up(step, width);
-  const auto* from = reinterpret_cast<const T*>(bytes_of(source));
-  auto* to = reinterpret_cast<T*>(bytes_of(result));
-  const auto scan_strips = [&](Index first, Index end) {
-    std::vector<Total<T>> totals(width > 1 ? width : 0);
-    Index plane = first / strips;
-    Index column = first % strips * width;
-    for (Index job = first; job < end; ++job, column += width) {
-      if (column >= step) {
-        column = 0;
-        ++plane;
-      }
-      const Index start = plane * length * step + column;
-      scan_lines<multiplies>(from + start, to + start, length, step, std::min(width, step - column),
-                             totals.data());
-    }
-  };
-  parallel_for(planes * strips, threads,
-               [&](Index first, Index end) { watch.run([&] { scan_strips(first, end); }); });
-}
-
-template <bool multiplies>
-NDArray scan(std::string_view operation, const NDArray& x, int axis) {
-  axis = resolve_axis(operation, axis, x.rank());
-  const DType dtype = sum_dtype(x.dtype());
-  const NDArray result = allocate_like(operation, x.shape(), working_dtype(dtype), x.strides());
-  if (x.size() == 0) return as_dtype(result, dtype);
-  const bool is_alike = x.dtype() == result.dtype() && x.strides() == result.strides();
-  if (!is_alike) copy_elements(x, result);
-  RangeWatch watch(is_integer(dtype) ? kernels::Hazard::none
-                   : multiplies      ? kernels::Hazard::overflow_or_underflow
-                                     : kernels::Hazard::overflow);
-  visit_dtype(is_integer(dtype) ? DType::uint64 : result.dtype(), [&]<class T>(T) {
-    if constexpr (kernels::Inexact<T> || std::is_same_v<T, std::uint64_t>) {
-      scan_dense<multiplies, T>(is_alike ? x : result, result, axis, watch);
-    }
-    if constexpr (kernels::Inexact<T>) {
-      if (watch.has_left_range())
-        rescan_dense<multiplies, T>(is_alike ? x : copy_like(x, result.dtype()), result, axis);
-    }
-  });
-  return as_dtype(result, dtype);
-}
-
-NDArray nan_replaced(const NDArray& x, int neutral) {
-  return is_inexact(x.dtype()) ? where(isnan(x), neutral, x) : x;
-}
-
-}  // namespace
-
-#define NDX_DEFINE_SCAN(name, multiplies, input)                                            \
-  NDArray name(const NDArray& x, int axis) { return scan<multiplies>(#name, input, axis); } \
-  NDArray name(const NDArray& x) { return name(x.ravel(), 0); }                             \
-  void name(const NDArray& x, int axis, Destination out) {                                  \
-    deliver_exactly(#name, name(x, axis), out);                                             \
-  }
-NDX_DEFINE_SCAN(cumsum, false, x)
-NDX_DEFINE_SCAN(cumprod, true, x)
-NDX_DEFINE_SCAN(nancumsum, false, nan_replaced(x, 0))
-NDX_DEFINE_SCAN(nancumprod, true, nan_replaced(x, 1))
+NDX_DEFINE_SCAN(cumsum, sum, x)
+NDX_DEFINE_SCAN(cumprod, product, x)
+NDX_DEFINE_SCAN(nancumsum, sum, without_nan(x, 0))
+NDX_DEFINE_SCAN(nancumprod, product, without_nan(x, 1))
 
 NDArray diff(const NDArray& x, int n, int axis) {
   axis = resolve_axis("diff", axis, x.rank());
@@ -166,7 +42,14 @@ NDArray diff(const NDArray& x, int n, int axis) {
 }
 
 void diff(const NDArray& x, int n, int axis, Destination out) {
-  deliver_exactly("diff", diff(x, n, axis), out);
+  axis = resolve_axis("diff", axis, x.rank());
+  if (n < 1 || n >= x.shape()[axis]) return deliver_exactly("diff", diff(x, n, axis), out);
+  const NDArray before = n > 1 ? diff(x, n - 1, axis) : x;
+  const Index count = before.shape()[axis] - 1;
+  const NDArray later = narrow(before, axis, 1, count);
+  require_output("diff", out, later.shape(), x.dtype());
+  apply("diff", x.dtype() == DType::boolean ? Operation::not_equal : Operation::subtract,
+        {later, narrow(before, axis, 0, count)}, out);
 }
 
 }  // namespace ndx

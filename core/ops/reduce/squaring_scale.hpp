@@ -1,15 +1,15 @@
-// How variances and covariances keep their squares within the range of a double.
+// base/squaring_scale.hpp, for operations that are made of others.
 #pragma once
 
+#include "base/squaring_scale.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
 
 namespace ndx {
 
-/// Powers of two by which float64 values up to these sizes can be multiplied, so that their
-/// differences can be squared and summed within the range. It is 1 for ordinary sizes.
 inline NDArray squaring_scale(const NDArray& sizes) {
-  return where(sizes > 0x1p400, 0x1p-600, where((sizes > 0) & (sizes < 0x1p-400), 0x1p600, 1.0));
+  return where(sizes > largest_unscaled, 1 / squaring_factor,
+               where((sizes > 0) & (sizes < 1 / largest_unscaled), squaring_factor, 1.0));
 }
 
 }  // namespace ndx

@@ -11,6 +11,7 @@
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/views.hpp"
+#include "ops/copying.hpp"
 #include "ops/index/picks.hpp"
 #include "ops/shape/array_lists.hpp"
 
@@ -30,7 +31,7 @@ public:
   NDArray of(std::string_view operation, const NDArray& array, const Shape& shape) const {
     NDArray result = allocate(operation, shape, array.dtype());
     if (result.size() > 0)
-      copy_elements(make_view(array, shape_, strides_), result.reshape_view(shape_));
+      copy_into(make_view(array, shape_, strides_), result.reshape_view(shape_));
     return result;
   }
 
@@ -85,7 +86,7 @@ Index modulo(Index value, Index size) {
 /// Copies the blocks into which the shifts from `axis` on cut the array.
 void roll_blocks(const NDArray& from, const NDArray& to, const Shape& shifts, int axis) {
   while (axis < from.rank() && shifts[axis] == 0) ++axis;
-  if (axis == from.rank()) return copy_elements(from, to);
+  if (axis == from.rank()) return copy_into(from, to);
   const Index shift = shifts[axis];
   const Index rest = from.shape()[axis] - shift;
   roll_blocks(narrow(from, axis, rest, shift), narrow(to, axis, 0, shift), shifts, axis + 1);
@@ -182,7 +183,7 @@ NDArray diag(Viewed array, Index k) {
   const Index n = checked_add("diag", array->size(), checked_multiply("diag", k, k < 0 ? -1 : 1));
   checked_count("diag", {n, n}, array->dtype());
   NDArray result = zeros({n, n}, array->dtype());
-  copy_elements(array, diagonal(result, k));
+  copy_into(array, diagonal(result, k));
   return with_new_values(std::move(result));
 }
 
@@ -204,7 +205,7 @@ ArrayList meshgrid(const std::vector<NDArray>& vectors, GridIndexing indexing) {
     Shape line = filled_shape(rank_of(shape), 1);
     line[swaps && k < 2 ? 1 - k : k] = vectors[k].size();
     grids.push_back(allocate("meshgrid", shape, vectors[k].dtype()));
-    copy_elements(vectors[k].reshape(line), grids.back());
+    copy_into(vectors[k].reshape(line), grids.back());
   }
   return grids;
 }

@@ -3,7 +3,7 @@
 #include "array/buffer.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
-#include "cpu/kernels/operations.hpp"
+#include "dispatch/run.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/wrap.hpp"
@@ -16,7 +16,7 @@ void assign_to(Destination target, const Operand& source) {
   require_writable("assign", target);
   if (source.array() == nullptr) {
     require_number_fits("assign", source.number(), target->dtype());
-    return fill_elements(source.number(), target);
+    return fill_with(source.number(), target);
   }
   const NDArray& array = *source.array();
   if (array.rank() > target->rank() && array.shape()[0] == 1)
@@ -25,7 +25,7 @@ void assign_to(Destination target, const Operand& source) {
     fail<ShapeError>("assign", "shape ", array.shape(), " does not broadcast to the target's ",
                      target->shape(), "; counted from the last axis, its sizes must be equal or 1");
   }
-  copy_elements(array, target);
+  copy_into(array, target);
 }
 
 }  // namespace
@@ -62,16 +62,11 @@ NDX_DEFINE_IN_PLACE(>>=, right_shift)
 
 NDArray NDArray::copy(Order order) const {
   NDArray result = allocate("copy", shape_, dtype_, order);
-  const abi::Factory* factory = factory_of(result.buffer_);
-  if (factory != nullptr && factory->copy != nullptr && is_contiguous(order)) {
-    factory->copy(factory->context, result.data_, data_, size_ * itemsize(dtype_));
-  } else {
-    copy_elements(*this, result);
-  }
+  copy_into(*this, result);
   return result;
 }
 
-NDArray NDArray::astype(DType dtype) const { return with_new_values(copy_like(*this, dtype)); }
+NDArray NDArray::astype(DType dtype) const { return with_new_values(copy_as(*this, dtype)); }
 
 NDArray NDArray::reshaped_copy(const Shape& shape, Order order) const {
   NDArray result = copy(order);
@@ -116,13 +111,12 @@ void NDArray::read_item(void* destination, DType dtype) const {
                      " elements, not one; index it, or reduce it with all_of, any_of or sum");
   }
   if (dtype != dtype_) require_elements_in_range("item", *this, dtype);
-  const void* source = data_;
-  kernels::cast_kernel(dtype_, dtype)(&source, destination, 1);
+  read_element(*this, destination, dtype);
 }
 
 void NDArray::read_all(void* destination, DType dtype) const {
   require_elements_in_range("to_vector", *this, dtype);
-  copy_elements(*this, wrap(destination, dtype, shape_, dense_strides(shape_, Order::c)));
+  copy_into(*this, wrap(destination, dtype, shape_, dense_strides(shape_, Order::c)));
 }
 
 }  // namespace ndx

@@ -1,18 +1,16 @@
-// The creation functions, written once over the small factory role of a backend.
 #include "ndx/creation.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 
-#include "array/access.hpp"
-#include "array/buffer.hpp"
+#include "array/residence.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "cpu/kernels/operations.hpp"
 #include "ndx/factory.hpp"
+#include "ndx/wrap.hpp"
 #include "ops/operands.hpp"
 
 namespace ndx {
@@ -21,14 +19,7 @@ namespace {
 /// Fills an array that has just been allocated, and returns it.
 NDArray filled(std::string_view operation, NDArray array, const Scalar& value) {
   require_number_fits(operation, value, array.dtype());
-  const abi::Factory* factory = factory_of(detail::Access::buffer(array));
-  if (factory != nullptr && factory->fill != nullptr) {
-    const Input element(value, array.dtype());
-    factory->fill(factory->context, bytes_of(array), array.size(), element.constant,
-                  itemsize(array.dtype()));
-  } else {
-    fill_elements(value, array);
-  }
+  fill_with(value, array);
   return array;
 }
 
@@ -109,7 +100,7 @@ NDArray create_on(const std::optional<Backend>& backend, Function create) {
 }  // namespace
 
 NDArray empty(const Shape& shape, DType dtype, Order order) {
-  return allocate("empty", shape, dtype, order);
+  return placed(allocate("empty", shape, dtype, order));
 }
 
 NDArray zeros(const Shape& shape, DType dtype, Order order) {
@@ -125,7 +116,9 @@ NDArray full(const Shape& shape, const Scalar& value, DType dtype, Order order) 
 }
 
 NDArray empty_like(const NDArray& model, std::optional<DType> dtype) {
-  return allocate_like("empty_like", model.shape(), dtype.value_or(model.dtype()), model.strides());
+  const Beside beside(model);
+  return placed(
+      allocate_like("empty_like", model.shape(), dtype.value_or(model.dtype()), model.strides()));
 }
 
 NDArray zeros_like(const NDArray& model, std::optional<DType> dtype) {
@@ -141,8 +134,7 @@ NDArray full_like(const NDArray& model, const Scalar& value, std::optional<DType
 }
 
 NDArray scalar(const Scalar& value, std::optional<DType> dtype) {
-  require_number_fits("scalar", value, dtype.value_or(value.dtype()));
-  return as_array(value, dtype.value_or(value.dtype()));
+  return filled("scalar", allocate("scalar", {}, dtype.value_or(value.dtype())), value);
 }
 
 NDArray eye(Index n, DType dtype) { return eye(n, n, 0, dtype); }
@@ -152,8 +144,8 @@ NDArray eye(Index rows, Index columns, Index k, DType dtype) {
   if (k <= -rows || k >= columns) return result;
   const Index row = std::max<Index>(-k, 0);
   const Index column = std::max<Index>(k, 0);
-  fill_elements(1, make_view(result, {std::min(rows - row, columns - column)}, {columns + 1},
-                             row * columns + column));
+  fill_with(1, make_view(result, {std::min(rows - row, columns - column)}, {columns + 1},
+                         row * columns + column));
   return result;
 }
 
@@ -212,7 +204,7 @@ NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype,
 NDArray detail::from_elements(const void* elements, Index count, DType dtype, const Shape& shape,
                               Order order) {
   NDArray result = allocate("array", resolve_shape("array", {count}, shape, dtype), dtype, order);
-  if (count > 0) std::memcpy(bytes_of(result), elements, count * itemsize(dtype));
+  copy_into(wrap(elements, dtype, result.shape(), result.strides()), result);
   return result;
 }
 
@@ -259,7 +251,7 @@ NDArray NDArrayFactory::linspace(const Scalar& first, const Scalar& last, Index 
 NDArray NDArrayFactory::array(const NDArray& values) const {
   require_elements_in_range("array", values, dtype_);
   NDArray result = empty(values.shape());
-  copy_elements(values, result);
+  copy_into(values, result);
   return result;
 }
 

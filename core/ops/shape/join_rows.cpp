@@ -9,6 +9,7 @@
 #include "base/threads.hpp"
 #include "cpu/iterate/map.hpp"
 #include "cpu/kernels/tiles.hpp"
+#include "ops/copying.hpp"
 
 namespace ndx {
 namespace {
@@ -108,12 +109,12 @@ private:
       strips_.push_back({bytes_of(array), *steps, column, column + width});
     } else if (is_staged_) {
       copies_.push_back(allocate("concat", array.shape(), result_.dtype()));
-      copy_elements(array, copies_.back());
+      copy_into(array, copies_.back());
       strips_.push_back({bytes_of(copies_.back()), {width, 1}, column, column + width});
     } else {
       Shape strides = dense_strides(array.shape(), Order::c);
       std::copy_n(result_.strides().begin(), leading_axes, strides.begin());
-      copy_elements(array, make_view(result_, array.shape(), std::move(strides), column));
+      copy_into(array, make_view(result_, array.shape(), std::move(strides), column));
     }
   }
 

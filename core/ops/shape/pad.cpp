@@ -18,22 +18,22 @@ void fill_border(const NDArray& padded, int axis, Index start, Index size, PadMo
     return narrow(padded, axis, start + first, count);
   };
   if (length == size) return;
-  if (mode == PadMode::constant) return fill_elements(value, part(size, length - size));
+  if (mode == PadMode::constant) return fill_with(value, part(size, length - size));
   if (mode == PadMode::edge || size == 1) {
-    return copy_elements(part(size - 1, 1), part(size, length - size));
+    return copy_into(part(size - 1, 1), part(size, length - size));
   }
 
   Index filled = size;
   if (mode != PadMode::wrap) {
     const Index skipped = mode == PadMode::reflect ? 1 : 0;
     const Index count = std::min(length - size, size - 2 * skipped);
-    copy_elements(flip(part(size - skipped - count, count), axis), part(size, count));
+    copy_into(flip(part(size - skipped - count, count), axis), part(size, count));
     filled += count;
   }
   // What is filled is now one period, and each copy doubles it.
   for (; filled < length; filled += std::min(filled, length - filled)) {
     const Index count = std::min(filled, length - filled);
-    copy_elements(part(0, count), part(filled, count));
+    copy_into(part(0, count), part(filled, count));
   }
 }
 
@@ -82,7 +82,7 @@ NDArray pad(const NDArray& array, const PadWidths& widths, PadMode mode, const S
       part = narrow(part, axis, starts[axis], array.shape()[axis]);
     return part;
   };
-  copy_elements(array, padded_before(0));
+  copy_into(array, padded_before(0));
   for (int axis = 0; axis < array.rank(); ++axis) {
     const NDArray padded = padded_before(axis + 1);
     const Index size = array.shape()[axis];

@@ -12,16 +12,10 @@
 #include "ndx/scans.hpp"
 #include "ndx/statistics.hpp"
 #include "ops/operands.hpp"
-#include "ops/reduce/reduction.hpp"
+#include "ops/reduce/reduced_axes.hpp"
 
 namespace ndx {
 namespace {
-
-void require_real(std::string_view operation, const NDArray& x) {
-  if (is_complex(x.dtype())) {
-    fail<DTypeError>(operation, "not defined for ", x.dtype(), "; take real() or abs() first");
-  }
-}
 
 /// Calls `action(i, value)` on a range of a contiguous array, converted to T a line at a time.
 template <class T, class Action>
@@ -46,7 +40,7 @@ NDArray tally(std::string_view operation, const NDArray& x, const std::optional<
     fail<ShapeError>(operation, "the weights have shape ", weights->shape(), " and the values ",
                      x.shape(), "; they must agree");
   }
-  if (weights) require_real(operation, *weights);
+  if (weights) require_real(operation, weights->dtype());
   const NDArray flat = x.ravel();
   const NDArray totals =
       zeros({checked_add(operation, bins, 1)}, weights ? DType::float64 : DType::int64);
@@ -147,7 +141,7 @@ Histogram histogram_of_integers(const NDArray& x, WideInteger low, WideInteger h
 }  // namespace
 
 Histogram histogram(const NDArray& x, Index bins, const HistogramOptions& options) {
-  require_real("histogram", x);
+  require_real("histogram", x.dtype());
   if (bins < 1) fail<ValueError>("histogram", "bins is ", bins, "; it must be at least 1");
   auto [least, most] = options.range.value_or(std::pair<Scalar, Scalar>(0, 1));
   if (!options.range && x.size() > 0) {
@@ -178,8 +172,8 @@ Histogram histogram(const NDArray& x, Index bins, const HistogramOptions& option
 }
 
 Histogram histogram(const NDArray& x, const NDArray& edges, const HistogramOptions& options) {
-  require_real("histogram", x);
-  require_real("histogram", edges);
+  require_real("histogram", x.dtype());
+  require_real("histogram", edges.dtype());
   if (edges.rank() != 1 || edges.size() < 2) {
     fail<ShapeError>("histogram", "the edges have shape ", edges.shape(),
                      "; give a vector of at least two");

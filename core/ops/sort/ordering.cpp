@@ -7,6 +7,7 @@
 #include "array/access.hpp"
 #include "base/threads.hpp"
 #include "cpu/iterate/map.hpp"
+#include "ops/copying.hpp"
 
 namespace ndx {
 namespace {
@@ -75,7 +76,7 @@ NDArray RowLayout::rows(DType dtype) const {
   NDArray dense = view_;
   if (!view_.is_contiguous() || view_.dtype() != dtype) {
     dense = allocate(operation_, view_.shape(), dtype);
-    copy_elements(view_, dense);
+    copy_into(view_, dense);
   }
   return make_view(dense, {element_count(outer_), length_}, {length_, 1});
 }
@@ -87,7 +88,7 @@ NDArray RowLayout::restore(const NDArray& rows, DType dtype) const {
                                with_inserted(without_axis(steps, rank_of(outer_)), axis_, 1));
   if (placed.is_contiguous() && placed.dtype() == dtype) return placed;
   NDArray result = allocate(operation_, placed.shape(), dtype);
-  copy_elements(placed, result);
+  copy_into(placed, result);
   return result;
 }
 

@@ -7,7 +7,7 @@
 #include "base/message.hpp"
 #include "ndx/statistics.hpp"
 #include "ops/operands.hpp"
-#include "ops/reduce/reduction.hpp"
+#include "ops/reduce/reduced_axes.hpp"
 #include "ops/sort/ordering.hpp"
 
 namespace ndx {

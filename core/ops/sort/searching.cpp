@@ -4,6 +4,8 @@
 
 #include "array/access.hpp"
 #include "base/message.hpp"
+#include "cpu/iterate/map.hpp"
+#include "cpu/kernels/operations.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
@@ -14,6 +16,7 @@
 #include "ops/sort/ordering.hpp"
 
 namespace ndx {
+using namespace cpu;
 namespace {
 
 /// Binary searches, several abreast so that their cache misses overlap.

@@ -10,6 +10,7 @@
 #include "base/threads.hpp"
 #include "cpu/iterate/map.hpp"
 #include "cpu/kernels/kinds.hpp"
+#include "ops/copying.hpp"
 #include "ops/sort/ordering.hpp"
 
 namespace ndx {
@@ -206,8 +207,7 @@ NDArray argsort(const NDArray& array, int axis, SortOptions options) {
 void sort_in_place(Destination array, const Axes& kept, SortOptions options) {
   require_writable("sort_in_place", array);
   const RowLayout layout("sort_in_place", array, kept);
-  copy_elements(sorted_rows(layout, options.descending).reshape(layout.view().shape()),
-                layout.view());
+  copy_into(sorted_rows(layout, options.descending).reshape(layout.view().shape()), layout.view());
 }
 
 TopK top_k(const NDArray& array, Index k, int axis, TopKOptions options) {

@@ -1,8 +1,9 @@
 /// \file
 /// What a plugin exports: `extern "C" const ndx::abi::Plugin* ndx_plugin_entry()`.
-/// A plugin watches the calls that the core makes to backends. It is never unloaded.
+/// A plugin watches routines, primitives and transfers. It is never unloaded.
 #pragma once
 
+#include "ndx/abi/primitives.hpp"
 #include "ndx/abi/routines.hpp"
 
 namespace ndx::abi {
@@ -23,7 +24,32 @@ struct CallRecord {
   Status status;             ///< what the backend answered
 };
 
-/// No member is null.
+/// One task that has returned, or on a device has been started. Since 1.2. The record, `task` and
+/// `operation` last only while the plugin is told of it.
+struct PrimitiveRecord {
+  std::uint64_t size;          ///< of this struct, in bytes
+  const Task* task;            ///< whose elements the plugin must not touch
+  const char* primitive_name;  ///< such as "reduce"
+  const char* operation;       ///< the public function that it is part of, such as "mean"
+  const char* backend_name;    ///< of the backend that was called; "core" for ndx's own
+  double seconds;              ///< that the call took, by the wall clock
+  Status status;               ///< what the backend answered
+};
+
+/// One copy between the host and a device. Since 1.2. The names last for ever.
+struct TransferRecord {
+  std::uint64_t size;        ///< of this struct, in bytes
+  const char* backend_name;  ///< of the device
+  /// "copy" if that was asked for, "operand" for a host array in a device's task, "round trip" for
+  /// a task that the device did not take, or "pointer" for a buffer that moves to the host for
+  /// good.
+  const char* cause;
+  bool is_upload;  ///< whether it went to the device
+  Int bytes;       ///< that were copied
+  double seconds;  ///< that the call took, by the wall clock
+};
+
+/// No member of 1.0 is null.
 struct Plugin {
   Header header;  ///< the ABI that it was built against
   /// Makes the instance that the other functions are given.
@@ -32,6 +58,11 @@ struct Plugin {
   void (*on_call)(void* instance, const CallRecord* call);
   /// Called when the process exits normally. Static destructors may still make calls after it.
   void (*finish)(void* instance);
+  /// Since 1.2, and called as on_call is. Either may be null, and then costs nothing.
+  /// \{
+  void (*on_primitive)(void* instance, const PrimitiveRecord* primitive) = nullptr;
+  void (*on_transfer)(void* instance, const TransferRecord* transfer) = nullptr;
+  /// \}
 };
 
 }  // namespace ndx::abi

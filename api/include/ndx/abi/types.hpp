@@ -16,7 +16,7 @@ namespace ndx::abi {
 /// The ABI of these headers. A library of another major version does not load.
 inline constexpr std::uint16_t major_version = 1;
 /// Rises with each addition to the ABI.
-inline constexpr std::uint16_t minor_version = 1;
+inline constexpr std::uint16_t minor_version = 2;
 
 /// Every size, increment, leading dimension and pivot.
 using Int = std::int64_t;

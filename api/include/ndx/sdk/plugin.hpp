@@ -58,7 +58,9 @@ constexpr abi::Plugin plugin_entry() {
   return {{sizeof(abi::Plugin), abi::major_version, abi::minor_version},
           create<PluginInstance<Plugin>>,
           on_call<Plugin>,
-          finish<Plugin>};
+          finish<Plugin>,
+          nullptr,
+          nullptr};
 }
 
 }  // namespace detail

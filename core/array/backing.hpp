@@ -1,0 +1,36 @@
+// Elements that do not follow their buffer's header: foreign ones that have an owner, a backend's,
+// and every array's once a device is loaded.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "array/blocks.hpp"
+#include "runtime/driver.hpp"
+
+namespace ndx {
+
+struct Backing {
+  Backing() = default;
+  Backing(const Backing&) = delete;
+  Backing& operator=(const Backing&) = delete;
+  ~Backing();
+
+  /// Takes memory on the host, from the factory if there is one.
+  std::byte* allocate_on_host();
+
+  std::shared_ptr<const void> owner;
+  Index bytes = 0;
+  const abi::Factory* factory = nullptr;
+  std::byte* from_factory = nullptr;
+  Block block;
+
+  /// It guards the rest, and the setting of the buffer's `start`.
+  std::mutex mutex;
+  /// Where the elements are, or where they will go if nothing else decides. Null for the host.
+  const runtime::Driver* device = nullptr;
+  bool is_placed = false;
+  void* on_device = nullptr;
+};
+
+}  // namespace ndx

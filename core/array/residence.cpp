@@ -1,0 +1,107 @@
+#include "array/residence.hpp"
+
+#include <algorithm>
+#include <new>
+
+#include "array/backing.hpp"
+#include "runtime/device.hpp"
+
+namespace ndx {
+namespace {
+
+using detail::Access;
+
+constinit thread_local const runtime::Driver* device_beside = nullptr;
+
+}  // namespace
+
+Backing::~Backing() {
+  if (is_placed && device != nullptr) runtime::release_on(*device, on_device, bytes);
+  if (from_factory != nullptr) factory->release(factory->context, from_factory, bytes);
+  if (block.start != nullptr) release_block(block);
+}
+
+std::byte* Backing::allocate_on_host() {
+  if (factory == nullptr) {
+    if (block.start == nullptr) block = acquire_block(bytes);
+    return block.start;
+  }
+  if (from_factory == nullptr)
+    from_factory = static_cast<std::byte*>(factory->allocate(factory->context, bytes));
+  if (from_factory == nullptr) throw std::bad_alloc();
+  return from_factory;
+}
+
+std::byte* detail::Buffer::bring_to_host() {
+  const std::scoped_lock lock(backing->mutex);
+  if (start.load() != nullptr) return start.load();
+  std::byte* memory = backing->allocate_on_host();
+  if (backing->is_placed) {
+    runtime::download(*backing->device, memory, backing->on_device, backing->bytes,
+                      runtime::Cause::pointer);
+    runtime::release_on(*backing->device, backing->on_device, backing->bytes);
+  }
+  backing->device = nullptr;
+  backing->is_placed = true;
+  start.store(memory, std::memory_order_release);
+  return memory;
+}
+
+Residence residence_of(const NDArray& array) {
+  if (is_on_host(array)) return {nullptr, true};
+  Backing& backing = *Access::buffer(array)->backing;
+  const std::scoped_lock lock(backing.mutex);
+  return {backing.device, backing.is_placed};
+}
+
+void place(const NDArray& array, const runtime::Driver* device) {
+  if (residence_of(array).is_placed) return;
+  detail::Buffer& buffer = *Access::buffer(array);
+  Backing& backing = *buffer.backing;
+  const std::scoped_lock lock(backing.mutex);
+  if (backing.is_placed) return;
+  if (device != nullptr) {
+    backing.on_device = runtime::allocate_on(*device, backing.bytes);
+  } else {
+    buffer.start.store(backing.allocate_on_host(), std::memory_order_release);
+  }
+  backing.device = device;
+  backing.is_placed = true;
+}
+
+NDArray placed(NDArray array) {
+  if (!is_on_host(array)) place(array, residence_of(array).device);
+  return array;
+}
+
+const abi::Factory* factory_of(const NDArray& array) {
+  const detail::Buffer* buffer = Access::buffer(array);
+  return buffer != nullptr && buffer->backing != nullptr ? buffer->backing->factory : nullptr;
+}
+
+Beside::Beside(const NDArray& model) : outer_(device_beside) {
+  if (const runtime::Driver* device = residence_of(model).device) device_beside = device;
+}
+
+Beside::~Beside() { device_beside = outer_; }
+
+const runtime::Driver* Beside::device() { return device_beside; }
+
+Hold::Hold(std::span<const NDArray* const> arrays) {
+  std::vector<Backing*> held;
+  for (const NDArray* array : arrays) {
+    if (!is_on_host(*array)) held.push_back(Access::buffer(*array)->backing);
+  }
+  // Every thread locks in one order.
+  std::ranges::sort(held);
+  held.erase(std::unique(held.begin(), held.end()), held.end());
+  locks_.reserve(held.size());
+  for (Backing* backing : held) locks_.emplace_back(backing->mutex);
+}
+
+std::byte* Hold::address(const NDArray& array) {
+  auto* memory = static_cast<std::byte*>(Access::buffer(array)->backing->on_device);
+  return memory != nullptr ? memory + Access::offset(array) : nullptr;
+}
+
+}  // namespace ndx

@@ -1,0 +1,147 @@
+// The reductions that skip NaN, which are made of the others.
+#include <limits>
+
+#include "base/elements.hpp"
+#include "base/message.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/math.hpp"
+#include "ndx/reductions.hpp"
+#include "ops/reduce/reduced_axes.hpp"
+#include "ops/reduce/squaring_scale.hpp"
+#include "ops/reduce/without_nan.hpp"
+
+namespace ndx {
+namespace {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+NDArray count_numbers(const ReducedAxes& axes, const NDArray& x) {
+  return axes.reduce(Reduction::sum, x == x, DType::int64);
+}
+
+NDArray compute_nansum(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
+  return axes.reduce(Reduction::sum, without_nan(x, 0), sum_dtype(x.dtype()));
+}
+
+NDArray compute_nanprod(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
+  return axes.reduce(Reduction::product, without_nan(x, 1), sum_dtype(x.dtype()));
+}
+
+/// The mean in float64 or complex128.
+NDArray wide_nanmean(const ReducedAxes& axes, const NDArray& x, const NDArray& counts) {
+  const NDArray numbers = without_nan(x, 0);
+  const DType dtype = promote_types(x.dtype(), DType::float64);
+  NDArray means = axes.reduce(Reduction::sum, numbers, dtype) / counts;
+  if (real_dtype(x.dtype()) != DType::float64 || !any_of(isinf(means))) return means;
+  // A sum may be beyond the range where the mean is not.
+  return where(isinf(means), axes.reduce(Reduction::mean, numbers, dtype) / counts * axes.count(),
+               means);
+}
+
+NDArray compute_nanmean(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
+  return as_dtype(wide_nanmean(axes, x, count_numbers(axes, x)), mean_dtype(x.dtype()));
+}
+
+NDArray wide_nanvar(const ReducedAxes& axes, const NDArray& x, int ddof) {
+  const NDArray counts = count_numbers(axes, x);
+  const NDArray distances = where(isnan(x), 0, x - wide_nanmean(axes, x, counts));
+  // The sum of squares of one part, less what the rounding of the mean adds to it. For a constant
+  // that is all there is.
+  const auto squares_of = [&](NDArray part) {
+    const NDArray drift = axes.reduce(Reduction::sum, part, DType::float64);
+    part *= part;
+    return abs(axes.reduce(Reduction::sum, part, DType::float64) - drift * (drift / counts));
+  };
+  const NDArray squares = is_complex(x.dtype())
+                              ? squares_of(real(distances)) + squares_of(imag(distances))
+                              : squares_of(distances);
+  return where(counts > ddof, squares / (counts - ddof), not_a_number);
+}
+
+NDArray scale_of_slices(const ReducedAxes& axes, const NDArray& x) {
+  return squaring_scale(axes.reduce(Reduction::max, fmax(abs(x), 0), DType::float64));
+}
+
+bool may_leave_range(const NDArray& x) {
+  return real_dtype(x.dtype()) == DType::float64 && x.size() > 0;
+}
+
+NDArray compute_nanvar(const ReducedAxes& axes, const NDArray& x, VarOptions options) {
+  const DType dtype = variance_dtype(x.dtype());
+  if (!is_inexact(x.dtype())) return axes.reduce(Reduction::variance, x, dtype, options.ddof);
+  NDArray variance = wide_nanvar(axes, x, options.ddof);
+  if (!may_leave_range(x) || all_of(isfinite(variance))) return as_dtype(variance, dtype);
+  const NDArray scale = scale_of_slices(axes, x);
+  if (all_of(scale >= 1)) return variance;
+  return where(isfinite(variance), variance,
+               wide_nanvar(axes, x * scale, options.ddof) / scale / scale);
+}
+
+NDArray compute_nanstddev(const ReducedAxes& axes, const NDArray& x, VarOptions options) {
+  const DType dtype = variance_dtype(x.dtype());
+  if (!is_inexact(x.dtype())) return axes.reduce(Reduction::deviation, x, dtype, options.ddof);
+  NDArray deviation = sqrt(wide_nanvar(axes, x, options.ddof));
+  if (!may_leave_range(x) || all_of((deviation > 0x1p-460) & (deviation < infinity)))
+    return as_dtype(deviation, dtype);
+  const NDArray scale = scale_of_slices(axes, x);
+  if (all_of(scale == 1)) return deviation;
+  return where(scale == 1, deviation, sqrt(wide_nanvar(axes, x * scale, options.ddof)) / scale);
+}
+
+NDArray extreme_number(const ReducedAxes& axes, Reduction reduction, const NDArray& x) {
+  axes.require_terms();
+  if (!is_inexact(x.dtype())) return axes.reduce(reduction, x, x.dtype());
+  const double worst = reduction == Reduction::min ? infinity : -infinity;
+  const Scalar substitute = is_complex(x.dtype()) ? Scalar(std::complex(worst, worst)) : worst;
+  const NDArray missing = isnan(x);
+  const NDArray extreme = axes.reduce(reduction, where(missing, substitute, x), x.dtype());
+  return where(axes.reduce(Reduction::min, missing, DType::boolean), not_a_number, extreme);
+}
+
+NDArray extreme_position(const ReducedAxes& axes, Reduction reduction, const NDArray& x) {
+  const NDArray extreme = extreme_number(axes, reduction, x);
+  if (any_of(extreme != extreme)) {
+    fail<ValueError>(axes.name(), "a slice of shape ", x.shape(),
+                     " holds nothing but NaN, so there is nothing to pick; fill or drop it first");
+  }
+  return axes.reduce(Reduction::argmax, x == extreme, DType::int64);
+}
+
+NDArray compute_nanmin(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
+  return extreme_number(axes, Reduction::min, x);
+}
+
+NDArray compute_nanmax(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
+  return extreme_number(axes, Reduction::max, x);
+}
+
+NDArray compute_nanargmin(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
+  return extreme_position(axes, Reduction::min, x);
+}
+
+NDArray compute_nanargmax(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
+  return extreme_position(axes, Reduction::max, x);
+}
+
+}  // namespace
+
+#define NDX_DEFINE_NAN_REDUCTION(name, Options)                                     \
+  NDArray name(const NDArray& x, const Axes& given, Options options) {              \
+    const ReducedAxes axes(#name, x.shape(), given);                                \
+    return axes.finish(compute_##name(axes, x, options), options.keepdims);         \
+  }                                                                                 \
+  void name(const NDArray& x, const Axes& axes, Destination out, Options options) { \
+    deliver_exactly(#name, name(x, axes, options), out);                            \
+  }
+NDX_DEFINE_NAN_REDUCTION(nansum, ReduceOptions)
+NDX_DEFINE_NAN_REDUCTION(nanprod, ReduceOptions)
+NDX_DEFINE_NAN_REDUCTION(nanmean, ReduceOptions)
+NDX_DEFINE_NAN_REDUCTION(nanvar, VarOptions)
+NDX_DEFINE_NAN_REDUCTION(nanstddev, VarOptions)
+NDX_DEFINE_NAN_REDUCTION(nanmin, ReduceOptions)
+NDX_DEFINE_NAN_REDUCTION(nanmax, ReduceOptions)
+NDX_DEFINE_NAN_REDUCTION(nanargmin, ReduceOptions)
+NDX_DEFINE_NAN_REDUCTION(nanargmax, ReduceOptions)
+
+}  // namespace ndx

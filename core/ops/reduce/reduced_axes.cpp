@@ -1,0 +1,67 @@
+#include "ops/reduce/reduced_axes.hpp"
+
+#include <utility>
+
+#include "array/access.hpp"
+#include "base/elements.hpp"
+#include "base/message.hpp"
+#include "dispatch/run.hpp"
+
+namespace ndx {
+
+Terms::Terms(const abi::Program& formula, Arrays inputs, const Shape& common, DType result)
+    : program(formula), arrays(inputs), leader(inputs[0]), shape(common), dtype(result) {
+  for (const NDArray* input : inputs) {
+    if (input->size() > leader->size()) leader = input;
+  }
+}
+
+ReducedAxes::ReducedAxes(std::string_view name, const Shape& shape, const Axes& axes)
+    : name_(name), reduced_(name, axes, rank_of(shape)), shape_(shape), result_shape_(shape_) {
+  for (int axis = 0; axis < rank_of(shape); ++axis) {
+    if (reduced_.contains(axis)) count_ *= std::exchange(result_shape_[axis], 1);
+  }
+}
+
+Shape ReducedAxes::final_shape(bool keepdims) const {
+  return keepdims ? result_shape_ : without_axes(result_shape_, reduced_);
+}
+
+NDArray ReducedAxes::reduce(Reduction kind, const Terms& x, DType dtype, Index ddof) const {
+  NDArray result = allocate_like(name_, result_shape_, dtype,
+                                 broadcast_strides(x.leader->shape(), x.leader->strides(), shape_));
+  reduce_into(result, kind, x, ddof);
+  return result;
+}
+
+void ReducedAxes::reduce_into(const NDArray& out, Reduction kind, const Terms& x,
+                              Index ddof) const {
+  if (out.rank() == rank_of(shape_))
+    return run({name_, abi::Reduce{kind, reduced_.bits(), ddof, x.program}, x.inputs(), {&out}});
+  Shape strides;
+  for (int axis = 0, kept = 0; axis < rank_of(shape_); ++axis)
+    strides.push_back(reduced_.contains(axis) ? 1 : out.strides()[kept++]);
+  reduce_into(make_view(out, result_shape_, std::move(strides)), kind, x, ddof);
+}
+
+void ReducedAxes::require_terms() const {
+  if (count_ > 0) return;
+  fail<ValueError>(name_, "a reduced axis of shape ", shape_,
+                   " is empty, so there is nothing to pick; check size() first");
+}
+
+NDArray ReducedAxes::finish(const NDArray& result, bool keepdims) const {
+  if (keepdims) return result;
+  return with_layout(result, without_axes(result.shape(), reduced_),
+                     without_axes(result.strides(), reduced_));
+}
+
+DType sum_dtype(DType dtype) {
+  return is_inexact(dtype) ? dtype : is_unsigned_integer(dtype) ? DType::uint64 : DType::int64;
+}
+
+DType mean_dtype(DType dtype) { return is_inexact(dtype) ? dtype : DType::float64; }
+
+DType variance_dtype(DType dtype) { return real_dtype(mean_dtype(dtype)); }
+
+}  // namespace ndx

@@ -1,0 +1,68 @@
+#include "runtime/device.hpp"
+
+#include <new>
+
+#include "base/message.hpp"
+#include "runtime/fork_gate.hpp"
+#include "runtime/library.hpp"
+#include "runtime/names.hpp"
+#include "runtime/plugins.hpp"
+
+namespace ndx::runtime {
+namespace {
+
+template <class Function, class... Arguments>
+void call_device(const char* name, const Driver& driver, Function function,
+                 Arguments... arguments) {
+  abi::Outcome outcome;
+  const abi::Status status = [&] {
+    const RunningCall running;
+    return function(driver.device()->context, arguments..., &outcome);
+  }();
+  if (status == abi::Status::done) return;
+  if (status == abi::Status::out_of_memory) throw std::bad_alloc();
+  fail<BackendError>(name, "device ", in_quotes(driver.name()),
+                     " failed: ", reason(status, outcome),
+                     "; check it with `ndx conform`, or choose another backend");
+}
+
+void transfer(const Driver& driver, bool is_upload, void* to, const void* from, abi::Int bytes,
+              Cause cause) {
+  if (bytes == 0) return;
+  const Stopwatch watch;
+  const abi::Device& device = *driver.device();
+  call_device(is_upload ? "upload" : "download", driver,
+              is_upload ? device.upload : device.download, to, from, bytes);
+  constexpr const char* causes[] = {"copy", "operand", "round trip", "pointer"};
+  tell_plugins(abi::TransferRecord{sizeof(abi::TransferRecord), driver.name().c_str(),
+                                   causes[static_cast<int>(cause)], is_upload, bytes,
+                                   watch.seconds()});
+}
+
+}  // namespace
+
+void* allocate_on(const Driver& driver, abi::Int bytes) {
+  void* memory = nullptr;
+  if (bytes > 0) call_device("allocate", driver, driver.device()->allocate, bytes, &memory);
+  return memory;
+}
+
+void release_on(const Driver& driver, void* memory, abi::Int bytes) noexcept {
+  if (bytes == 0) return;
+  const RunningCall running;
+  driver.device()->release(driver.device()->context, memory, bytes);
+}
+
+void upload(const Driver& driver, void* to, const void* from, abi::Int bytes, Cause cause) {
+  transfer(driver, true, to, from, bytes, cause);
+}
+
+void download(const Driver& driver, void* to, const void* from, abi::Int bytes, Cause cause) {
+  transfer(driver, false, to, from, bytes, cause);
+}
+
+void synchronize(const Driver& driver) {
+  call_device("synchronize", driver, driver.device()->synchronize);
+}
+
+}  // namespace ndx::runtime
