@@ -10,7 +10,8 @@ ndx_add_folders(ndx_test_support support)
 target_include_directories(ndx_test_support PUBLIC . ${PROJECT_SOURCE_DIR}/core)
 target_compile_definitions(ndx_test_support
   PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
-  PRIVATE NDX_TEST_DATA="${NDX_TEST_DATA}")
+  PRIVATE NDX_TEST_DATA="${NDX_TEST_DATA}"
+          NDX_TEST_DEVICE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/device/modules")
 # The tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(ndx_test_support PUBLIC -O0)
 set_source_files_properties(support/plain.cpp PROPERTIES COMPILE_OPTIONS -O2)

@@ -13,6 +13,7 @@
 #include "io/csv_head.hpp"
 #include "io/csv_lost_rows.hpp"
 #include "ndx/creation.hpp"
+#include "ops/devices.hpp"
 
 namespace ndx {
 namespace io {
@@ -137,7 +138,7 @@ public:
 
     const Index rows = parts_.back().rows_before + parts_.back().rows;
     if (rows > (bytes + 1) / head_.cells) find_short_row();
-    CsvTable table{empty({rows, std::ssize(columns_)}, head_.options.dtype), {}};
+    CsvTable table{allocate("load_csv", {rows, std::ssize(columns_)}, head_.options.dtype), {}};
     for_each_part([&](const Part& part) { parse(part, table.values); });
     // These come last, since a title or a bad cell is the likelier fault.
     const Part& last = parts_.back();
@@ -417,6 +418,7 @@ CsvTable read_table(std::string_view operation, const Input& input, const CsvOpt
   TableReader reader(input, options);
   CsvTable table = reader.read();
   if (rounded != nullptr) *rounded = reader.find_rounded(table.values);
+  table.values = sent_home(std::move(table.values));
   return table;
 }
 

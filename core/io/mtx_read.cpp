@@ -13,6 +13,7 @@
 #include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/views.hpp"
+#include "ops/devices.hpp"
 
 namespace ndx::sparse {
 namespace {
@@ -47,7 +48,7 @@ public:
     }
     if (head_.is_coordinate) return read_sparse().to_dense();
     if (is_triangle()) return read_entries().to_dense();
-    if (head_.is_vector) return read_values(nullptr);
+    if (head_.is_vector) return sent_home(read_values(nullptr));
     return read_values(nullptr).reshape(shape, Order::f).copy();
   }
 
@@ -186,8 +187,8 @@ private:
   /// The values in the order of the file. `indices`, unless null, receives their coordinates.
   NDArray read_values(Index* indices) const {
     const int count = static_cast<int>(shares_.size());
-    NDArray values =
-        head_.value_words == 0 ? ones({head_.count}) : empty({head_.count}, head_.dtype);
+    NDArray values = head_.value_words == 0 ? ones({head_.count})
+                                            : allocate("load_mtx", {head_.count}, head_.dtype);
     parallel_for(count, count, [&](Index i, Index end) {
       for (; i < end; ++i) {
         const Index reached = read_share(shares_[i], values, indices);
@@ -200,7 +201,7 @@ private:
   }
 
   Coo read_entries() const {
-    const NDArray indices = empty({head_.count, 2}, DType::int64);
+    const NDArray indices = allocate("load_mtx", {head_.count, 2}, DType::int64);
     const NDArray values = read_values(indices.data<Index>());
     const Coo listed(values, indices, head_.shape);
     return is_triangle() ? expanded(listed) : listed;

@@ -128,7 +128,7 @@ void save_mtx(const std::filesystem::path& path, const Coo& array, const SaveMtx
 void save_mtx(const std::filesystem::path& path, const NDArray& array,
               const SaveMtxOptions& options) {
   if (options.pattern) return save_mtx(path, Coo(array), options);
-  const NDArray matrix = as_dtype(as_matrix(array), file_dtype(array));
+  const NDArray matrix = as_dtype(as_matrix(array), file_dtype(array)).to_host();
   if (options.symmetry != Symmetry::general) require_symmetry(Coo(matrix), options.symmetry);
 
   Writer writer(path, "array", matrix.dtype(), options);

@@ -12,6 +12,7 @@
 #include "io/output.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/wrap.hpp"
+#include "ops/devices.hpp"
 
 namespace ndx {
 namespace io {
@@ -75,7 +76,7 @@ public:
 /// If the array is all that the file holds, and is mapped from it for writing, flushes it.
 bool flush_if_mapped(const std::string& path, const NDArray& array) {
   struct stat status {};
-  if (stat(path.c_str(), &status) != 0) return false;
+  if (!is_on_host(array) || stat(path.c_str(), &status) != 0) return false;
   for (const Mapping& mapping : mappings_of(status)) {
     if (!mapping.writes_file()) continue;
     const NpyFile file(Input::file("save_npy", path));
@@ -95,7 +96,7 @@ bool flush_if_mapped(const std::string& path, const NDArray& array) {
 }  // namespace
 
 NDArray read_npy_elements(const NpyHeader& header, ReadNext read) {
-  NDArray array = empty(header.shape, header.dtype, header.order);
+  NDArray array = allocate("load_npy", header.shape, header.dtype, header.order);
   std::byte* bytes = bytes_of(array);
   read(bytes, header.data_bytes);
   if (header.is_swapped) {
@@ -108,7 +109,7 @@ NDArray read_npy_elements(const NpyHeader& header, ReadNext read) {
     std::transform(bytes, bytes + header.data_bytes, bytes,
                    [](std::byte byte) { return std::min(byte, std::byte{1}); });
   }
-  return array;
+  return sent_home(std::move(array));
 }
 
 NpyBlocks::NpyBlocks(std::string_view operation, const NDArray& array)

@@ -1,7 +1,7 @@
 // The elements of any view in C order, a little at a time, so that saving needs no whole copy.
 #pragma once
 
-#include "array/access.hpp"
+#include "array/residence.hpp"
 #include "base/shapes.hpp"
 
 namespace ndx::io {
@@ -23,7 +23,7 @@ public:
 
   Index count() const { return count_; }
 
-  /// The elements of piece `i`, contiguous: a view if they are so already.
+  /// The elements of piece `i`, contiguous and on the host: a view if they are so already.
   NDArray operator[](Index i) const {
     const Index start = i % steps_ * step_;
     NDArray piece = array_;
@@ -32,7 +32,11 @@ public:
       piece = piece.slice(i % array_.shape()[axis], axis);
     }
     piece = piece(range(start, start + step_));
-    return piece.is_contiguous() ? piece : piece.copy();
+    if (piece.is_contiguous()) return piece.to_host();
+    NDArray copy = allocate("save", piece.shape(), piece.dtype());
+    place(copy, nullptr);
+    copy.assign(piece);
+    return copy;
   }
 
 private:

@@ -1,23 +1,42 @@
-// The members of NDArray that say where its elements are, or take them elsewhere.
+#include "ops/devices.hpp"
+
 #include "array/residence.hpp"
 #include "ndx/backend.hpp"
 #include "ops/copying.hpp"
 #include "runtime/registry.hpp"
+#include "runtime/roles.hpp"
 
 namespace ndx {
 namespace {
 
-NDArray taken_to(const NDArray& array, const runtime::Driver* device) {
-  const runtime::Driver* from = residence_of(placed(array)).device;
-  if (from == device) return array;
-  if (from != nullptr && device != nullptr) return taken_to(array.to_host(), device);
+NDArray copied_to(const NDArray& array, const runtime::Driver* device) {
   NDArray copy = allocate_like("to", array.shape(), array.dtype(), array.strides());
   place(copy, device);
   copy_into(array, copy);
-  return stand_in(std::move(copy));
+  return copy;
+}
+
+NDArray taken_to(const NDArray& array, const runtime::Driver* device) {
+  if (device == nullptr && is_on_host(array)) return array;
+  const runtime::Driver* from = residence_of(placed(array)).device;
+  if (from == device) return array;
+  return stand_in(copied_to(device != nullptr ? array.to_host() : array, device));
 }
 
 }  // namespace
+
+NDArray zeros_on_host(std::string_view operation, const Shape& shape, DType dtype) {
+  NDArray zeros = allocate(operation, shape, dtype);
+  place(zeros, nullptr);
+  fill_with(0, zeros);
+  return zeros;
+}
+
+NDArray sent_home(NDArray result) {
+  if (!runtime::is_any_loaded(runtime::Role::device)) return result;
+  const runtime::Driver* home = residence_of(allocate("to", {0}, result.dtype())).device;
+  return home != nullptr && is_on_host(result) ? copied_to(result, home) : result;
+}
 
 std::string NDArray::device() const {
   const runtime::Driver* device = residence_of(placed(*this)).device;

@@ -8,6 +8,7 @@
 #include "cpu/iterate/map.hpp"
 #include "ndx/creation.hpp"
 #include "ops/copying.hpp"
+#include "ops/devices.hpp"
 
 namespace ndx::testing {
 namespace {
@@ -146,7 +147,7 @@ NDArray seeded_values(const Shape& shape, std::uint64_t seed, DType dtype) {
     if (is_unsigned_integer(dtype)) return static_cast<double>(sequence.below(101));
     return sequence.between_minus_and_plus_one();
   });
-  return dtype == values.dtype() ? values : values.astype(dtype);
+  return dtype == values.dtype() ? sent_home(values) : sent_home(values.astype(dtype));
 }
 
 std::vector<Layout> layouts_of(const NDArray& values) {

@@ -114,7 +114,8 @@ Csr combine(std::string_view name, DenseOperation operation, Keep keep, const Cs
 }
 
 /// The elements of a dense array, broadcast, at the stored entries.
-NDArray elements_at(std::string_view name, const Coo& array, const NDArray& dense) {
+NDArray elements_at(std::string_view name, const Coo& array, const NDArray& given) {
+  const NDArray dense = given.to_host();
   if (!broadcasts_to(dense.shape(), array.shape())) {
     fail<ShapeError>(name, "shape ", dense.shape(), " does not broadcast to the sparse shape ",
                      array.shape(), "; give sizes that are equal or 1");

@@ -9,6 +9,7 @@
 #include "base/shapes.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
+#include "ops/devices.hpp"
 #include "sparse/entries.hpp"
 
 namespace ndx::sparse {
@@ -195,8 +196,7 @@ Coo Coo::without_zeros() const {
 }
 
 NDArray Coo::to_dense() const {
-  checked_count("to_dense", shape_, dtype());
-  NDArray dense = zeros(shape_, dtype());
+  NDArray dense = zeros_on_host("to_dense", shape_, dtype());
   const Index bytes = itemsize(dtype());
   const Index* index = elements(indices_);
   for (Index entry = 0; entry < nnz(); ++entry) {
@@ -204,7 +204,7 @@ NDArray Coo::to_dense() const {
     for (const Index stride : dense.strides()) offset += stride * *index++;
     std::memcpy(bytes_of(dense) + offset * bytes, bytes_of(values_) + entry * bytes, bytes);
   }
-  return dense;
+  return sent_home(std::move(dense));
 }
 
 Csr Coo::to_csr() const {

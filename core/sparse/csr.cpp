@@ -123,9 +123,9 @@ Csr::Csr(const NDArray& dense) : Csr(Coo(dense).to_csr()) {}
 Csr::Csr(const Shape& shape, const NDArray& pointers, const NDArray& columns, const NDArray& values,
          const Assembler&)
     : shape_(shape),
-      pointers_(pointers.read_only()),
-      columns_(columns.read_only()),
-      values_(values.read_only()) {}
+      pointers_(pointers.to_host().read_only()),
+      columns_(columns.to_host().read_only()),
+      values_(values.to_host().read_only()) {}
 
 NDArray Csr::element(Index row, Index column) const {
   const Index* pointer = elements(pointers_) + resolve_index("at", row, 0, shape_[0]);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "array/residence.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
@@ -99,8 +100,9 @@ Coo sorted_coo(const Shape& shape, const NDArray& indices, const NDArray& values
 }
 
 NDArray packed(const NDArray& array, DType dtype) {
-  if (array.dtype() == dtype && array.is_contiguous()) return array;
+  if (array.dtype() == dtype && array.is_contiguous()) return array.to_host();
   NDArray copy = allocate("sparse", array.shape(), dtype);
+  place(copy, nullptr);
   copy.assign(array);
   return copy;
 }
@@ -126,7 +128,7 @@ NDArray copy_indices(std::string_view operation, std::string_view name, const ND
   if (!is_integer(array.dtype()) && array.size() > 0) {
     fail<DTypeError>(operation, name, " are ", array.dtype(), "; give integers");
   }
-  return array.dtype() == DType::int64 ? array.copy() : packed(array, DType::int64);
+  return packed(array.dtype() == DType::int64 ? array.copy() : array, DType::int64);
 }
 
 void require_shape(std::string_view operation, std::string_view name, const NDArray& array,

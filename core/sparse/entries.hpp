@@ -1,5 +1,5 @@
 // What the sparse operations share. They work on indices, and leave values to the dense operations,
-// so that only sums and products are compiled for each type.
+// so that only sums and products are compiled for each type. A sparse array is always on the host.
 #pragma once
 
 #include <complex>
@@ -37,7 +37,8 @@ T* elements(const NDArray& array) {
 
 inline NDArray new_indices(const Shape& shape) { return allocate("sparse", shape, DType::int64); }
 
-/// The array itself if it is in C order and of this dtype, and otherwise a copy that is.
+/// The array itself if it is on the host, in C order and of this dtype, and otherwise a copy that
+/// is.
 NDArray packed(const NDArray&, DType);
 
 /// A contiguous int64 copy; a DTypeError unless the array holds integers.

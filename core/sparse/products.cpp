@@ -3,10 +3,12 @@
 #include <random>
 #include <vector>
 
+#include "array/residence.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/views.hpp"
+#include "ops/devices.hpp"
 #include "ops/operands.hpp"
 #include "sparse/entries.hpp"
 #include "sparse/products.hpp"
@@ -215,18 +217,14 @@ NDArray apply_along(decltype(gather_product) product, const Csr& a, const NDArra
                     Index length) {
   const DType dtype = promote_types(a.dtype(), x.dtype());
   const DType computed = computing_dtype(dtype);
+  const Beside beside(x);
   const NDArray operand = packed(axis == 0 ? x : moveaxis(x, axis, 0), computed);
   Shape shape = operand.shape();
   shape[0] = length;
   if (a.nnz() == 0 || operand.size() == 0) return moveaxis(zeros(shape, dtype), 0, axis);
   const NDArray y = allocate("matmul", shape, computed);
   product(a, packed(a.values(), computed), operand, y, y.size() / length);
-  return as_dtype(axis == 0 ? y : moveaxis(y, 0, axis), dtype);
-}
-
-void store(const NDArray& result, Destination& out) {
-  require_output("matmul", out, result.shape(), result.dtype());
-  out->assign(result);
+  return sent_home(as_dtype(axis == 0 ? y : moveaxis(y, 0, axis), dtype));
 }
 
 }  // namespace
@@ -242,8 +240,12 @@ NDArray matmul(const NDArray& x, const Csr& a) {
   return apply_along(scatter_product, a, x, x.rank() - 1, a.shape()[1]);
 }
 
-void matmul(const Csr& a, const NDArray& x, Destination out) { store(matmul(a, x), out); }
+void matmul(const Csr& a, const NDArray& x, Destination out) {
+  deliver_exactly("matmul", matmul(a, x), out);
+}
 
-void matmul(const NDArray& x, const Csr& a, Destination out) { store(matmul(x, a), out); }
+void matmul(const NDArray& x, const Csr& a, Destination out) {
+  deliver_exactly("matmul", matmul(x, a), out);
+}
 
 }  // namespace ndx::sparse

@@ -5,16 +5,14 @@
 #include <vector>
 
 #include "base/shapes.hpp"
-#include "cpu/iterate/map.hpp"
 #include "cpu/iterate/range_watch.hpp"
-#include "cpu/kernels/operations.hpp"
 #include "cpu/kernels/scaled_sum.hpp"
 #include "ndx/creation.hpp"
+#include "ops/devices.hpp"
 #include "ops/operands.hpp"
 #include "sparse/entries.hpp"
 
 namespace ndx::sparse {
-using namespace cpu;
 namespace {
 
 /// Calls `visit(entry, place)` for each entry, whose place is its coordinates times the strides.
@@ -73,10 +71,10 @@ void add_scaled(const Coo& array, const NDArray& terms, const Shape& strides,
 NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
   const AxisSet summed("sum", axes, array.rank());
   Shape shape;
-  Shape with_ones = array.shape();
+  Shape kept_shape = array.shape();
   for (int axis = 0; axis < array.rank(); ++axis) {
-    if (summed.contains(axis)) with_ones[axis] = 1;
-    if (options.keepdims || !summed.contains(axis)) shape.push_back(with_ones[axis]);
+    if (summed.contains(axis)) kept_shape[axis] = 1;
+    if (options.keepdims || !summed.contains(axis)) shape.push_back(kept_shape[axis]);
   }
   const DType dtype = ndx::sum(zeros({0}, array.dtype())).dtype();
   const DType wide = is_inexact(dtype) ? promote_types(dtype, DType::float64) : dtype;
@@ -84,12 +82,12 @@ NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
     return with_layout(ndx::sum(array.values()), shape, shape);
   }
 
-  const NDArray sums = zeros(shape, wide);
-  Shape strides = dense_strides(with_ones, Order::c);
+  const NDArray sums = zeros_on_host("sum", shape, wide);
+  Shape strides = dense_strides(kept_shape, Order::c);
   for (int axis = 0; axis < array.rank(); ++axis) strides[axis] *= summed.contains(axis) ? 0 : 1;
   const NDArray terms = packed(array.values(), wide);
   if (is_inexact(wide)) {
-    RangeWatch watch(kernels::Hazard::overflow);
+    cpu::RangeWatch watch(kernels::Hazard::overflow);
     watch.run([&] { add_compensated(array, terms, strides, sums); });
     if (watch.has_left_range()) add_scaled(array, terms, strides, sums);
   } else {
@@ -97,7 +95,7 @@ NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
       elements<std::uint64_t>(sums)[place] += elements<std::uint64_t>(terms)[entry];
     });
   }
-  return as_dtype(sums, dtype);
+  return sent_home(as_dtype(sums, dtype));
 }
 
 NDArray diagonal(const Coo& matrix, Index offset) {
@@ -106,7 +104,7 @@ NDArray diagonal(const Coo& matrix, Index offset) {
   const Index columns = matrix.shape()[1];
   const Index length =
       offset < 0 ? std::min(rows + offset, columns) : std::min(rows, columns - offset);
-  NDArray result = zeros({std::max<Index>(length, 0)}, matrix.dtype());
+  NDArray result = zeros_on_host("diagonal", {std::max<Index>(length, 0)}, matrix.dtype());
   const Index bytes = itemsize(matrix.dtype());
   const Index* index = elements(matrix.indices());
   for (Index entry = 0; entry < matrix.nnz(); ++entry, index += 2) {
@@ -114,7 +112,7 @@ NDArray diagonal(const Coo& matrix, Index offset) {
     std::memcpy(bytes_of(result) + std::min(index[0], index[1]) * bytes,
                 bytes_of(matrix.values()) + entry * bytes, bytes);
   }
-  return stand_in(std::move(result));
+  return stand_in(sent_home(std::move(result)));
 }
 
 }  // namespace ndx::sparse

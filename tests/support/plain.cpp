@@ -6,7 +6,8 @@
 
 namespace ndx::test {
 
-std::vector<Exact> plain_values(const NDArray& array, const Shape& shape) {
+std::vector<Exact> plain_values(const NDArray& given, const Shape& shape) {
+  const NDArray array = given.to_host();  // a pointer would move it off its device
   std::vector<Index> offsets{0};
   const int lead = static_cast<int>(shape.size()) - array.rank();
   for (int axis = 0; axis < static_cast<int>(shape.size()); ++axis) {
