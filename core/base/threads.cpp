@@ -14,7 +14,7 @@
 namespace ndx {
 namespace {
 
-/// The least work that repays waking a thread; docs/performance.md gives the measurement.
+/// The least work that repays waking a thread.
 constexpr Index cost_per_thread = Index{128} << 10;
 
 constinit std::atomic<int> chosen_limit{0};

@@ -1,4 +1,4 @@
-"""Times ndx against NumPy, PyTorch, numexpr, Eigen and xtensor; see docs/performance.md."""
+"""Times ndx against NumPy, PyTorch, numexpr, Eigen and xtensor; see docs/benchmarks.md."""
 
 import argparse
 import os

@@ -65,7 +65,7 @@ def print_row(row: Row, peers: list[str]) -> None:
 
 
 def print_summary(rows: list[Row]) -> None:
-    """Prints the table of docs/performance.md."""
+    """Prints the table of docs/benchmarks.md."""
     variants = list(dict.fromkeys(row.variant for row in rows))
     if "float32" not in variants:
         return

@@ -1,4 +1,4 @@
-// ND4J's own operations, with the examples of docs/from-nd4j.md.
+// ND4J's own operations, with the examples of docs/reference/from-nd4j.md.
 #include <cstring>
 #include <limits>
 

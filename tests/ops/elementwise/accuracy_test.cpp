@@ -1,5 +1,5 @@
-// The error bounds of docs/accuracy.md, against the C library in long double. With NDX_ULP_SAMPLES
-// set, this takes that many samples and prints the largest error of each function.
+// The error bounds of docs/reference/accuracy.md, against the C library in long double. With
+// NDX_ULP_SAMPLES set, this takes that many samples and prints the largest error of each function.
 #include <doctest/doctest.h>
 
 #include <bit>
