@@ -5,7 +5,7 @@ usage: extract_examples.py OUTPUT.cpp PAGE.md...
 
 A block with `int main` is a program; any other is the body of a function. A `text` block right
 after it is what it must print. A block that starts with `// from PATH` must be an excerpt of that
-file instead.
+file instead. One that is marked `file=NAME` is left to check_commands.py.
 """
 
 import re

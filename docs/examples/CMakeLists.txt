@@ -1,4 +1,4 @@
-# The example programs, and every C++ block of the manual, are built and run as tests.
+# The example programs, and the manual's programs, commands and links, are checked as tests.
 function(ndx_add_example name)
   add_executable(${name} ${ARGN})
   ndx_configure_target(${name})
@@ -41,7 +41,8 @@ endif()
 
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND)
-  file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+  file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+  list(APPEND pages ${PROJECT_SOURCE_DIR}/README.md)
   set(extractor ${PROJECT_SOURCE_DIR}/scripts/extract_examples.py)
   add_custom_command(OUTPUT manual.cpp
     COMMAND Python3::Interpreter ${extractor} manual.cpp ${pages}
@@ -55,4 +56,14 @@ if(Python3_FOUND)
     target_link_libraries(test_manual PRIVATE Eigen3::Eigen)
   endif()
   add_test(NAME manual COMMAND test_manual)
+
+  add_test(NAME manual_links COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/check_links.py)
+  # The commands name the stock backends and paths in the build tree.
+  if(TARGET ndx_openblas AND TARGET ndx_blis AND TARGET ndx_reference AND NOT is_multi_config)
+    add_test(NAME manual_commands
+      COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/check_commands.py ${PROJECT_BINARY_DIR}
+        "--compiler=${CMAKE_CXX_COMPILER} $<$<BOOL:${NDX_SANITIZE}>:-fsanitize=${NDX_SANITIZE}>")
+    add_test(NAME manual_checks
+      COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/manual/checks_test.py ${PROJECT_BINARY_DIR})
+  endif()
 endif()
