@@ -11,7 +11,7 @@ add_library(ndx SHARED)
 add_library(ndx::ndx ALIAS ndx)
 ndx_configure_target(ndx)
 ndx_add_folders(ndx base runtime array primitives
-  cpu cpu/kernels cpu/iterate cpu/elements cpu/axes cpu/indexing cpu/order cpu/linalg
+  cpu cpu/kernels cpu/iterate cpu/elements cpu/generation cpu/axes cpu/indexing cpu/order cpu/linalg
   device dispatch
   ops ops/elementwise ops/reduce ops/shape ops/index ops/sort ops/random ops/linalg
   raw sparse io)

@@ -99,6 +99,42 @@ TEST_CASE("histogram puts large integers in the right bins") {
         Integers{1, 1});
 }
 
+TEST_CASE("a histogram's range may be wider than any integer dtype") {
+  // The edges lie 2^62 apart, from -2^63 to 2^63 + 2^62.
+  const HistogramOptions wide{.range = std::pair(-top - 1, std::uint64_t{3} << 62)};
+  CHECK(integers_of(histogram(array({-top - 1, Index{-1}, top}), 5, wide).counts) ==
+        Integers{1, 1, 0, 1, 0});
+  CHECK(integers_of(
+            histogram(array<std::uint64_t>({0, std::uint64_t{3} << 62, unsigned_top}), 5, wide)
+                .counts) == Integers{0, 0, 1, 0, 1});
+  const HistogramOptions above{.range = std::pair(unsigned_top - 9, unsigned_top)};
+  CHECK(integers_of(histogram(array({top}), 2, above).counts) == Integers{0, 0});
+  const HistogramOptions below{.range = std::pair(-top, Index{-1})};
+  CHECK(integers_of(histogram(array<std::uint64_t>({0}), 2, below).counts) == Integers{0, 0});
+  CHECK(integers_of(histogram(array({unsigned_top}), 3).counts) == Integers{0, 1, 0});
+}
+
+TEST_CASE("an integer range may run from below zero to beyond int64") {
+  constexpr std::uint64_t far = std::uint64_t{3} << 62;
+  constexpr Index quarter = Index{1} << 62;
+  const NDArray rising = array({-0x1p63, -0x1p62, 0.0, 0x1p62, 0x1p63, 0x3p62});
+  CHECK(array_equal(arange(-top - 1, far + 1, quarter, DType::float64), rising));
+  CHECK(array_equal(arange(far, -top, -quarter, DType::float32), flip(rising(range(1, none)))));
+  CHECK_ERROR(ValueError, arange(-top - 1, far, quarter, DType::int64), "arange", "int64");
+  CHECK_ERROR(ValueError, arange(-top - 1, far, quarter), "arange", "uint64");
+}
+
+TEST_CASE("long integer linspaces round every point down") {
+  constexpr Index intervals = 200002;
+  for (const Index span : {Index{7}, Index{1234567891}, Index{-987654321}}) {
+    Integers expected;
+    for (Index i = 0; i <= intervals; ++i) {
+      expected.push_back(stamp + i * span / intervals - (i * span % intervals < 0 ? 1 : 0));
+    }
+    CHECK(integers_of(linspace(stamp, stamp + span, intervals + 1, DType::int64)) == expected);
+  }
+}
+
 TEST_CASE("integer ranges are exact") {
   CHECK(integers_of(linspace(stamp, stamp + 5, 3, DType::int64)) ==
         Integers{stamp, stamp + 2, stamp + 5});

@@ -125,17 +125,10 @@ std::uint32_t high(std::uint64_t value) { return static_cast<std::uint32_t>(valu
 
 }  // namespace
 
-DrawKey draw_key(std::uint64_t seed, std::uint64_t stream, std::uint64_t call) {
-  const philox4x32_ctr_t counter{{low(call), high(call), low(stream), high(stream)}};
-  const philox4x32_key_t key{{low(seed), high(seed)}};
-  return {std::to_array(philox4x32(counter, key).v)};
-}
-
 void RandomBytes::read(void* to, Index groups) {
   static const auto best = NDX_BEST_COPY(philox_blocks);
   const Index blocks = groups * random_group_bytes / 16;
-  best({{block_, low(chunk_), high(chunk_), key_.words[2]}}, {{key_.words[0], key_.words[1]}}, to,
-       blocks);
+  best({{block_, low(chunk_), high(chunk_), key_[2]}}, {{key_[0], key_[1]}}, to, blocks);
   block_ += low(blocks);
   // Only the one sequence of a vast permutation gets this far.
   if (block_ == 0) ++chunk_;

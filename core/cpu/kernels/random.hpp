@@ -7,20 +7,7 @@
 
 #include "ndx/shape.hpp"
 
-namespace ndx::detail {
-
-/// What sets one call of a generator apart from all others.
-struct DrawKey {
-  std::array<std::uint32_t, 4> words;  // Philox's key, the counter's last word, and a spare
-};
-
-}  // namespace ndx::detail
-
 namespace ndx::kernels {
-
-using detail::DrawKey;
-
-DrawKey draw_key(std::uint64_t seed, std::uint64_t stream, std::uint64_t call);
 
 /// The loops below work on whole groups of this many bytes.
 inline constexpr Index random_group_bytes = 256;
@@ -28,7 +15,8 @@ inline constexpr Index random_group_bytes = 256;
 /// The endless random bytes that belong to one chunk of one call.
 class RandomBytes {
 public:
-  RandomBytes(const DrawKey& key, Index chunk) : key_(key), chunk_(chunk) {}
+  RandomBytes(const std::uint32_t (&key)[3], Index chunk)
+      : key_(std::to_array(key)), chunk_(chunk) {}
 
   /// Writes the next groups.
   void read(void* to, Index groups);
@@ -57,7 +45,7 @@ public:
   }
 
 private:
-  DrawKey key_;
+  std::array<std::uint32_t, 3> key_;  // Philox's key, and the counter's last word
   Index chunk_;
   std::uint32_t block_ = 0;
   std::array<std::uint64_t, random_group_bytes / 8> held_;

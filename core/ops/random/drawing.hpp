@@ -1,22 +1,26 @@
 // What the distributions share. `operation` names the caller in errors.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string_view>
 
-#include "base/function_ref.hpp"
-#include "cpu/kernels/random.hpp"
-#include "ndx/ndarray.hpp"
+#include "ndx/abi/primitives/generation.hpp"
+#include "ndx/random.hpp"
+#include "primitives/task.hpp"
 
 namespace ndx {
 
-/// The elements, in C order, are cut into chunks of this many, each with random bytes of its own.
-inline constexpr Index random_chunk = 1024;
+/// What sets one call of a generator apart from all others.
+struct detail::DrawKey {
+  std::array<std::uint32_t, 4> words;  // the primitive's key, and a spare
+};
 
-/// Writes `count` values, a multiple of 64. Asked for fewer, it must give the first of the same.
-using Sampler = FunctionRef<void(kernels::RandomBytes&, void* values, Index count)>;
+using abi::Law;
 
-/// Fills `out` with the sampler's values, which are of dtype `drawn`.
-void draw(const kernels::DrawKey&, DType drawn, Sampler, const NDArray& out);
+/// Runs the random primitive under that key.
+void draw(std::string_view operation, const detail::DrawKey&, abi::Random, const NDArray& out,
+          Arrays weights = {});
 
 /// Checks that `out` is writable and holds every integer from `least` to `most` exactly.
 void require_whole_numbers(std::string_view operation, Destination& out, Index least, Index most);

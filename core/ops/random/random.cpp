@@ -1,6 +1,7 @@
 // The generator's state, and the continuous distributions.
 #include "ndx/random.hpp"
 
+#include <Random123/philox.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -14,18 +15,16 @@
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
-#include "base/shapes.hpp"
-#include "base/threads.hpp"
-#include "cpu/iterate/map.hpp"
-#include "cpu/kernels/operations.hpp"
-#include "ops/copying.hpp"
+#include "dispatch/run.hpp"
 #include "ops/random/drawing.hpp"
 
 namespace ndx {
 namespace {
 
-using kernels::DrawKey;
-using kernels::RandomBytes;
+using detail::DrawKey;
+
+std::uint32_t low_word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
+std::uint32_t high_word(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); }
 
 std::atomic_ref<std::uint64_t> shared(const std::uint64_t& field) {
   return std::atomic_ref(const_cast<std::uint64_t&>(field));
@@ -46,17 +45,6 @@ double neighbour(double value, DType dtype, double sign) {
   return rounded(value + sign * step, dtype);
 }
 
-/// How standard values become those of a continuous distribution.
-struct Continuous {
-  enum class Kind { uniform, normal, truncated_normal, lognormal };
-
-  Kind kind;
-  double scale;
-  double shift;
-  double least = -infinity;
-  double most = infinity;
-};
-
 /// Checks what every continuous distribution needs of its output and its two parameters.
 void require_continuous(std::string_view operation, Destination& out, double first, double second) {
   require_writable(operation, out);
@@ -71,7 +59,7 @@ void require_continuous(std::string_view operation, Destination& out, double fir
   }
 }
 
-Continuous uniform_between(Destination& out, double low, double high) {
+abi::Random uniform_between(Destination& out, double low, double high) {
   require_continuous("uniform", out, low, high);
   const DType dtype = real_dtype(out->dtype());
   if (low > high || !std::isfinite(rounded(high - low, working_dtype(dtype)))) {
@@ -81,66 +69,17 @@ Continuous uniform_between(Destination& out, double low, double high) {
   const double nearest = rounded(low, dtype);
   const double least = nearest < low ? neighbour(nearest, dtype, 1) : nearest;
   const double most = neighbour(rounded(high, dtype), dtype, -1);
-  if (least > most) return {Continuous::Kind::uniform, 0, nearest};
-  return {Continuous::Kind::uniform, high - low, low, least, most};
+  if (least > most)
+    return {
+        .law = Law::uniform, .scale = 0, .shift = nearest, .least = -infinity, .most = infinity};
+  return {.law = Law::uniform, .scale = high - low, .shift = low, .least = least, .most = most};
 }
 
-Continuous bell(std::string_view operation, Continuous::Kind kind, Destination& out, double mean,
-                double stddev) {
+abi::Random bell(std::string_view operation, Law law, Destination& out, double mean,
+                 double stddev) {
   require_continuous(operation, out, mean, stddev);
   if (stddev < 0) fail<ValueError>(operation, "stddev is ", stddev, "; it must be at least 0");
-  return {kind, stddev, mean};
-}
-
-/// Replaces the values beyond two deviations. The spares come after the bytes of a whole chunk, so
-/// that they do not depend on how much of it is wanted.
-template <class T>
-void redraw_tails(RandomBytes spare_bytes, T* values, Index count) {
-  constexpr Index group = kernels::random_group_bytes / sizeof(T);
-  spare_bytes.skip((random_chunk - count) / group);
-  T spares[group];
-  Index used = group;
-  for (Index i = 0; i < count; ++i) {
-    while (std::abs(values[i]) > 2) {
-      if (used == group) {
-        spare_bytes.read(spares, 1);
-        kernels::random_loops<T>().normal(spares, group);
-        used = 0;
-      }
-      values[i] = spares[used++];
-    }
-  }
-}
-
-template <class T>
-void draw_real(const DrawKey& key, const Continuous& law, const NDArray& out) {
-  using Kind = Continuous::Kind;
-  const kernels::RandomLoops<T>& loops = kernels::random_loops<T>();
-  const kernels::Rescaling<T> rescaling{static_cast<T>(law.scale), static_cast<T>(law.shift),
-                                        static_cast<T>(law.least), static_cast<T>(law.most)};
-  const auto sample = [&](RandomBytes& bytes, void* chunk, Index count) {
-    auto* values = static_cast<T*>(chunk);
-    bytes.read(values, count * Index{sizeof(T)} / kernels::random_group_bytes);
-    (law.kind == Kind::uniform ? loops.uniform : loops.normal)(values, count);
-    if (law.kind == Kind::truncated_normal) redraw_tails(bytes, values, count);
-    loops.rescale(values, count, rescaling);
-    if (law.kind == Kind::lognormal) loops.exponentiate(values, count);
-  };
-  draw(key, dtype_of<T>, sample, out);
-}
-
-void draw_continuous(const DrawKey& key, const Continuous& law, const NDArray& out) {
-  if (is_complex(out.dtype())) {
-    const NDArray parts = allocate("random", {out.size() * 2}, real_dtype(out.dtype()));
-    draw_continuous(key, law, parts);
-    copy_into(detail::Access::view(parts, 0, out.dtype(), Shape(out.shape()),
-                                   dense_strides(out.shape(), Order::c)),
-              out);
-  } else if (out.dtype() == DType::float64) {
-    draw_real<double>(key, law, out);
-  } else {
-    draw_real<float>(key, law, out);
-  }
+  return {.law = law, .scale = stddev, .shift = mean, .least = -infinity, .most = infinity};
 }
 
 /// The process's generator, and how the system seeded it.
@@ -164,27 +103,20 @@ struct DefaultGenerator {
 
 }  // namespace
 
-void draw(const DrawKey& key, DType drawn, Sampler sample, const NDArray& out) {
-  const bool is_direct = out.is_contiguous();
-  const NDArray dense = is_direct ? out : allocate("random", out.shape(), out.dtype());
-  const kernels::Kernel store = kernels::cast_kernel(drawn, out.dtype());
-  const Index size = out.size();
-  parallel_for(divide_up(size, random_chunk), threads_for(size * 32), [&](Index first, Index end) {
-    alignas(64) std::byte values[random_chunk * 8];
-    const void* line = values;
-    for (Index chunk = first; chunk < end; ++chunk) {
-      const Index start = chunk * random_chunk;
-      const Index count = std::min(random_chunk, size - start);
-      RandomBytes bytes(key, chunk);
-      sample(bytes, values, divide_up(count, 64) * 64);
-      store(&line, bytes_of(dense) + start * itemsize(out.dtype()), count);
-    }
-  });
-  if (!is_direct) copy_into(dense, out);
+void draw(std::string_view operation, const DrawKey& key, abi::Random random, const NDArray& out,
+          Arrays weights) {
+  std::copy_n(key.words.begin(), std::size(random.key), random.key);
+  run({operation, random, weights, {&out}});
 }
 
 DrawKey Random::next_key() {
-  return kernels::draw_key(shared(seed_), shared(stream_), shared(calls_)++);
+  const std::uint64_t seed = shared(seed_);
+  const std::uint64_t stream = shared(stream_);
+  const std::uint64_t call = shared(calls_)++;
+  const philox4x32_ctr_t counter{
+      {low_word(call), high_word(call), low_word(stream), high_word(stream)}};
+  const philox4x32_key_t key{{low_word(seed), high_word(seed)}};
+  return {std::to_array(philox4x32(counter, key).v)};
 }
 
 void Random::seed(std::uint64_t seed, std::uint64_t stream) {
@@ -203,8 +135,8 @@ std::uint64_t Random::position() const { return shared(calls_); }
 void Random::set_position(std::uint64_t calls) { shared(calls_) = calls; }
 
 void Random::fill_uniform(Destination out, double low, double high) {
-  const Continuous law = uniform_between(out, low, high);
-  draw_continuous(next_key(), law, out);
+  const abi::Random law = uniform_between(out, low, high);
+  draw("uniform", next_key(), law, out);
 }
 
 NDArray Random::uniform(const Shape& shape, double low, double high, DType dtype) {
@@ -215,8 +147,8 @@ NDArray Random::uniform(const Shape& shape, double low, double high, DType dtype
 
 #define NDX_DEFINE_BELL(name)                                                         \
   void Random::fill_##name(Destination out, double mean, double stddev) {             \
-    const Continuous law = bell(#name, Continuous::Kind::name, out, mean, stddev);    \
-    draw_continuous(next_key(), law, out);                                            \
+    const abi::Random law = bell(#name, Law::name, out, mean, stddev);                \
+    draw(#name, next_key(), law, out);                                                \
   }                                                                                   \
   NDArray Random::name(const Shape& shape, double mean, double stddev, DType dtype) { \
     NDArray result = allocate(#name, shape, dtype);                                   \

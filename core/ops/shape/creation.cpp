@@ -7,8 +7,8 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
-#include "base/threads.hpp"
-#include "cpu/kernels/operations.hpp"
+#include "dispatch/run.hpp"
+#include "ndx/abi/primitives/generation.hpp"
 #include "ndx/factory.hpp"
 #include "ndx/wrap.hpp"
 #include "ops/operands.hpp"
@@ -23,47 +23,71 @@ NDArray filled(std::string_view operation, NDArray array, const Scalar& value) {
   return array;
 }
 
-/// The vector whose element i is `value_at(i)`, converted. The values only rise or only fall.
-template <class Function>
-NDArray sequence(std::string_view operation, Index count, DType dtype, Function value_at) {
-  using Value = decltype(value_at(0));
-  constexpr Index block = 512;
-  if (count > 0) {
-    for (const Index end : {Index{0}, count - 1}) require_in_range(operation, value_at(end), dtype);
+/// Value i by the formula alone, for a sequence whose end is not given.
+double value_at(const abi::RealSequence& real, Index i) {
+  return (real.origin + static_cast<double>(i) * real.step) * real.scale;
+}
+
+NDArray real_sequence(std::string_view operation, Index count, DType dtype,
+                      const abi::RealSequence& real) {
+  for (const double end : {real.first, real.last}) {
+    if (count > 0) require_in_range(operation, real.rounds_down ? std::floor(end) : end, dtype);
   }
   NDArray result = allocate(operation, {count}, dtype);
-  const kernels::Kernel cast = kernels::cast_kernel(dtype_of<Value>, dtype);
-  parallel_for(count, threads_for(count * itemsize(dtype)), [&](Index begin, Index end) {
-    Value values[block];
-    const void* line = values;
-    for (; begin < end; begin += block) {
-      const Index length = std::min(block, end - begin);
-      for (Index i = 0; i < length; ++i) values[i] = value_at(begin + i);
-      cast(&line, bytes_of(result) + begin * itemsize(dtype), length);
-    }
-  });
+  run({operation, abi::Iota{DType::float64, {}, real}, {}, {&result}});
+  return result;
+}
+
+/// Number i is `first + i * step + i * numerator / denominator`, rounded down with no other
+/// rounding. Each is an int64 or a uint64.
+struct WholeNumbers {
+  WideInteger operator[](Index i) const {
+    return first + i * step + (numerator > 0 ? WideInteger{i} * numerator / denominator : 0);
+  }
+
+  /// Writes the first of them, which must all be int64 or all uint64.
+  void write(std::string_view operation, const NDArray& out, DType dtype) const {
+    const auto bits = [](WideInteger value) { return static_cast<std::uint64_t>(value); };
+    const abi::WholeSequence whole{bits(first), bits(step), bits(numerator), bits(denominator)};
+    run({operation, abi::Iota{dtype, whole, {}}, {}, {&out}});
+  }
+
+  WideInteger first;
+  WideInteger step;
+  Index numerator = 0;
+  Index denominator = 1;
+};
+
+/// For even steps that neither int64 nor uint64 holds: each takes the numbers of its own sign.
+NDArray across_zero(std::string_view operation, Index count, const WholeNumbers& numbers) {
+  const bool rises = numbers.step > 0;
+  const auto turn =
+      static_cast<Index>((rises ? -1 - numbers.first : -numbers.first) / numbers.step + 1);
+  NDArray result = allocate(operation, {count}, DType::float64);
+  numbers.write(operation, narrow(result, 0, 0, turn), rises ? DType::int64 : DType::uint64);
+  WholeNumbers{numbers[turn], numbers.step}.write(operation, narrow(result, 0, turn, count - turn),
+                                                  rises ? DType::uint64 : DType::int64);
+  return result;
+}
+
+NDArray whole_sequence(std::string_view operation, Index count, std::optional<DType> wanted,
+                       const WholeNumbers& numbers) {
+  const WideInteger first = count > 0 ? numbers.first : 0;
+  const WideInteger last = count > 0 ? numbers[count - 1] : 0;
+  const auto [least, most] = std::minmax(first, last);
+  const DType holder = most > INT64_MAX ? DType::uint64 : DType::int64;
+  const DType dtype = wanted.value_or(holder);
+  for (const WideInteger end : {least, most}) require_in_range(operation, whole_scalar(end), dtype);
+  // No integer dtype gets here, and so no linspace.
+  if (least < 0 && most > INT64_MAX) return as_dtype(across_zero(operation, count, numbers), dtype);
+  NDArray result = allocate(operation, {count}, dtype);
+  numbers.write(operation, result, holder);
   return result;
 }
 
 [[noreturn]] void refuse_range(const Scalar& start, const Scalar& stop, const Scalar& step) {
   fail<ShapeError>("arange", "from ", start, " to ", stop, " in steps of ", step,
                    " is more than any array holds; use a larger step");
-}
-
-/// The same for whole numbers between two that are each an int64 or a uint64.
-template <class Function>
-NDArray whole_sequence(std::string_view operation, Index count, std::optional<DType> wanted,
-                       Function value_at) {
-  const WideInteger first = count > 0 ? value_at(0) : 0;
-  const WideInteger last = count > 0 ? value_at(count - 1) : 0;
-  const bool is_huge = std::max(first, last) >> 63 > 0;
-  const DType dtype = wanted.value_or(is_huge ? DType::uint64 : DType::int64);
-  require_in_range(operation, whole_scalar(std::min(first, last)), dtype);
-  const auto as = [&]<class T>(T) {
-    return sequence(operation, count, dtype, [&](Index i) { return static_cast<T>(value_at(i)); });
-  };
-  if (!is_huge) return as(Index{});
-  return std::min(first, last) < 0 ? as(double{}) : as(std::uint64_t{});
 }
 
 NDArray integer_range(const Scalar& start, const Scalar& stop, const Scalar& step,
@@ -73,8 +97,7 @@ NDArray integer_range(const Scalar& start, const Scalar& stop, const Scalar& ste
   const WideInteger count = std::max<WideInteger>(
       0, (whole_value(stop) - first + stride + (stride > 0 ? -1 : 1)) / stride);
   if (count > WideInteger{1} << 62) refuse_range(start, stop, step);
-  return whole_sequence("arange", static_cast<Index>(count), dtype,
-                        [=](Index i) { return first + i * stride; });
+  return whole_sequence("arange", static_cast<Index>(count), dtype, {first, stride});
 }
 
 /// Point i is `first + i * (last - first) / intervals`, rounded down with no other rounding.
@@ -82,11 +105,7 @@ NDArray integer_points(WideInteger first, WideInteger last, Index intervals, Ind
                        DType dtype) {
   const auto rest = static_cast<Index>(((last - first) % intervals + intervals) % intervals);
   const WideInteger step = (last - first - rest) / intervals;
-  const bool is_narrow = intervals < Index{1} << 31;
-  return whole_sequence("linspace", count, dtype, [=](Index i) {
-    return first + i * step +
-           (is_narrow ? i * rest / intervals : WideInteger{i} * rest / intervals);
-  });
+  return whole_sequence("linspace", count, dtype, {first, step, rest, intervals});
 }
 
 /// Runs a creation function with the factory's own backend current, if it has one.
@@ -173,9 +192,11 @@ NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& step,
   if (count > 0x1p62) refuse_range(start, stop, step);
   // As in NumPy, the spacing is that of the first two values once they are rounded.
   const double spacing = count > 1 ? (first + stride) - first : 0;
-  const double origin = first / scale, gap = spacing / scale;
-  return sequence("arange", static_cast<Index>(count), dtype.value_or(DType::float64),
-                  [=](Index i) { return (origin + static_cast<double>(i) * gap) * scale; });
+  const auto size = static_cast<Index>(count);
+  abi::RealSequence real{0, 0, first / scale, spacing / scale, scale, false};
+  real.first = value_at(real, 0);
+  real.last = value_at(real, size - 1);
+  return real_sequence("arange", size, dtype.value_or(DType::float64), real);
 }
 
 NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype, bool endpoint) {
@@ -192,13 +213,9 @@ NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype,
   // Halving is exact, and keeps the distance between the largest doubles finite.
   const double scale = std::isinf(last - first) ? 2 : 1;
   const double step = (last / scale - first / scale) / static_cast<double>(intervals);
-  const bool rounds_down = is_integer(dtype);
-  return sequence("linspace", count, dtype, [&](Index i) {
-    const double value = i == 0           ? first
-                         : i == intervals ? last
-                                          : (static_cast<double>(i) * step + first / scale) * scale;
-    return rounds_down ? std::floor(value) : value;
-  });
+  abi::RealSequence real{first, last, first / scale, step, scale, is_integer(dtype)};
+  if (count - 1 < intervals) real.last = count > 1 ? value_at(real, count - 1) : first;
+  return real_sequence("linspace", count, dtype, real);
 }
 
 NDArray detail::from_elements(const void* elements, Index count, DType dtype, const Shape& shape,

@@ -1,14 +1,16 @@
 #include <algorithm>
 #include <cmath>
-#include <mutex>
+#include <vector>
 
-#include "array/access.hpp"
+#include "array/residence.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
-#include "base/threads.hpp"
-#include "cpu/kernels/operations.hpp"
+#include "dispatch/run.hpp"
+#include "ndx/abi/primitives/order.hpp"
 #include "ndx/arithmetic.hpp"
+#include "ndx/creation.hpp"
 #include "ndx/logic.hpp"
+#include "ndx/reductions.hpp"
 #include "ndx/scans.hpp"
 #include "ndx/statistics.hpp"
 #include "ops/operands.hpp"
@@ -17,125 +19,79 @@
 namespace ndx {
 namespace {
 
-/// Calls `action(i, value)` on a range of a contiguous array, converted to T a line at a time.
-template <class T, class Action>
-void for_values(const NDArray& flat, Index first, Index end, Action action) {
-  constexpr Index line = 512;
-  const kernels::Kernel widen = kernels::cast_kernel(flat.dtype(), dtype_of<T>);
-  T values[line];
-  for (Index start = first; start < end; start += line) {
-    const Index count = std::min(line, end - start);
-    const void* source = bytes_of(flat) + start * itemsize(flat.dtype());
-    widen(&source, values, count);
-    for (Index i = 0; i < count; ++i) action(start + i, values[i]);
-  }
-}
-
-/// Adds up the elements by `bin_of(value)`, which is `bins` for those to be left out. Weights are
-/// added by one thread, so that their order is fixed.
-template <class T, class BinOf>
-NDArray tally(std::string_view operation, const NDArray& x, const std::optional<NDArray>& weights,
-              Index bins, BinOf bin_of) {
+/// Checks the weights, and makes the array for the totals.
+NDArray allocate_bins(std::string_view operation, const NDArray& x,
+                      const std::optional<NDArray>& weights, Index bins) {
   if (weights && weights->shape() != x.shape()) {
     fail<ShapeError>(operation, "the weights have shape ", weights->shape(), " and the values ",
                      x.shape(), "; they must agree");
   }
   if (weights) require_real(operation, weights->dtype());
-  const NDArray flat = x.ravel();
-  const NDArray totals =
-      zeros({checked_add(operation, bins, 1)}, weights ? DType::float64 : DType::int64);
-  if (weights) {
-    const std::vector<double> weight = weights->to_vector<double>();
-    double* sums = totals.data<double>();
-    for_values<T>(flat, 0, x.size(), [&](Index i, T value) { sums[bin_of(value)] += weight[i]; });
-  } else {
-    std::mutex mutex;
-    const int threads = threads_for(std::min(x.size(), x.size() / (bins + 1) * 4096) * 16);
-    parallel_for(x.size(), threads, [&](Index first, Index end) {
-      const NDArray own = threads > 1 ? zeros_like(totals) : totals;
-      Index* counts = own.data<Index>();
-      for_values<T>(flat, first, end, [&](Index, T value) { ++counts[bin_of(value)]; });
-      const std::scoped_lock lock(mutex);
-      if (threads > 1) add(totals, own, totals);
-    });
-  }
-  return with_layout(totals, {bins}, {1});
+  return allocate(operation, {bins}, weights ? DType::float64 : DType::int64);
 }
 
-/// Counts the values, read as T, between edges that can be compared with them exactly.
-template <class T, class Edge>
-NDArray count_between(const NDArray& x, const std::vector<Edge>& edge,
-                      const HistogramOptions& options) {
-  const Index bins = std::ssize(edge) - 1;
-  const Edge low = edge.front();
-  const Edge high = edge.back();
-  const double scale = static_cast<double>(bins) / static_cast<double>(high - low);
-  return tally<T>("histogram", x, options.weights, bins,
-                  [&, bins, low, high, scale](Edge value) -> Index {
-                    if (!(value >= low && value <= high)) return bins;
-                    // The guess is right for equal bins, unless rounding tips it over an edge.
-                    const Index guess = std::clamp<Index>(
-                        convert<Index>(static_cast<double>(value - low) * scale), 0, bins - 1);
-                    if (value >= edge[guess] && value < edge[guess + 1]) return guess;
-                    return std::upper_bound(edge.begin(), edge.end() - 1, value) - edge.begin() - 1;
-                  });
+/// Without edges, each value is its own bin.
+void count_into(std::string_view operation, const NDArray& x, const NDArray* edges,
+                const std::optional<NDArray>& weights, const NDArray& totals) {
+  const NDArray* inputs[3] = {&x};
+  std::size_t count = 1;
+  if (edges != nullptr) inputs[count++] = edges;
+  if (weights) inputs[count++] = &*weights;
+  const abi::Histogram histogram{edges != nullptr ? abi::Binning::edges : abi::Binning::value,
+                                 weights.has_value()};
+  run({operation, histogram, Arrays(inputs, count), {&totals}});
 }
 
-NDArray count_exactly(const NDArray& x, const std::vector<long double>& edge,
-                      const HistogramOptions& options) {
-  if (x.dtype() == DType::int64) return count_between<std::int64_t>(x, edge, options);
-  if (x.dtype() == DType::uint64) return count_between<std::uint64_t>(x, edge, options);
-  return count_between<double>(x, edge, options);
-}
-
-bool is_past_exact_integers(double x) {
-  return std::isfinite(x) && std::abs(x) >= first_inexact_integer;
-}
-
-Histogram finished(const NDArray& counts, const NDArray& edges, const Operand& widths,
-                   const HistogramOptions& options, double unit_of_width = 1) {
-  return {options.density ? counts / unit_of_width / widths / sum(counts) : counts, edges};
+/// The widths are in units of `unit`.
+NDArray density_of(const NDArray& counts, const Operand& widths, double unit = 1) {
+  return counts / unit / widths / sum(counts);
 }
 
 Histogram histogram_between(const NDArray& x, const NDArray& edges,
                             const HistogramOptions& options) {
-  const std::vector<double> edge = edges.to_vector<double>();
-  if ((!is_integer(x.dtype()) && !is_integer(edges.dtype())) ||
-      std::ranges::none_of(edge, is_past_exact_integers)) {
-    const NDArray counts = count_between<double>(x, edge, options);
-    if (options.density && std::isinf(edge.back() - edge.front())) {
-      return finished(counts, edges, diff(array(edge) / 2), options, 2);
-    }
-    return finished(counts, edges, options.density ? diff(array(edge)) : edges, options);
-  }
-  std::vector<long double> exact;
-  std::vector<double> widths;
-  for (Index k = 0; k < edges.size(); ++k) {
-    exact.push_back(exact_value(number_in(edges(k))));
-    if (k > 0) widths.push_back(static_cast<double>(exact[k] - exact[k - 1]));
-  }
-  return finished(count_exactly(x, exact, options), edges, array(widths), options);
+  const NDArray counts = allocate_bins("histogram", x, options.weights, edges.size() - 1);
+  count_into("histogram", x, &edges, options.weights, counts);
+  if (!options.density) return {counts, edges};
+  // The distance between two integers is exact as a uint64.
+  if (is_integer(edges.dtype()))
+    return {density_of(counts, diff(as_dtype(edges, DType::uint64))), edges};
+  const NDArray wide = as_dtype(edges, DType::float64);
+  const bool overflows = std::isinf(wide(-1).item<double>() - wide(0).item<double>());
+  return {overflows ? density_of(counts, diff(wide / 2), 2) : density_of(counts, diff(wide)),
+          edges};
 }
 
-/// Equal bins over integers for which float64 edges would be too coarse. Each bin is counted from
-/// the first integer in it.
+/// Counts integers in equal bins from `low` to `high`, each from the first integer in it.
+void count_integers(const NDArray& x, WideInteger low, WideInteger high,
+                    const std::optional<NDArray>& weights, const NDArray& counts) {
+  // No dtype holds every such edge, so they are cut to one that holds every value.
+  const DType dtype = x.dtype() == DType::uint64 ? DType::uint64 : DType::int64;
+  const WideInteger least = dtype == DType::uint64 ? 0 : INT64_MIN;
+  const WideInteger most = least + UINT64_MAX;
+  fill_with(0, counts);
+  if (high < least || low > most) return;
+  // One value alone has the middle bin of a range of width 1.
+  const Index first_bin = low == high ? counts.size() / 2 : 0;
+  const Index bins = low == high ? 1 : counts.size();
+  std::vector<std::uint64_t> bits;
+  for (Index k = 0; k < bins; ++k) {
+    const WideInteger first = low + ((high - low) * k + bins - 1) / bins;
+    if (first <= most) bits.push_back(static_cast<std::uint64_t>(std::max(first, least)));
+  }
+  bits.push_back(static_cast<std::uint64_t>(std::min(high, most)));
+  const NDArray edges = as_dtype(array(bits), dtype);
+  count_into("histogram", x, &edges, weights, narrow(counts, 0, first_bin, edges.size() - 1));
+}
+
+/// Equal bins over integers for which float64 edges would be too coarse.
 Histogram histogram_of_integers(const NDArray& x, WideInteger low, WideInteger high, Index bins,
                                 const HistogramOptions& options) {
   const NDArray edges =
       linspace(whole_scalar(low), whole_scalar(high), checked_add("histogram", bins, 1));
-  std::vector<long double> firsts;
-  for (Index k = 0; k <= bins; ++k) {
-    // One value alone has the middle bin of a range of width 1.
-    const bool is_above = low == high && 2 * k > bins && k < bins;
-    const WideInteger first = low + ((high - low) * k + bins - 1) / bins + is_above;
-    firsts.push_back(static_cast<long double>(first));
-  }
+  const NDArray counts = allocate_bins("histogram", x, options.weights, bins);
+  count_integers(x, low, high, options.weights, counts);
   const auto span = static_cast<double>(std::max<WideInteger>(high - low, 1));
-  const NDArray counts =
-      std::max(-low, high) < WideInteger{1} << 53
-          ? count_between<double>(x, std::vector<double>(firsts.begin(), firsts.end()), options)
-          : count_exactly(x, firsts, options);
-  return finished(counts, edges, span / static_cast<double>(bins), options);
+  return {options.density ? density_of(counts, span / static_cast<double>(bins)) : counts, edges};
 }
 
 }  // namespace
@@ -143,6 +99,7 @@ Histogram histogram_of_integers(const NDArray& x, WideInteger low, WideInteger h
 Histogram histogram(const NDArray& x, Index bins, const HistogramOptions& options) {
   require_real("histogram", x.dtype());
   if (bins < 1) fail<ValueError>("histogram", "bins is ", bins, "; it must be at least 1");
+  const Beside beside(x);
   auto [least, most] = options.range.value_or(std::pair<Scalar, Scalar>(0, 1));
   if (!options.range && x.size() > 0) {
     least = number_in(min(x));
@@ -203,8 +160,9 @@ NDArray bincount(const NDArray& x, const BincountOptions& options) {
     }
     bins = std::max(bins, convert<Index>(max(x).item<double>() + 1));
   }
-  return tally<double>("bincount", x, options.weights, bins,
-                       [](double value) { return static_cast<Index>(value); });
+  NDArray totals = allocate_bins("bincount", x, options.weights, bins);
+  count_into("bincount", x, nullptr, options.weights, totals);
+  return totals;
 }
 
 }  // namespace ndx

@@ -124,6 +124,20 @@ TEST_CASE("every layout is filled with the same values") {
                     Random(1).truncated_normal({3000})(range(0, 70))));
 }
 
+TEST_CASE("the parts of complex values are real draws, in every layout") {
+  const NDArray parts = Random(4).normal({3, 5, 2}, 1, 2, DType::float32);
+  for (const auto& layout : testing::layouts_of(zeros({3, 5}, DType::complex64))) {
+    Random(4).fill_normal(layout.array, 1, 2);
+    CHECK_MESSAGE(array_equal(real(layout.array), parts(all, all, 0)), layout.recipe);
+    CHECK_MESSAGE(array_equal(imag(layout.array), parts(all, all, 1)), layout.recipe);
+  }
+}
+
+TEST_CASE("a tall orthogonal matrix is the transpose of a wide one") {
+  CHECK(array_equal(Random(5).orthogonal({9, 2, 3}).reshape({9, 6}),
+                    Random(5).orthogonal({6, 9}).transpose()));
+}
+
 TEST_CASE("continuous distributions fit") {
   Random random(11);
   const Shape n{200000};

@@ -86,16 +86,16 @@ enum class Law : std::int32_t {
 /// counter (b, c's low word, c's high word, `key[2]`), for b from 0 on, which carries into c.
 ///
 /// Only the two weighted laws have an input: a float64 vector of finite numbers that are at least
-/// 0. The weights are these, each divided by `scale` unless it is 0.
+/// 0. The weights are these, with each that is above 0 divided by `scale`.
 struct Random {
-  Law law;               ///< which says what else counts
-  std::uint32_t key[3];  ///< sets this call of a generator apart from all others
-  double scale = 1;      ///< converted to float first by a law that works in it, as are the next 3
-  double shift = 0;      ///< added after scaling
-  double least = 0;      ///< may be minus infinity
-  double most = 0;       ///< may be infinity
-  double p = 0;          ///< a chance, from 0 to 1
-  Int low = 0;           ///< the least integer; the greatest is an int64 too
+  Law law;                    ///< which says what else counts
+  std::uint32_t key[3] = {};  ///< sets this call of a generator apart from all others
+  double scale = 1;  ///< converted to float first by a law that works in it, as are the next 3
+  double shift = 0;  ///< added after scaling
+  double least = 0;  ///< may be minus infinity
+  double most = 0;   ///< may be infinity
+  double p = 0;      ///< a chance, from 0 to 1
+  Int low = 0;       ///< the least integer; the greatest is an int64 too
   std::uint64_t count = 0;  ///< of trials, of integers or of items
 };
 

@@ -1,16 +1,17 @@
 // What sorts, searches and quantiles share. They work on contiguous rows of keys.
 #pragma once
 
+#include <cstring>
 #include <span>
-#include <string_view>
 
 #include "base/elements.hpp"
 #include "base/function_ref.hpp"
-#include "base/shapes.hpp"
+#include "base/threads.hpp"
 #include "cpu/kernels/sorting.hpp"
-#include "ndx/ndarray.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
+
+using kernels::KeyOf;
 
 /// The narrowest dtype of at least 32 bits that holds every value.
 constexpr DType keyed_dtype(DType dtype) {
@@ -38,30 +39,21 @@ bool sorts_before(T a, T b) {
   }
 }
 
-/// The axes of an array, with the chosen ones moved to the end.
-class RowLayout {
-public:
-  RowLayout(std::string_view operation, const NDArray&, const Axes& chosen);
-
-  /// The array with its axes in that order.
-  const NDArray& view() const { return view_; }
-  /// The sizes of the other axes.
-  const Shape& outer() const { return outer_; }
-  /// The elements along the chosen axes.
-  Index length() const { return length_; }
-
-  /// The elements as a contiguous matrix in `dtype`, which may share the array's memory.
-  NDArray rows(DType dtype) const;
-  /// For one chosen axis: new rows of any length, as a C-order array with the axis back in place.
-  NDArray restore(const NDArray& rows, DType dtype) const;
-
-private:
-  std::string_view operation_;
-  NDArray view_;
-  Shape outer_;
-  Index length_ = 1;
-  int axis_ = 0;
-};
+/// Applies `convert` to `count` elements of one width, which may be in place.
+template <class From, class Convert>
+void recode(const void* source, void* target, Index count, Convert convert) {
+  parallel_for(count, threads_for(count * 8), [=](Index first, Index end) {
+    const Convert local = convert;
+    const auto* from = static_cast<const std::byte*>(source);
+    auto* to = static_cast<std::byte*>(target);
+    for (Index i = first; i < end; ++i) {
+      From value;
+      std::memcpy(&value, from + i * sizeof value, sizeof value);
+      const auto result = local(value);
+      std::memcpy(to + i * sizeof result, &result, sizeof result);
+    }
+  });
+}
 
 /// Calls `body(first, count)` over threads, on blocks of rows that fit the cache.
 void for_row_blocks(Index rows, Index length, FunctionRef<void(Index, Index)> body);
@@ -74,4 +66,4 @@ void sort_keys(Key*, Index rows, Index length);
 template <class Key>
 void select_keys(Key*, Index length, std::span<const Index> ranks);
 
-}  // namespace ndx
+}  // namespace ndx::cpu

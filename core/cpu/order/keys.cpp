@@ -1,15 +1,12 @@
-#include "ops/sort/ordering.hpp"
+#include "cpu/order/keys.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <vector>
 
-#include "array/access.hpp"
-#include "base/threads.hpp"
-#include "cpu/iterate/map.hpp"
-#include "ops/copying.hpp"
+#include "base/shapes.hpp"
 
-namespace ndx {
+namespace ndx::cpu {
 namespace {
 
 constexpr Index block_elements = 4096;
@@ -56,42 +53,6 @@ void select_between(Key* keys, Index begin, Index end, std::span<const Index> ra
 
 }  // namespace
 
-RowLayout::RowLayout(std::string_view operation, const NDArray& array, const Axes& chosen)
-    : operation_(operation) {
-  const AxisSet set(operation, chosen, array.rank());
-  Shape strides;
-  Shape inner;
-  Shape inner_strides;
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    const bool is_chosen = set.contains(axis);
-    (is_chosen ? inner : outer_).push_back(array.shape()[axis]);
-    (is_chosen ? inner_strides : strides).push_back(array.strides()[axis]);
-    if (is_chosen) axis_ = axis;
-  }
-  length_ = element_count(inner);
-  view_ = make_view(array, joined(outer_, inner), joined(strides, inner_strides));
-}
-
-NDArray RowLayout::rows(DType dtype) const {
-  NDArray dense = view_;
-  if (!view_.is_contiguous() || view_.dtype() != dtype) {
-    dense = allocate(operation_, view_.shape(), dtype);
-    copy_into(view_, dense);
-  }
-  return make_view(dense, {element_count(outer_), length_}, {length_, 1});
-}
-
-NDArray RowLayout::restore(const NDArray& rows, DType dtype) const {
-  const Index length = rows.shape()[1];
-  const Shape steps = dense_strides(joined(outer_, {length}), Order::c);
-  NDArray placed = with_layout(rows, with_inserted(outer_, axis_, length),
-                               with_inserted(without_axis(steps, rank_of(outer_)), axis_, 1));
-  if (placed.is_contiguous() && placed.dtype() == dtype) return placed;
-  NDArray result = allocate(operation_, placed.shape(), dtype);
-  copy_into(placed, result);
-  return result;
-}
-
 void for_row_blocks(Index rows, Index length, FunctionRef<void(Index, Index)> body) {
   if (length == 0) return;
   const Index block = std::max<Index>(block_elements / length, 1);
@@ -119,4 +80,4 @@ template void sort_keys(std::int64_t*, Index, Index);
 template void select_keys(std::int32_t*, Index, std::span<const Index>);
 template void select_keys(std::int64_t*, Index, std::span<const Index>);
 
-}  // namespace ndx
+}  // namespace ndx::cpu

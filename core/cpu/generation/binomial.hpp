@@ -1,0 +1,87 @@
+// Binomial values from random bytes. Changing an operation here changes users' results.
+#pragma once
+
+#include <cmath>
+
+#include "cpu/kernels/portable_math.hpp"
+#include "cpu/kernels/random.hpp"
+
+namespace ndx::cpu {
+
+namespace portable = kernels::portable;
+
+/// log(k!) less Stirling's approximation of it.
+inline double stirling_error(double k) {
+  const double x = k + 1;
+  if (k < 16) return stirling_error(x) + (x + 0.5) * portable::log((x + 1) / x) - 1;
+  return (1.0 / 12 - (1.0 / 360 - 1.0 / 1260 / (x * x)) / (x * x)) / x;
+}
+
+/// For p <= 0.5. Small means invert the distribution function, and others use Hörmann's
+/// transformed rejection with squeeze (BTRS).
+class Binomial {
+public:
+  Binomial(Index trials, double p) : n_(static_cast<double>(trials)), p_(p), odds_(p / (1 - p)) {
+    const double log_q = p < 0.25 ? portable::log_of_ratio(-p / (2 - p)) : portable::log(1 - p);
+    chance_of_none_ = portable::exp(n_ * log_q);
+    const double deviation = std::sqrt(n_ * p * (1 - p));
+    b_ = 1.15 + 2.53 * deviation;
+    a_ = -0.0873 + 0.0248 * b_ + 0.01 * p;
+    alpha_ = (2.83 + 5.1 / b_) * deviation;
+    squeeze_ = 0.92 - 4.2 / b_;
+    mode_ = std::floor((n_ + 1) * p);
+    if (!is_small()) {
+      at_mode_ = (mode_ + 0.5) * portable::log((mode_ + 1) / (odds_ * (n_ - mode_ + 1))) +
+                 stirling_error(mode_) + stirling_error(n_ - mode_);
+    }
+  }
+
+  Index operator()(kernels::RandomBytes& bytes) const {
+    return static_cast<Index>(is_small() ? by_inversion(bytes) : by_rejection(bytes));
+  }
+
+private:
+  bool is_small() const { return n_ * p_ < 10; }
+
+  double by_inversion(kernels::RandomBytes& bytes) const {
+    while (true) {
+      double rest = portable::unit(bytes.next());
+      double chance = chance_of_none_;
+      for (Index successes = 0; chance > 0; ++successes) {
+        const auto k = static_cast<double>(successes);
+        if (rest < chance) return k;
+        rest -= chance;
+        chance *= odds_ * (n_ - k) / (k + 1);
+      }
+    }
+  }
+
+  double by_rejection(kernels::RandomBytes& bytes) const {
+    while (true) {
+      const double u = portable::unit(bytes.next()) - 0.5;
+      const double v = portable::positive_unit(bytes.next());
+      const double margin = 0.5 - std::abs(u);
+      const double k = std::floor((2 * a_ / margin + b_) * u + (n_ * p_ + 0.5));
+      if (k < 0 || k > n_) continue;
+      if (margin >= 0.07 && v <= squeeze_) return k;
+      const double log_chance = at_mode_ +
+                                (n_ + 1) * portable::log((n_ - mode_ + 1) / (n_ - k + 1)) +
+                                (k + 0.5) * portable::log(odds_ * (n_ - k + 1) / (k + 1)) -
+                                stirling_error(k) - stirling_error(n_ - k);
+      if (portable::log(v * alpha_ / (a_ / (margin * margin) + b_)) <= log_chance) return k;
+    }
+  }
+
+  double n_;
+  double p_;
+  double odds_;
+  double chance_of_none_;
+  double a_;
+  double b_;
+  double alpha_;
+  double squeeze_;
+  double mode_;
+  double at_mode_ = 0;
+};
+
+}  // namespace ndx::cpu

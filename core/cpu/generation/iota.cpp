@@ -1,0 +1,74 @@
+// The iota primitive.
+#include <algorithm>
+#include <cmath>
+
+#include "base/threads.hpp"
+#include "cpu/iterate/contiguous.hpp"
+#include "cpu/kernels/operations.hpp"
+#include "cpu/run.hpp"
+#include "ndx/abi/primitives/generation.hpp"
+
+namespace ndx::cpu {
+namespace {
+
+/// Writes `length` values, from number `begin` on.
+void write_whole(abi::WholeSequence whole, Index begin, int length, std::uint64_t* values) {
+  std::uint64_t value = whole.first + begin * whole.step;
+  if (whole.numerator == 0) {
+    for (int i = 0; i < length; ++i, value += whole.step) values[i] = value;
+    return;
+  }
+  // The remainder is carried from one value to the next, which saves a division for each.
+  const __uint128_t product = __uint128_t{whole.numerator} * begin;
+  value += static_cast<std::uint64_t>(product / whole.denominator);
+  auto rest = static_cast<std::uint64_t>(product % whole.denominator);
+  const std::uint64_t room = whole.denominator - whole.numerator;
+  for (int i = 0; i < length; ++i) {
+    values[i] = value;
+    const bool carries = rest >= room;
+    rest += whole.numerator - (whole.denominator & -std::uint64_t{carries});
+    value += whole.step + carries;
+  }
+}
+
+/// The same, of a sequence of `count`.
+void write_real(abi::RealSequence real, Index count, Index begin, int length, double* values) {
+  const auto offset = static_cast<double>(begin);
+#pragma omp simd
+  for (int i = 0; i < length; ++i)
+    values[i] = (real.origin + (offset + i) * real.step) * real.scale;
+  if (begin + length == count) values[length - 1] = real.last;
+  if (begin == 0) values[0] = real.first;
+  for (int i = 0; real.rounds_down && i < length; ++i) values[i] = std::floor(values[i]);
+}
+
+void write_sequence(const abi::Iota& iota, const NDArray& out) {
+  constexpr Index block = 512;
+  const Index count = out.size();
+  const Index width = itemsize(out.dtype());
+  std::byte* elements = bytes_of(out);
+  const bool converts = iota.dtype != out.dtype();
+  const kernels::Kernel cast = kernels::cast_kernel(iota.dtype, out.dtype());
+  parallel_for(count, threads_for(count * width), [&](Index begin, Index end) {
+    alignas(64) std::byte staged[block * 8];
+    for (; begin < end; begin += block) {
+      const auto length = static_cast<int>(std::min(block, end - begin));
+      void* values = converts ? staged : elements + begin * width;
+      if (iota.dtype == DType::float64) {
+        write_real(iota.real, count, begin, length, static_cast<double*>(values));
+      } else {
+        write_whole(iota.whole, begin, length, static_cast<std::uint64_t*>(values));
+      }
+      if (converts) cast(&values, elements + begin * width, length);
+    }
+  });
+}
+
+}  // namespace
+
+void run(const abi::Iota& iota, const Task& task) {
+  write_contiguously(task.operation, task.output(), task.output().dtype(),
+                     [&](const NDArray& out) { write_sequence(iota, out); });
+}
+
+}  // namespace ndx::cpu
