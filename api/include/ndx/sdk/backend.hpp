@@ -8,6 +8,8 @@
 ///       MyBlas blas;        // template <class T> void gemm(const ndx::abi::Gemm<T>&), ...
 ///       MyLapack lapack;    // template <class T> Int getrf(const ndx::abi::Getrf<T>&): the info
 ///       MyFactory factory;  // allocate, release, and perhaps fill and copy, as in abi::Factory
+///       MyPrimitives primitives;  // see primitives.hpp
+///       MyDevice device;          // see device.hpp
 ///       void describe(ndx::abi::Description&);
 ///       void set_threads(ndx::abi::Int);
 ///       bool offers(ndx::abi::Routine, ndx::abi::ScalarType);  // withholds routines at run time
@@ -15,15 +17,17 @@
 ///     };
 ///     NDX_EXPORT_BACKEND(MyBackend)
 ///
-/// A routine is offered in each scalar type for which the call compiles. The constructor, routines
-/// and allocate may throw; the other members must not.
+/// A routine is offered in each scalar type for which the call compiles. The constructor, routines,
+/// primitives, allocate and a device's functions but for release may throw; the others must not.
 #pragma once
 
 #include <algorithm>
 #include <cstring>
 
 #include "ndx/abi/backend.hpp"
+#include "ndx/sdk/device.hpp"
 #include "ndx/sdk/module.hpp"
+#include "ndx/sdk/primitives.hpp"
 
 namespace ndx::sdk::detail {
 
@@ -31,6 +35,8 @@ template <class Backend>
 struct BackendInstance {
   Backend module;
   abi::Factory factory = {};
+  abi::Primitives primitives = {};
+  abi::Device device = {};
 };
 
 template <class Backend>
@@ -66,16 +72,13 @@ abi::Status thunk(void* instance, const void* erased, abi::Outcome* outcome) noe
   abi::Arguments<Id, T> arguments;
   std::memcpy(&arguments, erased, sizeof arguments);
   Backend& backend = backend_of<Backend>(instance);
-  try {
+  return status_of(outcome, [&] {
     if constexpr (std::is_void_v<decltype(Member<Id>::call(backend, arguments))>) {
       Member<Id>::call(backend, arguments);
     } else {
       outcome->info = Member<Id>::call(backend, arguments);
     }
-    return abi::Status::done;
-  } catch (...) {
-    return report_exception(outcome);
-  }
+  });
 }
 
 template <class Backend, abi::Routine Id, class T>
@@ -142,11 +145,23 @@ abi::Factory erase_factory(Factory& factory) {
 template <class Backend>
 const void* find_interface([[maybe_unused]] void* instance, [[maybe_unused]] const char* name,
                            [[maybe_unused]] std::uint32_t version) noexcept {
+  [[maybe_unused]] auto& self = *static_cast<BackendInstance<Backend>*>(instance);
   if constexpr (requires { &Backend::factory; }) {
     if (std::strcmp(name, abi::factory_interface) == 0 && version == abi::factory_version) {
-      auto& self = *static_cast<BackendInstance<Backend>*>(instance);
       if (self.factory.size == 0) self.factory = erase_factory(self.module.factory);
       return &self.factory;
+    }
+  }
+  if constexpr (HasPrimitives<Backend>) {
+    if (std::strcmp(name, abi::primitives_interface) == 0 && version == abi::primitives_version) {
+      if (self.primitives.size == 0) self.primitives = erase_primitives(self.module.primitives);
+      return offers_any(self.primitives) ? &self.primitives : nullptr;
+    }
+  }
+  if constexpr (HasDevice<Backend>) {
+    if (std::strcmp(name, abi::device_interface) == 0 && version == abi::device_version) {
+      if (self.device.size == 0) self.device = erase_device(self.module.device);
+      return &self.device;
     }
   }
   return nullptr;

@@ -16,7 +16,7 @@
 
 namespace ndx::sdk {
 
-/// Thrown by a routine, before it has written anything, to pass the call on to a fallback. Any
+/// Thrown by a routine or a primitive, before it has written anything, to pass the call on. Any
 /// other exception is a failure, which the caller gets as a BackendError or std::bad_alloc.
 struct Declined : std::runtime_error {
   using runtime_error::runtime_error;
@@ -113,6 +113,17 @@ inline abi::Status report_exception(abi::Outcome* outcome) noexcept {
     return report(abi::Status::failed, error.what());
   } catch (...) {
     return report(abi::Status::failed, "it threw something other than a std::exception");
+  }
+}
+
+/// Does the work, and reports how it ended.
+template <class Work>
+abi::Status status_of(abi::Outcome* outcome, Work work) noexcept {
+  try {
+    work();
+    return abi::Status::done;
+  } catch (...) {
+    return report_exception(outcome);
   }
 }
 

@@ -1,10 +1,15 @@
 /// \file
-/// Turns a C++ class into a plugin, which watches the calls that ndx makes to backends.
+/// Turns a C++ class into a plugin, which watches routines, primitives and transfers.
+///
+/// It needs at least one of the three `on_` members, which are called from many threads at once.
+/// Primitives and transfers cost nothing extra unless they are watched.
 ///
 ///     struct MyPlugin {
-///       explicit MyPlugin(ndx::sdk::Options&);      // optional
-///       void on_call(const ndx::abi::CallRecord&);  // from many threads at once
-///       void finish();                              // optional: at exit
+///       explicit MyPlugin(ndx::sdk::Options&);  // optional
+///       void on_call(const ndx::abi::CallRecord&);
+///       void on_primitive(const ndx::abi::PrimitiveRecord&);
+///       void on_transfer(const ndx::abi::TransferRecord&);
+///       void finish();  // optional: at exit
 ///     };
 ///     NDX_EXPORT_PLUGIN(MyPlugin)
 ///
@@ -35,32 +40,56 @@ struct PluginInstance {
 };
 
 template <class Plugin>
-void on_call(void* instance, const abi::CallRecord* call) noexcept {
-  try {
-    static_cast<PluginInstance<Plugin>*>(instance)->module.on_call(*call);
-  } catch (...) {
-  }
-}
-
+concept WatchesCalls = requires(Plugin& plugin, const abi::CallRecord& record) {
+  plugin.on_call(record);
+};
 template <class Plugin>
-void finish([[maybe_unused]] void* instance) noexcept {
-  if constexpr (requires { &Plugin::finish; }) {
-    try {
-      static_cast<PluginInstance<Plugin>*>(instance)->module.finish();
-    } catch (...) {
-    }
+concept WatchesPrimitives = requires(Plugin& plugin, const abi::PrimitiveRecord& record) {
+  plugin.on_primitive(record);
+};
+template <class Plugin>
+concept WatchesTransfers = requires(Plugin& plugin, const abi::TransferRecord& record) {
+  plugin.on_transfer(record);
+};
+
+template <class Plugin, class Work>
+void tell(void* instance, Work work) noexcept {
+  try {
+    work(static_cast<PluginInstance<Plugin>*>(instance)->module);
+  } catch (...) {
   }
 }
 
 /// What the entry point returns.
 template <class Plugin>
 constexpr abi::Plugin plugin_entry() {
-  return {{sizeof(abi::Plugin), abi::major_version, abi::minor_version},
-          create<PluginInstance<Plugin>>,
-          on_call<Plugin>,
-          finish<Plugin>,
-          nullptr,
-          nullptr};
+  static_assert(WatchesCalls<Plugin> || WatchesPrimitives<Plugin> || WatchesTransfers<Plugin>,
+                "a plugin needs on_call, on_primitive or on_transfer");
+  abi::Plugin entry{{sizeof(abi::Plugin), abi::major_version, abi::minor_version},
+                    create<PluginInstance<Plugin>>,
+                    [](void*, const abi::CallRecord*) {},
+                    [](void*) {}};
+  if constexpr (WatchesCalls<Plugin>) {
+    entry.on_call = [](void* instance, const abi::CallRecord* record) {
+      tell<Plugin>(instance, [&](Plugin& plugin) { plugin.on_call(*record); });
+    };
+  }
+  if constexpr (WatchesPrimitives<Plugin>) {
+    entry.on_primitive = [](void* instance, const abi::PrimitiveRecord* record) {
+      tell<Plugin>(instance, [&](Plugin& plugin) { plugin.on_primitive(*record); });
+    };
+  }
+  if constexpr (WatchesTransfers<Plugin>) {
+    entry.on_transfer = [](void* instance, const abi::TransferRecord* record) {
+      tell<Plugin>(instance, [&](Plugin& plugin) { plugin.on_transfer(*record); });
+    };
+  }
+  if constexpr (requires { &Plugin::finish; }) {
+    entry.finish = [](void* instance) {
+      tell<Plugin>(instance, [](Plugin& plugin) { plugin.finish(); });
+    };
+  }
+  return entry;
 }
 
 }  // namespace detail
