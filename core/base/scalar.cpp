@@ -34,9 +34,9 @@ long double exact_value(const Scalar& number) {
 }
 
 bool is_whole(const Scalar& number) {
-  const long double value = exact_value(number);
-  return !is_complex(number.dtype()) && value == std::trunc(value) && value >= -0x1p63L &&
-         value < 0x1p64L;
+  if (!is_floating(number.dtype())) return !is_complex(number.dtype());
+  const auto value = number.item<double>();
+  return value == std::trunc(value) && value >= -0x1p63 && value < 0x1p64;
 }
 
 bool number_fits(const Scalar& number, DType dtype) {
@@ -44,8 +44,8 @@ bool number_fits(const Scalar& number, DType dtype) {
     return true;
   return visit_dtype(real_dtype(dtype), [&]<class T>(T) {
     if constexpr (IntegerElement<T>) {
-      const long double value = exact_value(number);
-      const long double whole = is_inexact(number.dtype()) ? std::trunc(value) : value;
+      const long double whole =
+          is_inexact(number.dtype()) ? std::trunc(number.item<double>()) : exact_value(number);
       return whole >= std::numeric_limits<T>::min() && whole <= std::numeric_limits<T>::max();
     } else {
       const auto fits = [](double x) {

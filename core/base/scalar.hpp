@@ -22,6 +22,7 @@ bool is_whole(const Scalar&);
 /// The value of a number that is_whole, and back.
 /// \{
 inline WideInteger whole_value(const Scalar& number) {
+  if (number.dtype() == DType::int64) return number.item<std::int64_t>();
   return static_cast<WideInteger>(exact_value(number));
 }
 inline Scalar whole_scalar(WideInteger value) {

@@ -33,7 +33,8 @@ void draw_real(const abi::Random& random, const NDArray& out) {
   const kernels::RandomLoops<T>& loops = kernels::random_loops<T>();
   const kernels::Rescaling<T> rescaling{static_cast<T>(random.scale), static_cast<T>(random.shift),
                                         static_cast<T>(random.least), static_cast<T>(random.most)};
-  const auto sample = [&](RandomBytes& bytes, void* chunk, Index count) {
+  const auto sample = [&](RandomBytes& bytes, void* chunk, Index wanted) {
+    const Index count = in_whole_groups<T>(wanted);
     auto* values = static_cast<T*>(chunk);
     bytes.read(values, count * Index{sizeof(T)} / kernels::random_group_bytes);
     (random.law == Law::uniform ? loops.uniform : loops.normal)(values, count);

@@ -31,7 +31,8 @@ void draw_narrow_integers(RandomBytes& bytes, Index low, std::uint32_t range, In
 }  // namespace
 
 void draw_bernoulli(const abi::Random& random, const NDArray& out) {
-  const auto sample = [p = random.p](RandomBytes& bytes, void* values, Index count) {
+  const auto sample = [p = random.p](RandomBytes& bytes, void* values, Index wanted) {
+    const Index count = in_whole_groups<double>(wanted);
     double chances[random_chunk];
     bytes.read(chances, count * 8 / kernels::random_group_bytes);
     kernels::random_loops<double>().uniform(chances, count);
@@ -58,7 +59,8 @@ void draw_integers(const abi::Random& random, const NDArray& out) {
   const auto sample = [&](RandomBytes& bytes, void* chunk, Index count) {
     auto* values = static_cast<Index*>(chunk);
     if (range <= 1U << 28) {
-      return draw_narrow_integers(bytes, low, static_cast<std::uint32_t>(range), values, count);
+      return draw_narrow_integers(bytes, low, static_cast<std::uint32_t>(range), values,
+                                  in_whole_groups<std::uint32_t>(count));
     }
     std::generate_n(values, count, [&] { return static_cast<Index>(low + bytes.below(range)); });
   };

@@ -17,7 +17,15 @@ using kernels::RandomBytes;
 /// The elements, in C order, are cut into chunks of this many, each with random bytes of its own.
 inline constexpr Index random_chunk = 1024;
 
-/// Writes `count` values, a multiple of 64. Asked for fewer, it must give the first of the same.
+/// At least `count` words of type T, in whole groups of bytes.
+template <class T>
+constexpr Index in_whole_groups(Index count) {
+  constexpr Index group = kernels::random_group_bytes / sizeof(T);
+  return (count + group - 1) / group * group;
+}
+
+/// Writes `count` values, and has room for a chunk. Asked for fewer, it must give the first of the
+/// same.
 using Sampler = FunctionRef<void(RandomBytes&, void* values, Index count)>;
 
 /// Fills `out` with the sampler's values, which are of dtype `drawn`.

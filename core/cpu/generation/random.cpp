@@ -21,7 +21,7 @@ void draw_chunks(const abi::Random& random, DType drawn, Sampler sample, const N
       const Index start = chunk * random_chunk;
       const Index count = std::min(random_chunk, size - start);
       RandomBytes bytes(random.key, chunk);
-      sample(bytes, values, divide_up(count, 64) * 64);
+      sample(bytes, values, count);
       store(&line, elements + start * itemsize(out.dtype()), count);
     }
   });

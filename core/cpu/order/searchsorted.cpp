@@ -12,9 +12,8 @@ namespace ndx::cpu {
 namespace {
 
 /// Binary searches, several abreast so that their cache misses overlap.
-template <class Sorted, class Values>
-void search(Sorted sorted, Index length, Values values, Index* places, Index count,
-            bool counts_equal) {
+template <bool counts_equal, class Sorted, class Values>
+void search_abreast(Sorted sorted, Index length, Values values, Index* places, Index count) {
   constexpr Index abreast = 32;
   std::fill_n(places, count, 0);
   for (Index first = 0; first < count; first += abreast) {
@@ -29,6 +28,13 @@ void search(Sorted sorted, Index length, Values values, Index* places, Index cou
       }
     }
   }
+}
+
+template <class Sorted, class Values>
+void search(Sorted sorted, Index length, Values values, Index* places, Index count,
+            bool counts_equal) {
+  if (counts_equal) return search_abreast<true>(sorted, length, values, places, count);
+  search_abreast<false>(sorted, length, values, places, count);
 }
 
 /// Reads a line of any dtype where it is, as a type that holds every value exactly.

@@ -27,8 +27,11 @@ public:
 
   NDArray starts() const { return narrow(bounds_, 0, 0, bounds_.size() - 1); }
   NDArray lengths() const { return narrow(bounds_, 0, 1, bounds_.size() - 1) - starts(); }
-  /// For each element, the number of its run.
-  NDArray numbers() const { return cumsum(narrow(is_bound_, 0, 0, is_bound_.size() - 1), 0) - 1; }
+  /// For each element, the number of its run: how many start up to it, besides the first.
+  NDArray numbers() {
+    fill_with(false, narrow(is_bound_, 0, 0, 1));
+    return cumsum(narrow(is_bound_, 0, 0, is_bound_.size() - 1), 0);
+  }
 
 private:
   static NDArray mark_bounds(const NDArray& sorted) {
@@ -91,10 +94,10 @@ UniqueAll unique_all(const NDArray& array) {
   const Beside beside(array);
   const NDArray flat = array.ravel();
   const NDArray order = argsort(flat);
-  const EqualRuns runs(take(flat, order, 0));
+  EqualRuns runs(take(flat, order, 0));
   const NDArray inverse = empty(array.shape(), DType::int64);
-  put(inverse.ravel(), order, runs.numbers());
   const NDArray indices = take(order, runs.starts(), 0);
+  put(inverse.ravel(), order, runs.numbers());
   return {take(flat, indices, 0), indices, inverse, runs.lengths()};
 }
 
