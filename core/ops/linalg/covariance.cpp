@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "array/access.hpp"
+#include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/joining.hpp"

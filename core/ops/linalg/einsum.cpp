@@ -1,10 +1,12 @@
 #include <algorithm>
 
+#include "array/access.hpp"
+#include "base/elements.hpp"
 #include "ndx/products.hpp"
 #include "ndx/reductions.hpp"
+#include "ops/copying.hpp"
 #include "ops/linalg/contract.hpp"
 #include "ops/linalg/einsum_plan.hpp"
-#include "ops/linalg/multiply.hpp"
 
 namespace ndx {
 
@@ -31,11 +33,13 @@ struct Term {
   }
 };
 
-/// Promotion is not associative. As in NumPy, each dtype meets the one of the highest kind first,
+/// Promotion is not associative. As in NumPy, each integer meets a float first if there is one,
 /// so int16, uint16 and float32 give float32.
 DType common_dtype(const std::vector<NDArray>& operands) {
   DType dtype = DType::boolean;
-  for (const NDArray& operand : operands) dtype = std::max(dtype, operand.dtype());
+  for (const NDArray& operand : operands) {
+    if (is_inexact(operand.dtype())) dtype = operand.dtype();
+  }
   for (const NDArray& operand : operands) dtype = promote_types(dtype, operand.dtype());
   return dtype;
 }
@@ -70,7 +74,7 @@ void keep_only(Term& term, const LabelSet& needed) {
       summed.push_back(term.axis_of(label));
     }
   }
-  if (!summed.empty()) term = {converted(sum(term.array, summed), term.array.dtype()), kept};
+  if (!summed.empty()) term = {as_dtype(sum(term.array, summed), term.array.dtype()), kept};
 }
 
 Term multiply_terms(const Term& a, const Term& b, const LabelSet& needed) {
@@ -126,7 +130,7 @@ NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands
   std::vector<Term> terms;
   for (const NDArray& operand : operands) {
     terms.push_back(term_of(operand, parsed.inputs[terms.size()]));
-    terms.back().array = converted(terms.back().array, working);
+    terms.back().array = as_dtype(terms.back().array, working);
   }
   std::vector<LabelSet> labels;
   for (Term& term : terms) {
@@ -138,7 +142,7 @@ NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands
     const Term b = std::exchange(terms[step.second], {});
     terms.push_back(multiply_terms(a, b, needed_by(parsed.output, terms, terms.size())));
   }
-  return converted(arranged(terms.back(), parsed.output), dtype);
+  return as_dtype(arranged(terms.back(), parsed.output), dtype);
 }
 
 NDArray einsum(std::string_view subscripts, Viewed operand) {

@@ -2,13 +2,15 @@
 #include <cmath>
 #include <limits>
 
+#include "array/residence.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
 #include "ndx/reductions.hpp"
-#include "ops/linalg/factor.hpp"
+#include "ops/linalg/problem.hpp"
 #include "ops/linalg/rank_review.hpp"
+#include "ops/reduce/reduced_axes.hpp"
 
 namespace ndx {
 
@@ -19,49 +21,11 @@ namespace {
 
 constexpr ReduceOptions keep{.keepdims = true};
 
-/// Rows are summed in blocks of this size, whatever the number of threads.
-constexpr Index block_size = 4096;
-
-template <class T>
-double sum_of_squares(const T* x, Index count, Index stride) {
-  constexpr Index lanes = 8;
-  double sums[lanes] = {};
-  Index i = 0;
-  for (; stride == 1 && i + lanes <= count; i += lanes) {
-    for (Index lane = 0; lane < lanes; ++lane) {
-      sums[lane] += static_cast<double>(x[i + lane]) * x[i + lane];
-    }
-  }
-  double total = 0;
-  for (; i < count; ++i) total += static_cast<double>(x[i * stride]) * x[i * stride];
-  for (const double sum : sums) total += sum;
-  return total;
-}
-
-/// The float64 sums of the squares in each block of each row of a real matrix.
-NDArray block_sums(std::string_view operation, const Matrix& x) {
-  const Index blocks = divide_up(x.columns, block_size);
-  NDArray result = allocate(operation, {x.rows, blocks}, DType::float64);
-  auto* sums = result.data<double>();
-  const int threads = threads_for(x.rows * x.columns * itemsize(x.dtype));
-  parallel_for(result.size(), threads, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      const Index row = blocks == 1 ? i : i / blocks;
-      const Index first = (i - row * blocks) * block_size;
-      const Index count = std::min(block_size, x.columns - first);
-      sums[i] = x.dtype == DType::float32
-                    ? sum_of_squares(&x.at<float>(row, first), count, x.column_stride)
-                    : sum_of_squares(&x.at<double>(row, first), count, x.column_stride);
-    }
-  });
-  return result;
-}
-
 /// An array of floats and the axes to reduce, which every result keeps with size 1.
-struct Reduction {
-  Reduction(std::string_view name, const NDArray& array, const Axes& given)
+struct NormAxes {
+  NormAxes(std::string_view name, const NDArray& array, const Axes& given)
       : operation(name),
-        x(converted(array, factor_dtype(array.dtype()))),
+        x(as_dtype(array, factor_dtype(array.dtype()))),
         dtype(is_half(array.dtype()) ? array.dtype() : real_dtype(x.dtype())),
         kept_shape(array.shape()) {
     for (const Index axis : resolve_axes(name, given, x.rank())) {
@@ -80,11 +44,10 @@ struct Reduction {
     order.insert(order.end(), last.begin(), last.end());
     return x.permute(order);
   }
-  NDArray zero() const { return zeros(kept_shape, dtype); }
   NDArray finish(const NDArray& values, ReduceOptions options) const {
     Shape shape;
     for (const int axis : others) shape.push_back(kept_shape[axis]);
-    return converted(values, dtype).reshape(options.keepdims ? kept_shape : shape);
+    return as_dtype(values, dtype).reshape(options.keepdims ? kept_shape : shape);
   }
   /// The largest or smallest of non-negative values. The largest of none is 0.
   NDArray extreme(const NDArray& values, const Axes& over, bool largest) const {
@@ -102,61 +65,31 @@ struct Reduction {
   std::vector<int> axes, others;
 };
 
-/// A real view of a complex array, with a last axis for the two parts.
-NDArray as_pairs(const NDArray& z) {
-  const NDArray first = real(z);
-  return make_view(first, joined(z.shape(), {2}), joined(first.strides(), {1}));
-}
-
-/// The sums of |x|^2, with no temporary if the axes merge into the rows of a matrix.
-NDArray squares_of(const Reduction& r) {
-  std::vector<int> axes = r.axes;
-  const Shape& strides = r.x.strides();
-  std::sort(axes.begin(), axes.end(),
-            [&](int a, int b) { return std::abs(strides[a]) > std::abs(strides[b]); });
-  NDArray x = r.ending_in(axes);
-  if (is_complex(x.dtype()) && x.rank() < max_rank) x = as_pairs(x);
-  const Index rows = element_count(r.kept_shape);
-  const Shape shape{rows, x.size() / rows};
-  const std::optional<Shape> steps = reshaped_strides(x, shape, Order::c);
-  if (is_complex(x.dtype()) || !steps ||
-      (rows > 1 && std::abs((*steps)[1]) > std::abs((*steps)[0]))) {
-    return sum(square(is_complex(r.x.dtype()) ? abs(r.x) : r.x), r.axes, keep);
-  }
-  const NDArray sums = block_sums(r.operation, matrix_of(make_view(x, shape, *steps)));
-  return (sums.size(1) == 1 ? sums : sum(sums, 1)).reshape(r.kept_shape);
-}
-
 /// Divides by the magnitude that dominates the sum, so that no power overflows.
-NDArray scaled_norm(const Reduction& r, double order) {
+NDArray scaled_norm(const NormAxes& r, double order) {
   const NDArray sizes = abs(r.x);
   const NDArray dominant = r.extreme(sizes, r.axes, order > 0);
   const NDArray unit = where(isfinite(dominant) & (dominant > 0), dominant, 1);
   const NDArray ratios = sizes / unit;
-  if (order == 2) return unit * sqrt(sum(square(ratios), r.axes, keep));
   return unit * power(sum(power(ratios, order), r.axes, keep), 1 / order);
 }
 
-NDArray euclidean_norm(const Reduction& r) {
-  if (r.x.size() == 0) return r.zero();
-  const NDArray squares = squares_of(r);
-  // The squares of float32 values cannot leave the range of float64.
-  if (squares.dtype() != real_dtype(r.x.dtype())) return sqrt(squares);
-  // Above this, the squares that underflowed are too small to matter.
-  const double safe = squares.dtype() == DType::float32 ? 0x1p-80 : 0x1p-900;
-  if (min(squares).item<double>() >= safe && max(squares).item<double>() < infinity) {
-    return sqrt(squares);
-  }
-  return where((squares >= safe) & (squares < infinity), sqrt(squares), scaled_norm(r, 2));
+NDArray euclidean_norm(const NormAxes& r) {
+  // A half type is rounded only once.
+  const DType dtype = is_half(r.dtype) ? DType::float64 : r.dtype;
+  return ReducedAxes(r.operation, r.x.shape(), r.axes).reduce(Reduction::norm, r.x, dtype);
 }
 
-NDArray vector_norm_of(const Reduction& r, double order) {
+NDArray vector_norm_of(const NormAxes& r, double order) {
   if (std::isnan(order)) fail<ValueError>(r.operation, "the order is nan; give a number");
   if (order == 2) return euclidean_norm(r);
   if (order == 0) return count_nonzero(r.x, r.axes, keep);
   if (order == 1) return sum(abs(r.x), r.axes, keep);
   if (std::isinf(order)) return r.extreme(abs(r.x), r.axes, order > 0);
-  if (order < 0 && r.x.size() == 0) return r.zero() + infinity;
+  if (order < 0 && r.x.size() == 0) {
+    const Beside beside(r.x);
+    return full(r.kept_shape, infinity);
+  }
   return scaled_norm(r, order);
 }
 
@@ -165,10 +98,10 @@ bool is_spectral(NormOrder order) {
          (order.kind == NormOrder::Kind::number && std::abs(order.number) == 2);
 }
 
-NDArray matrix_norm_of(const Reduction& r, NormOrder order) {
+NDArray matrix_norm_of(const NormAxes& r, NormOrder order) {
   if (is_spectral(order)) {
     const Problem p(r.operation, r.ending_in(r.axes), Problem::Kind::any);
-    const NDArray s = dense::svd(p, abi::SvdJob::none).s;
+    const NDArray s = singular_values(p);
     return order.kind == NormOrder::Kind::nuclear ? sum(s, -1) : r.extreme(s, -1, order.number > 0);
   }
   if (order.kind != NormOrder::Kind::number) return euclidean_norm(r);
@@ -186,7 +119,7 @@ NDArray last_two_norm(std::string_view operation, const NDArray& a, NormOrder or
   if (a.rank() < 2) {
     fail<ShapeError>(operation, "a has shape ", a.shape(), "; give a matrix or a batch of them");
   }
-  const Reduction r(operation, a, {-2, -1});
+  const NormAxes r(operation, a, {-2, -1});
   return r.finish(matrix_norm_of(r, order), options);
 }
 
@@ -201,7 +134,7 @@ NormOrder::NormOrder(const char* name) {
 }
 
 NDArray linalg::norm(const NDArray& a, NormOrder order, const Axes& axes, ReduceOptions options) {
-  const Reduction r("norm", a, axes);
+  const NormAxes r("norm", a, axes);
   if (order.kind == NormOrder::Kind::standard) return r.finish(euclidean_norm(r), options);
   if (r.axes.size() == 2) return r.finish(matrix_norm_of(r, order), options);
   if (r.axes.size() != 1) {
@@ -217,7 +150,7 @@ NDArray linalg::norm(const NDArray& a, NormOrder order, const Axes& axes, Reduce
 
 NDArray linalg::vector_norm(const NDArray& a, const Axes& axes, double order,
                             ReduceOptions options) {
-  const Reduction r("vector_norm", a, axes);
+  const NormAxes r("vector_norm", a, axes);
   return r.finish(vector_norm_of(r, order), options);
 }
 
@@ -233,13 +166,13 @@ NDArray linalg::cond(const NDArray& a, NormOrder order) {
     fail<LinAlgError>("cond", "shape ", a.shape(), " is empty; give at least one row and column");
   }
   // The scale cancels, and without it neither the norms nor the inverse can overflow by it.
-  const NDArray units = binary_units(max(abs(p.a), {-2, -1}, keep));
-  if (units.size() > 0 &&
-      !(min(units).item<double>() > 0x1p-30 && max(units).item<double>() < 0x1p30))
-    p.a = converted(p.a / units, p.dtype);
+  const NDArray sizes = max(abs(p.a), {-2, -1}, keep);
+  if (sizes.size() > 0 &&
+      !(min(sizes).item<double>() >= 0x1p-29 && max(sizes).item<double>() < 0x1p30))
+    p.a = as_dtype(p.a / binary_units(sizes), p.dtype);
   NDArray result;
   if (is_ratio || is_spectral(order)) {
-    const NDArray s = dense::svd(p, abi::SvdJob::none).s;
+    const NDArray s = singular_values(p);
     const NDArray largest = s(ellipsis, 0);
     const NDArray smallest = s(ellipsis, -1);
     result = !is_ratio          ? sum(s, -1) * sum(1 / s, -1)
@@ -247,7 +180,7 @@ NDArray linalg::cond(const NDArray& a, NormOrder order) {
                                 : smallest / largest;
   } else {
     const NDArray of_matrix = last_two_norm("cond", p.a, order);
-    result = of_matrix * last_two_norm("cond", inverse(p, Singular::give_nan), order);
+    result = of_matrix * last_two_norm("cond", inverse(p, {.singular_gives_nan = true}), order);
   }
   return where(isnan(result), infinity, result);
 }

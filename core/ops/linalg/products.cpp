@@ -1,15 +1,19 @@
 #include "ndx/products.hpp"
 
+#include <algorithm>
 #include <numeric>
 
+#include "array/access.hpp"
+#include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/linalg.hpp"
 #include "ndx/reductions.hpp"
 #include "ndx/views.hpp"
+#include "ops/copying.hpp"
 #include "ops/linalg/contract.hpp"
-#include "ops/linalg/multiply.hpp"
+#include "ops/linalg/matmul.hpp"
 
 namespace ndx {
 
@@ -86,7 +90,7 @@ NDArray dense::contract(std::string_view operation, const NDArray& a, const Role
     product = multiply(left, right);
   } else if (left.size(-2) == 1 && right.size(-1) == 1 && inner < shortest_dot && !batch.empty() &&
              !is_half(dtype)) {
-    product = converted(sum(multiply(left, matrix_transpose(right)), -1), dtype);
+    product = as_dtype(sum(multiply(left, matrix_transpose(right)), -1), dtype);
   } else {
     product = multiply_stacks(operation, left, right);
   }

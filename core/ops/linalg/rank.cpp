@@ -1,8 +1,10 @@
 // matrix_rank and pinv, which cut off small singular values.
+#include "array/residence.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
-#include "ops/linalg/factor.hpp"
+#include "ops/linalg/matmul.hpp"
+#include "ops/linalg/problem.hpp"
 #include "ops/linalg/rank_review.hpp"
 
 namespace ndx {
@@ -17,7 +19,7 @@ bool has_limit(const linalg::RankOptions& options) { return options.rtol || opti
 /// the options set a limit, and otherwise at first.
 NDArray significant(const Problem& p, const NDArray& s, const linalg::RankOptions& options,
                     DType given) {
-  const double rtol = options.rtol.value_or(options.tol ? 0 : first_rtol(matrix_of(p.a), given));
+  const double rtol = options.rtol.value_or(options.tol ? 0 : first_rtol(p.a, given));
   const double tol = options.tol.value_or(0);
   if (!(rtol >= 0 && tol >= 0)) {
     fail<ValueError>(p.operation, "rtol is ", rtol, " and tol is ", tol,
@@ -33,16 +35,8 @@ NDArray significant(const Problem& p, const NDArray& s, const linalg::RankOption
   return s > maximum(largest * rtol, tol);
 }
 
-/// Calls `use(i, review)` for each matrix, perhaps from several threads, unless a limit is set.
-void for_each_review(const Problem& p, const NDArray& s, const linalg::RankOptions& options,
-                     DType given, FunctionRef<void(Index, const RankReview&)> use) {
-  if (has_limit(options) || p.k == 0) return;
-  const Stack input = p.stack(p.a);
-  const Stack values = p.stack(s, 1);
-  p.for_each_range([&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i)
-      use(i, RankReview(p, input[i], values[i], given, options.hermitian));
-  });
+bool needs_review(const Problem& p, const linalg::RankOptions& options) {
+  return !has_limit(options) && p.a.size() > 0;
 }
 
 Problem::Kind kind_for(const linalg::RankOptions& options) {
@@ -53,15 +47,14 @@ Problem::Kind kind_for(const linalg::RankOptions& options) {
 
 NDArray linalg::matrix_rank(const NDArray& a, const RankOptions& options) {
   const Problem p("matrix_rank", a.rank() < 2 ? a.reshape({1, a.size()}) : a, kind_for(options));
-  const NDArray s = options.hermitian
-                        ? abs(dense::eigh(p, Uplo::lower, abi::EigenJob::values).values)
-                        : dense::svd(p, abi::SvdJob::none).s;
-  NDArray ranks = count_nonzero(significant(p, s, options, p.dtype), -1);
-  const Stack output = p.stack(ranks, 0);
-  for_each_review(p, s, options, p.dtype, [&](Index i, const RankReview& review) {
-    output[i].at<Index>(0) = review.rank();
-  });
-  return ranks;
+  const NDArray s =
+      options.hermitian ? abs(hermitian_eigenvalues(p, Uplo::lower)) : singular_values(p);
+  if (!needs_review(p, options)) return count_nonzero(significant(p, s, options, p.dtype), -1);
+  RankReview review(p.a, s, p.dtype, options.hermitian);
+  std::vector<Index> ranks(element_count(p.batch));
+  for (Index i = 0; i < std::ssize(ranks); ++i) ranks[i] = review.rank(i);
+  const Beside beside(s);
+  return array(ranks, p.batch);
 }
 
 NDArray linalg::pinv(const NDArray& a, const RankOptions& options) {
@@ -69,20 +62,22 @@ NDArray linalg::pinv(const NDArray& a, const RankOptions& options) {
   const Problem p("pinv", a, kind_for(options), DType::float64);
   Svd parts;
   if (options.hermitian) {
-    const Eigh eigen = dense::eigh(p, Uplo::lower, abi::EigenJob::vectors);
+    const Eigh eigen = dense::eigh(p, Uplo::lower);
     parts = {eigen.vectors, eigen.values, adjoint(eigen.vectors)};
   } else {
-    parts = dense::svd(p, abi::SvdJob::thin);
+    parts = dense::svd(p);
   }
   const NDArray divisors = where(significant(p, abs(parts.s), options, dtype), parts.s, infinity);
   const NDArray result = multiply_stacks(
       "pinv", adjoint(parts.vt) / divisors(ellipsis, new_axis, all), adjoint(parts.u));
-  const Stack output = p.stack(result);
-  for_each_review(p, parts.s, options, dtype, [&](Index i, const RankReview& review) {
-    if (const std::optional<ScaledInverse> inverse = review.inverse())
-      copy(matrix_of(inverse->whole()), output[i]);
-  });
-  return converted(result, dtype);
+  if (needs_review(p, options)) {
+    RankReview review(p.a, parts.s, dtype, options.hermitian);
+    for (Index i = 0, count = element_count(p.batch); i < count; ++i) {
+      if (const std::optional<ScaledInverse> inverse = review.inverse(i))
+        copy_into(inverse->whole(), matrix_in(result, p.batch, i));
+    }
+  }
+  return as_dtype(result, dtype);
 }
 
 }  // namespace ndx

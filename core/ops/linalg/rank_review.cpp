@@ -1,9 +1,11 @@
 #include "ops/linalg/rank_review.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <span>
 
+#include "array/residence.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/arranging.hpp"
 #include "ndx/creation.hpp"
@@ -11,11 +13,12 @@
 #include "ndx/joining.hpp"
 #include "ndx/linalg.hpp"
 #include "ndx/logic.hpp"
+#include "ndx/math.hpp"
 #include "ndx/products.hpp"
 #include "ndx/selection.hpp"
 #include "ndx/sorting.hpp"
 #include "ndx/views.hpp"
-#include "ops/linalg/multiply.hpp"
+#include "ops/linalg/problem.hpp"
 
 namespace ndx::dense {
 namespace {
@@ -29,8 +32,8 @@ double epsilon_of(DType dtype) {
 }
 
 /// How far rounding the elements to float32 can move a singular value, relative to the largest.
-double float32_noise(const Matrix& a) {
-  return std::sqrt(std::min(a.rows, a.columns)) * epsilon_of(DType::float32);
+double float32_noise(const NDArray& a) {
+  return std::sqrt(std::min(a.size(-2), a.size(-1))) * epsilon_of(DType::float32);
 }
 
 /// The most rows that the second look factors at once.
@@ -51,42 +54,41 @@ NDArray steady_singular_values(const NDArray& matrix) {
   return linalg::svdvals(a);
 }
 
-/// The lengths of a matrix's columns, and of its rows unless it is tall.
+std::span<const double> share_of(const std::vector<double>& values, Index index, Index count) {
+  return std::span(values).subspan(index * count, count);
+}
+
+/// The lengths of the lines of one matrix in a batch.
 struct Lengths {
-  explicit Lengths(const NDArray& a) {
-    columns = lengths_along(a, 0);
-    if (a.size(0) <= a.size(1)) rows = lengths_along(a, 1);
+  Lengths(const MeasuredBatch& batch, Index index)
+      : columns(share_of(batch.columns, index, batch.a.size(-1))),
+        rows(share_of(batch.rows, index, batch.rows.empty() ? 0 : batch.a.size(-2))) {
+    for (const std::span<const double> lengths : {columns, rows}) {
+      double least = infinity;
+      double most = 0;
+      for (const double length : lengths) {
+        if (length > 0) least = std::min(least, length);
+        most = std::max(most, length);
+      }
+      shortest = std::min(shortest, least);
+      are_alike = are_alike && most / alike_lengths <= least;
+    }
   }
 
-  NDArray columns;
-  std::optional<NDArray> rows;
+  std::span<const double> columns, rows;
   double shortest = infinity;  // but for 0
   bool are_alike = true;
-
-private:
-  NDArray lengths_along(const NDArray& a, int axis) {
-    NDArray lengths = linalg::vector_norm(a, axis);
-    double least = infinity;
-    double most = 0;
-    for (const double length : lengths.to_vector<double>()) {
-      if (length > 0) least = std::min(least, length);
-      most = std::max(most, length);
-    }
-    shortest = std::min(shortest, least);
-    are_alike = are_alike && most / alike_lengths <= least;
-    return lengths;
-  }
 };
 
 /// The matrix with its columns, or else its rows, divided by `units`.
 struct Balanced {
-  Balanced(const NDArray& a, const NDArray& lengths, bool of_rows, double rtol)
+  Balanced(const NDArray& a, std::span<const double> lengths, bool of_rows, double rtol)
       : by_rows(of_rows),
-        units(binary_units(lengths)),
+        units(binary_units(array(std::vector(lengths.begin(), lengths.end())))),
         matrix(a / (by_rows ? units(all, new_axis) : units)) {
-    const NDArray s = steady_singular_values(matrix);
-    rank = count_nonzero(s > s.at<double>(0) * rtol).item<Index>();
-    least_ratio = s.at<double>(-1) / s.at<double>(0);
+    const std::vector<double> s = steady_singular_values(matrix).to_vector<double>();
+    rank = std::ranges::count_if(s, [&](double value) { return value > s.front() * rtol; });
+    least_ratio = s.back() / s.front();
   }
 
   bool by_rows;
@@ -99,8 +101,8 @@ struct Balanced {
 /// Scaling rows reweights the equations, which is harmless only if all of them can be met.
 Balanced balanced(const NDArray& a, const Lengths& lengths, double rtol) {
   Balanced by_columns(a, lengths.columns, false, rtol);
-  if (!lengths.rows) return by_columns;
-  Balanced by_rows(a, *lengths.rows, true, rtol);
+  if (lengths.rows.empty()) return by_columns;
+  Balanced by_rows(a, lengths.rows, true, rtol);
   const bool is_better = by_rows.rank == a.size(0) && by_rows.least_ratio > by_columns.least_ratio;
   return is_better ? by_rows : by_columns;
 }
@@ -119,7 +121,7 @@ std::optional<NDArray> least_norm(const Balanced& b, const NDArray& z, const NDA
     return x;
   }
   const NDArray units = take(b.units, order, 0);
-  const double longest = units.at<double>(0);
+  const auto longest = units(0).item<double>();
   const NDArray vt = narrow(linalg::svd(take(b.matrix, order, 1)).vt, 0, 0, rank);
   const linalg::Qr qr = linalg::qr(adjoint(vt * (units / longest)));
   if (!all_of(diagonal(qr.r))) return {};
@@ -135,10 +137,10 @@ std::optional<NDArray> least_norm_factor(const Balanced& b, const NDArray& v, co
                                          double rtol) {
   const Index n = v.size(0);
   const NDArray z = v / s;
-  const NDArray noise = rtol * s.at<double>(0) / s;
+  const NDArray noise = rtol * s(0).item<double>() / s;
   const NDArray dependence = 1 - square(linalg::vector_norm(v, 1));
   const NDArray every = arange(n);
-  const NDArray is_involved = dependence > std::max(0x1p-40, std::pow(noise.at<double>(-1), 2));
+  const NDArray is_involved = dependence > std::max(0x1p-40, std::pow(noise(-1).item<double>(), 2));
   for (const NDArray& involved : {NDArray(every[is_involved]), every}) {
     std::optional<NDArray> x = least_norm(b, z, involved, n - s.size());
     if (!x) continue;
@@ -150,19 +152,24 @@ std::optional<NDArray> least_norm_factor(const Balanced& b, const NDArray& v, co
 
 }  // namespace
 
-double first_rtol(const Matrix& a, DType given) {
-  if (real_dtype(given) != real_dtype(a.dtype)) return float32_noise(a);
-  return static_cast<double>(std::max(a.rows, a.columns)) * epsilon_of(a.dtype);
+double first_rtol(const NDArray& a, DType given) {
+  if (real_dtype(given) != real_dtype(a.dtype())) return float32_noise(a);
+  return static_cast<double>(std::max(a.size(-2), a.size(-1))) * epsilon_of(a.dtype());
 }
 
-NDArray adjoint(const NDArray& a) { return matrix_transpose(is_complex(a.dtype()) ? conj(a) : a); }
+double first_rcond(std::string_view operation, std::optional<double> rcond, const NDArray& a,
+                   DType given) {
+  if (rcond && std::isnan(*rcond))
+    fail<ValueError>(operation, "rcond is nan; give a number, or leave it out");
+  return rcond.value_or(first_rtol(a, given));
+}
 
 NDArray binary_units(const NDArray& sizes) {
-  NDArray units = allocate("linalg", sizes.shape(), DType::float64);
-  units.assign(sizes);
-  for (double& unit : std::span(units.data<double>(), units.size()))
-    unit = unit > 0 ? std::ldexp(1.0, std::min(std::ilogb(unit), 1023)) : 1;
-  return units;
+  const NDArray wide = as_dtype(sizes, DType::float64);
+  const NDArray positive = where(wide > 0, wide, 1);
+  const NDArray units = exp2(minimum(floor(log2(positive)), 1023));
+  // Just below a power of two, the logarithm rounds up to a whole number.
+  return where(units > positive, units / 2, units);
 }
 
 NDArray ScaledInverse::whole() const {
@@ -173,72 +180,88 @@ NDArray ScaledInverse::times(const NDArray& b) const {
   return matmul(left, matmul(right, b / given_units)) / solution_units;
 }
 
+struct RankReview::Verdict {
+  Index rank = 0;
+  double largest = 0;
+  double least_kept = infinity;
+  double largest_dropped = 0;
+};
+
 // Scaling a short column up scales its errors too, so the second cut-off leaves a wide margin.
-RankReview::RankReview(const Request& request, const Matrix& a, const Matrix& s, DType given,
-                       bool is_hermitian)
-    : request_(request),
-      a_(a),
+RankReview::RankReview(const NDArray& a, const NDArray& s, DType given, bool is_hermitian)
+    : a_(a),
       is_hermitian_(is_hermitian),
-      rtol_(real_dtype(given) == DType::float32
-                ? 8 * float32_noise(a)
-                : static_cast<double>(block_height(s.rows)) * epsilon_of(given)),
-      least_kept_(infinity) {
-  const auto value = [&](Index i) -> double {
-    return s.dtype == DType::float32 ? std::abs(s.at<float>(i)) : std::abs(s.at<double>(i));
-  };
-  for (Index i = 0; i < s.rows; ++i) largest_ = std::max(largest_, value(i));
-  const double limit = largest_ * first_rtol(a, given);
-  for (Index i = 0; i < s.rows; ++i) {
-    if (value(i) > limit) {
-      ++first_rank_;
-      least_kept_ = std::min(least_kept_, value(i));
+      k_(s.size(-1)),
+      values_(s.to_vector<double>()),
+      first_rtol_(first_rtol(a, given)),
+      second_rtol_(real_dtype(given) == DType::float32
+                       ? 8 * float32_noise(a)
+                       : static_cast<double>(block_height(k_)) * epsilon_of(given)) {}
+
+RankReview::Verdict RankReview::first_verdict(Index index) const {
+  const std::span<const double> values = share_of(values_, index, k_);
+  Verdict first;
+  for (const double value : values) first.largest = std::max(first.largest, std::abs(value));
+  // A value at the level of the rounding errors may have come out too small.
+  const double noise = first.largest * epsilon_of(a_.dtype());
+  for (const double value : values) {
+    if (std::abs(value) > first.largest * first_rtol_) {
+      ++first.rank;
+      first.least_kept = std::min(first.least_kept, std::abs(value));
     } else {
-      // A value at the level of the rounding errors may have come out too small.
-      largest_dropped_ = std::max({largest_dropped_, value(i), largest_ * epsilon_of(a.dtype)});
+      first.largest_dropped = std::max({first.largest_dropped, std::abs(value), noise});
     }
   }
+  return first;
 }
 
-NDArray RankReview::widened() const {
-  NDArray a = converted(array_of(a_), promote_types(a_.dtype, DType::float64));
-  if (!is_hermitian_) return a;
-  const NDArray below = tril(a, -1);
-  return below + adjoint(below) + diag(real(diagonal(a)));
+const MeasuredBatch& RankReview::measured() {
+  if (measured_) return *measured_;
+  NDArray a = as_dtype(a_, promote_types(a_.dtype(), DType::float64));
+  if (is_hermitian_) {
+    const NDArray below = tril(a, -1);
+    a = below + adjoint(below) + triu(tril(real(a)));
+  }
+  MeasuredBatch batch{a, linalg::vector_norm(a, -2).to_vector<double>(), {}};
+  if (a.size(-2) <= a.size(-1)) batch.rows = linalg::vector_norm(a, -1).to_vector<double>();
+  return measured_.emplace(std::move(batch));
 }
 
-Index RankReview::rank() const {
-  if (is_full() || largest_ == 0) return first_rank_;
-  const BackendScope scope(request_.backend);
-  const NDArray a = widened();
-  const Lengths lengths(a);
+Index RankReview::rank(Index index) {
+  const Verdict first = first_verdict(index);
+  if (first.rank == k_ || first.largest == 0) return first.rank;
+  const Lengths lengths(measured(), index);
   // No scaling can lift a singular value by more than it lifts the shortest line.
-  if (largest_dropped_ / lengths.shortest <= rtol_) return first_rank_;
-  return std::max(first_rank_, balanced(a, lengths, rtol_).rank);
+  if (first.largest_dropped / lengths.shortest <= second_rtol_) return first.rank;
+  const Beside beside(a_);
+  const NDArray a = matrix_in(measured().a, batch_of(a_), index);
+  return std::max(first.rank, balanced(a, lengths, second_rtol_).rank);
 }
 
-std::optional<ScaledInverse> RankReview::inverse() const {
+std::optional<ScaledInverse> RankReview::inverse(Index index) {
+  const Verdict first = first_verdict(index);
   // At a larger condition number, more than a third of the digits may be lost to the scales.
-  const double loss = real_dtype(a_.dtype) == DType::float32 ? 0x1p8 : 0x1p17;
-  const bool is_mild = largest_ / loss < least_kept_;
-  if ((is_full() && is_mild) || largest_ == 0) return {};
-  const BackendScope scope(request_.backend);
-  const NDArray a = widened();
-  const Lengths lengths(a);
-  if ((is_mild || lengths.are_alike) && largest_dropped_ / lengths.shortest <= rtol_) return {};
+  const double loss = real_dtype(a_.dtype()) == DType::float32 ? 0x1p8 : 0x1p17;
+  const bool is_mild = first.largest / loss < first.least_kept;
+  if ((first.rank == k_ && is_mild) || first.largest == 0) return {};
+  const Lengths lengths(measured(), index);
+  if ((is_mild || lengths.are_alike) && first.largest_dropped / lengths.shortest <= second_rtol_)
+    return {};
 
-  const Balanced b = balanced(a, lengths, rtol_);
-  const Index rank = std::max(first_rank_, b.rank);
-  if (rank == first_rank_ && (lengths.are_alike || largest_ / alike_lengths < least_kept_))
+  const Beside beside(a_);
+  const Balanced b = balanced(matrix_in(measured().a, batch_of(a_), index), lengths, second_rtol_);
+  const Index rank = std::max(first.rank, b.rank);
+  if (rank == first.rank && (lengths.are_alike || first.largest / alike_lengths < first.least_kept))
     return {};
   const linalg::Svd parts = linalg::svd(b.matrix);
   const NDArray s = narrow(parts.s, 0, 0, rank);
   const NDArray v = adjoint(narrow(parts.vt, 0, 0, rank));
   const NDArray right = adjoint(narrow(parts.u, 1, 0, rank));
   if (b.by_rows) return ScaledInverse{rank, v / s, right, scalar(1.0), b.units(all, new_axis)};
-  if (rank < a_.columns) {
-    if (const auto left = least_norm_factor(b, v, s, rtol_))
+  if (rank < a_.size(-1)) {
+    if (const auto left = least_norm_factor(b, v, s, second_rtol_))
       return ScaledInverse{rank, *left, right};
-    if (rank == first_rank_) return {};
+    if (rank == first.rank) return {};
   }
   return ScaledInverse{rank, v / s, right, b.units(all, new_axis)};
 }

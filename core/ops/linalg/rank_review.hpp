@@ -5,21 +5,22 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "ndx/creation.hpp"
-#include "ops/linalg/call.hpp"
 
 namespace ndx::dense {
 
 /// The cut-off of the first verdict, relative to the largest singular value. `given` is the dtype
 /// that the elements were rounded to, which may be narrower than the matrix's.
-double first_rtol(const Matrix& a, DType given);
+double first_rtol(const NDArray& a, DType given);
+/// The caller's own cut-off, which must not be NaN, or else that one.
+double first_rcond(std::string_view operation, std::optional<double> rcond, const NDArray& a,
+                   DType given);
 
 /// For each size, the power of two at or below it, as float64; 1 for 0 and NaN.
 NDArray binary_units(const NDArray& sizes);
-
-/// The conjugate transpose of each matrix; a view if they are real.
-NDArray adjoint(const NDArray&);
 
 /// The pseudo-inverse in factors. It may overflow where its product with B does not.
 struct ScaledInverse {
@@ -32,30 +33,38 @@ struct ScaledInverse {
   NDArray solution_units = scalar(1.0), given_units = scalar(1.0);
 };
 
+/// A batch of whole matrices in double precision, with the lengths of their columns, and of their
+/// rows unless they are tall.
+struct MeasuredBatch {
+  NDArray a;
+  std::vector<double> columns, rows;
+};
+
+/// It reads the singular values of a batch back, and the lengths of its lines once a matrix is in
+/// doubt. Most doubts end there; only the others cost work for each matrix.
 class RankReview {
 public:
-  /// `a` is finite and `s` holds its singular values. Of a Hermitian matrix only the lower triangle
-  /// is read, and the eigenvalues will do.
-  RankReview(const Request&, const Matrix& a, const Matrix& s, DType given,
-             bool is_hermitian = false);
+  /// The matrices of `a` are finite and not empty, and `s` holds their singular values. Of
+  /// Hermitian ones only the lower triangle is read, and the eigenvalues will do.
+  RankReview(const NDArray& a, const NDArray& s, DType given, bool is_hermitian = false);
 
-  Index rank() const;
+  /// Of the matrix at `index`, counted in C order.
+  Index rank(Index index);
   /// Nothing if what follows from the first verdict stands.
-  std::optional<ScaledInverse> inverse() const;
+  std::optional<ScaledInverse> inverse(Index index);
 
 private:
-  /// The whole matrix in double precision.
-  NDArray widened() const;
-  bool is_full() const { return first_rank_ == std::min(a_.rows, a_.columns); }
+  struct Verdict;
 
-  Request request_;
-  Matrix a_;
+  Verdict first_verdict(Index index) const;
+  const MeasuredBatch& measured();
+
+  NDArray a_;
   bool is_hermitian_;
-  double rtol_;  // of the second look
-  Index first_rank_ = 0;
-  double largest_ = 0;
-  double least_kept_;
-  double largest_dropped_ = 0;
+  Index k_;
+  std::vector<double> values_;
+  double first_rtol_, second_rtol_;
+  std::optional<MeasuredBatch> measured_;
 };
 
 }  // namespace ndx::dense

@@ -1,8 +1,8 @@
 // A row-major output is handed over as its transpose, with the whole equation transposed.
-#include "ops/linalg/batch.hpp"
-#include "ops/linalg/checks.hpp"
-#include "ops/linalg/long_sums.hpp"
-#include "ops/linalg/multiply.hpp"
+#include "cpu/linalg/batch.hpp"
+#include "cpu/linalg/long_sums.hpp"
+#include "cpu/linalg/multiply.hpp"
+#include "raw/routines/arguments.hpp"
 
 namespace ndx {
 
@@ -10,49 +10,12 @@ using namespace dense;
 
 namespace {
 
-Side opposite(Side side) { return side == Side::left ? Side::right : Side::left; }
-
-void require_product(const Request& request, const Matrix& a, const Matrix& b, const Matrix& c) {
+void require_product(const Context& context, const Matrix& a, const Matrix& b, const Matrix& c) {
   if (a.columns != b.rows || c.rows != a.rows || c.columns != b.columns) {
-    fail<ShapeError>(request.operation, "op(a) is ", Shape{a.rows, a.columns}, ", op(b) is ",
+    fail<ShapeError>(context.operation, "op(a) is ", Shape{a.rows, a.columns}, ", op(b) is ",
                      Shape{b.rows, b.columns}, " and c is ", Shape{c.rows, c.columns},
                      "; they must be (m, k), (k, n) and (m, n)");
   }
-}
-
-void gemm_in_blocks(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& b,
-                    Coefficient beta, const Matrix& c) {
-  // A block whose leading dimension is beyond the limit gets packed, so keep blocks modest.
-  const Index step = std::min<Index>(call.limit(), 4096);
-  for (Index j = 0; j < c.columns; j += step) {
-    const Index n = std::min(step, c.columns - j);
-    for (Index i = 0; i < c.rows; i += step) {
-      const Index m = std::min(step, c.rows - i);
-      for (Index p = 0; p < a.columns; p += step) {
-        const Index k = std::min(step, a.columns - p);
-        gemm(call, alpha, a.block(i, p, m, k), b.block(p, j, k, n), p == 0 ? beta : 1.0,
-             c.block(i, j, m, n));
-      }
-    }
-  }
-}
-
-void gemm_in_pieces(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& b,
-                    Coefficient beta, const Matrix& c) {
-  // The totals take thrice the room of C, so a large one is made a block at a time.
-  constexpr Index most_elements = Index{1} << 23;
-  if (c.rows * c.columns > most_elements) {
-    if (c.rows < c.columns)
-      return gemm_in_pieces(call, alpha, b.transposed(), a.transposed(), beta, c.transposed());
-    const Index top = c.rows / 2;
-    gemm_in_pieces(call, alpha, a.row_range(0, top), b, beta, c.row_range(0, top));
-    return gemm_in_pieces(call, alpha, a.row_range(top, c.rows - top), b, beta,
-                          c.row_range(top, c.rows - top));
-  }
-  const auto piece = [&](Index first, Index count, const Matrix& partial) {
-    gemm(call, alpha, a.column_range(first, count), b.row_range(first, count), 0, partial);
-  };
-  add_pieces(call, a.columns, piece, beta, c);
 }
 
 /// Whether the backend can step through the operand's matrices where they are.
@@ -65,8 +28,8 @@ bool is_strided_input(const Call& call, const Matrix& m, Index stride) {
 void symmetric_product(const Call& call, bool hermitian, const Scalar& alpha_value,
                        const NDArray& a_array, const NDArray& b_array, const Scalar& beta_value,
                        Destination& c_array, Uplo uplo, Side side) {
-  const Input a_input(a_array, c_array);
-  const Input b_input(b_array, c_array);
+  const Unaliased a_input(a_array, c_array);
+  const Unaliased b_input(b_array, c_array);
   Matrix b = as_matrix(call, "b", b_input);
   const Index order = side == Side::left ? b.rows : b.columns;
   Matrix a = with_shape(call, "a", a_input, {order, order});
@@ -95,8 +58,8 @@ void symmetric_product(const Call& call, bool hermitian, const Scalar& alpha_val
 void symmetric_update(const Call& call, bool hermitian, const Scalar& alpha, const NDArray& a_array,
                       const NDArray* second, const Scalar& beta, Destination& c_array, Uplo uplo,
                       Transpose op) {
-  const Input a_input(a_array, c_array);
-  const Input b_input(second != nullptr ? *second : a_array, c_array);
+  const Unaliased a_input(a_array, c_array);
+  const Unaliased b_input(second != nullptr ? *second : a_array, c_array);
   const Matrix a = as_matrix(call, "a", a_input).applying(op);
   std::optional<Matrix> b;
   if (second != nullptr) b = with_shape(call, "b", b_input, a_array.shape()).applying(op);
@@ -107,8 +70,8 @@ void symmetric_update(const Call& call, bool hermitian, const Scalar& alpha, con
 
 void triangular(Routine routine, Backend backend, const Scalar& alpha_value, const NDArray& a_array,
                 Destination& b_array, Uplo uplo, Side side, Transpose op, Diagonal diagonal) {
-  const Call call(request_for(abi::name_of(routine), backend, {&a_array, &*b_array}), routine);
-  const Input a_input(a_array, b_array);
+  const Call call(context_for(abi::name_of(routine), backend, {&a_array, &*b_array}), routine);
+  const Unaliased a_input(a_array, b_array);
   const Matrix b = as_matrix(call, "b", b_array);
   const Index order = side == Side::left ? b.rows : b.columns;
   const Matrix a = with_shape(call, "a", a_input, {order, order}).applying(op);
@@ -119,84 +82,11 @@ void triangular(Routine routine, Backend backend, const Scalar& alpha_value, con
 
 }  // namespace
 
-void dense::gemm(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& b,
-                 Coefficient beta, const Matrix& c) {
-  if (alpha == 0.0 || a.empty() || b.empty()) return apply_beta(c, beta);
-  if (is_long_sum(c.dtype, a.columns)) return gemm_in_pieces(call, alpha, a, b, beta, c);
-  if (!call.fits(a) || !call.fits(b)) return gemm_in_blocks(call, alpha, a, b, beta, c);
-  const bool swapped = call.is_by_rows(c);
-  const Staged sa(call, swapped ? b.transposed() : a, Form::either);
-  const Staged sb(call, swapped ? a.transposed() : b, Form::either);
-  const Staged sc(call, swapped ? c.transposed() : c, Form::columns, values_for(beta));
-  call(abi::Gemm<>{sa.op(), sb.op(), sc.stored().rows, sc.stored().columns, a.columns,
-                   to_abi(alpha), sa.data(), sa.step(), sb.data(), sb.step(), to_abi(beta),
-                   sc.data(), sc.step()});
-  sc.commit();
-}
-
-void dense::update_triangle(const Call& call, bool hermitian, Coefficient alpha, Matrix a,
-                            std::optional<Matrix> b, Coefficient beta, Matrix c, Uplo uplo) {
-  if (c.empty()) return;
-  const Index k = alpha == 0.0 ? 0 : a.columns;
-  if (is_long_sum(c.dtype, k)) {
-    const auto piece = [&](Index first, Index count, const Matrix& partial) {
-      update_triangle(call, hermitian, alpha, a.column_range(first, count),
-                      b ? std::optional(b->column_range(first, count)) : b, 0, partial, uplo);
-    };
-    call.require_fit(c);
-    // BLAS takes the diagonal of a Hermitian matrix for real, whatever it holds.
-    for (Index i = 0; hermitian && i < c.rows; ++i) c.at<std::complex<float>>(i, i).imag(0);
-    return add_pieces(call, k, piece, beta, c, part_of(uplo));
-  }
-  const bool swapped = call.is_by_rows(c);
-  // The transpose of a Hermitian matrix is its conjugate.
-  const bool conjugate_all = swapped && hermitian;
-  const bool across = call.is_by_rows(a) && a.conjugated(conjugate_all).is_conjugated == hermitian;
-  const auto stage = [&](const Matrix& operand) {
-    const Matrix m = operand.column_range(0, k).conjugated(conjugate_all);
-    return Staged(call, across ? m.transposed().conjugated(hermitian) : m, Form::columns);
-  };
-  const abi::Uplo half = to_abi(flipped(uplo, swapped));
-  const abi::Transpose op = to_abi(!across     ? Transpose::none
-                                   : hermitian ? Transpose::conjugate
-                                               : Transpose::transpose);
-  const abi::Number al = to_abi(conjugate_all ? std::conj(alpha) : alpha);
-  const Staged sa = stage(a);
-  const Staged sc(call, swapped ? c.transposed() : c, Form::columns);
-  if (b) {
-    const Staged sb = stage(*b);
-    call(abi::Syr2k<>{half, op, c.rows, k, al, sa.data(), sa.step(), sb.data(), sb.step(),
-                      to_abi(beta), sc.data(), sc.step()});
-  } else {
-    call(abi::Syrk<>{half, op, c.rows, k, al, sa.data(), sa.step(), to_abi(beta), sc.data(),
-                     sc.step()});
-  }
-  sc.commit();
-}
-
-void dense::apply_triangle(const Call& call, Coefficient alpha, Matrix a, Matrix b, Uplo uplo,
-                           Side side, Diagonal diagonal) {
-  if (alpha == 0.0 || b.empty()) return set_zero(b);
-
-  if (call.is_by_rows(b)) {
-    a = a.transposed();
-    b = b.transposed();
-    uplo = flipped(uplo);
-    side = opposite(side);
-  }
-  const Staged sa(call, a, Form::either);
-  const Staged sb(call, b, Form::columns);
-  call(abi::Trmm<>{to_abi(side), to_abi(flipped(uplo, sa.is_transposed())), sa.op(),
-                   to_abi(diagonal), b.rows, b.columns, to_abi(alpha), sa.data(), sa.step(),
-                   sb.data(), sb.step()});
-  sb.commit();
-}
-
 void Blas::gemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
                 Destination c, Transpose op_a, Transpose op_b) const {
-  const Call call(request_for("gemm", backend_, {&a, &b, &*c}), Routine::gemm);
-  const Input a_input(a, c);
-  const Input b_input(b, c);
+  const Call call(context_for("gemm", backend_, {&a, &b, &*c}), Routine::gemm);
+  const Unaliased a_input(a, c);
+  const Unaliased b_input(b, c);
   const Matrix left = as_matrix(call, "a", a_input).applying(op_a);
   const Matrix right = as_matrix(call, "b", b_input).applying(op_b);
   const Matrix product = as_matrix(call, "c", c);
@@ -208,15 +98,15 @@ void Blas::gemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const S
 
 void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
                         Destination c, Transpose op_a, Transpose op_b) const {
-  const Call call(request_for("gemm_batched", backend_, {&a, &b, &*c}), Routine::gemm_batched);
+  const Call call(context_for("gemm_batched", backend_, {&a, &b, &*c}), Routine::gemm_batched);
   if (c->rank() != 3 || a.rank() < 2 || b.rank() < 2 || !broadcasts_to(batch_of(a), batch_of(c)) ||
       !broadcasts_to(batch_of(b), batch_of(c))) {
     fail<ShapeError>(call.operation, "the shapes are ", a.shape(), ", ", b.shape(), " and ",
                      c->shape(), "; give c three axes, and a and b one matrix or as many as c");
   }
   const Shape batch = batch_of(c);
-  const Input a_input(a, c);
-  const Input b_input(b, c);
+  const Unaliased a_input(a, c);
+  const Unaliased b_input(b, c);
   Stack left(a_input, batch);
   Stack right(b_input, batch);
   Stack product(c, batch);
@@ -252,37 +142,37 @@ void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b,
 
 void Blas::symm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
                 Destination c, Uplo uplo, Side side) const {
-  const Call call(request_for("symm", backend_, {&a, &b, &*c}), Routine::symm);
+  const Call call(context_for("symm", backend_, {&a, &b, &*c}), Routine::symm);
   symmetric_product(call, false, alpha, a, b, beta, c, uplo, side);
 }
 
 void Blas::hemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
                 Destination c, Uplo uplo, Side side) const {
-  const Call call(request_for("hemm", backend_, {&a, &b, &*c}), Routine::symm, Routine::hemm);
+  const Call call(context_for("hemm", backend_, {&a, &b, &*c}), Routine::symm, Routine::hemm);
   symmetric_product(call, true, alpha, a, b, beta, c, uplo, side);
 }
 
 void Blas::syrk(const Scalar& alpha, const NDArray& a, const Scalar& beta, Destination c, Uplo uplo,
                 Transpose op) const {
-  const Call call(request_for("syrk", backend_, {&a, &*c}), Routine::syrk);
+  const Call call(context_for("syrk", backend_, {&a, &*c}), Routine::syrk);
   symmetric_update(call, false, alpha, a, nullptr, beta, c, uplo, op);
 }
 
 void Blas::herk(double alpha, const NDArray& a, double beta, Destination c, Uplo uplo,
                 Transpose op) const {
-  const Call call(request_for("herk", backend_, {&a, &*c}), Routine::syrk, Routine::herk);
+  const Call call(context_for("herk", backend_, {&a, &*c}), Routine::syrk, Routine::herk);
   symmetric_update(call, true, alpha, a, nullptr, beta, c, uplo, op);
 }
 
 void Blas::syr2k(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
                  Destination c, Uplo uplo, Transpose op) const {
-  const Call call(request_for("syr2k", backend_, {&a, &b, &*c}), Routine::syr2k);
+  const Call call(context_for("syr2k", backend_, {&a, &b, &*c}), Routine::syr2k);
   symmetric_update(call, false, alpha, a, &b, beta, c, uplo, op);
 }
 
 void Blas::her2k(const Scalar& alpha, const NDArray& a, const NDArray& b, double beta,
                  Destination c, Uplo uplo, Transpose op) const {
-  const Call call(request_for("her2k", backend_, {&a, &b, &*c}), Routine::syr2k, Routine::her2k);
+  const Call call(context_for("her2k", backend_, {&a, &b, &*c}), Routine::syr2k, Routine::her2k);
   symmetric_update(call, true, alpha, a, &b, beta, c, uplo, op);
 }
 

@@ -1,9 +1,9 @@
 // A row-major matrix is handed over as its transpose. Where that leaves a conjugate that BLAS has
 // no flag for, the whole equation is conjugated instead, which copies only vectors.
 #include "base/shapes.hpp"
-#include "ops/linalg/checks.hpp"
-#include "ops/linalg/long_sums.hpp"
-#include "ops/linalg/multiply.hpp"
+#include "cpu/linalg/long_sums.hpp"
+#include "cpu/linalg/multiply.hpp"
+#include "raw/routines/arguments.hpp"
 
 namespace ndx {
 
@@ -14,13 +14,13 @@ namespace {
 enum class Storage { whole, band, packed };
 
 /// How a symmetric, Hermitian or triangular matrix of order n is held in `a`.
-Matrix stored_triangle(const Request& request, Storage storage, const NDArray& a, Index n) {
-  if (storage == Storage::whole) return with_shape(request, "a", a, {n, n});
+Matrix stored_triangle(const Context& context, Storage storage, const NDArray& a, Index n) {
+  if (storage == Storage::whole) return with_shape(context, "a", a, {n, n});
   if (storage == Storage::packed) {
-    return with_shape(request, "packed", a, {checked_multiply(request.operation, n, n + 1) / 2});
+    return with_shape(context, "packed", a, {checked_multiply(context.operation, n, n + 1) / 2});
   }
-  return with_shape(request, "band", a,
-                    {std::max<Index>(as_matrix(request, "band", a).rows, 1), n});
+  return with_shape(context, "band", a,
+                    {std::max<Index>(as_matrix(context, "band", a).rows, 1), n});
 }
 
 /// A symmetric routine's name for real arrays, or a Hermitian one's for any.
@@ -28,8 +28,8 @@ struct Name {
   std::string_view text;
   std::string_view for_complex = {};
 
-  Request request(Backend backend, std::initializer_list<const NDArray*> arrays) const {
-    const Request result = request_for(text, backend, arrays);
+  Context context(Backend backend, std::initializer_list<const NDArray*> arrays) const {
+    const Context result = context_for(text, backend, arrays);
     if (!for_complex.empty()) require_real(result, for_complex);
     return result;
   }
@@ -39,16 +39,14 @@ Routine pick(Storage storage, Routine whole, Routine band, Routine packed) {
   return storage == Storage::whole ? whole : storage == Storage::band ? band : packed;
 }
 
-Coefficient conjugated(Coefficient value, bool wanted) { return wanted ? std::conj(value) : value; }
-
 void hermitian_product(Name name, Backend backend, Storage storage, const Scalar& alpha_value,
                        const NDArray& a_array, const NDArray& x_array, const Scalar& beta_value,
                        Destination& y_array, Uplo uplo) {
-  const Call call(name.request(backend, {&a_array, &x_array, &*y_array}),
+  const Call call(name.context(backend, {&a_array, &x_array, &*y_array}),
                   pick(storage, Routine::symv, Routine::sbmv, Routine::spmv),
                   pick(storage, Routine::hemv, Routine::hbmv, Routine::hpmv));
-  const Input a_input(a_array, y_array);
-  const Input x_input(x_array, y_array);
+  const Unaliased a_input(a_array, y_array);
+  const Unaliased x_input(x_array, y_array);
   const Matrix x = as_vector(call, "x", x_input);
   const Index n = x.rows;
   const Matrix a = stored_triangle(call, storage, a_input, n);
@@ -78,8 +76,8 @@ void hermitian_product(Name name, Backend backend, Storage storage, const Scalar
 
 void triangular(Routine routine, Backend backend, Storage storage, const NDArray& a_array,
                 Destination& x_array, Uplo uplo, Transpose op, Diagonal diagonal) {
-  const Call call(request_for(abi::name_of(routine), backend, {&a_array, &*x_array}), routine);
-  const Input a_input(a_array, x_array);
+  const Call call(context_for(abi::name_of(routine), backend, {&a_array, &*x_array}), routine);
+  const Unaliased a_input(a_array, x_array);
   Matrix x = as_vector(call, "x", x_array);
   const Index n = x.rows;
   Matrix a = stored_triangle(call, storage, a_input, n);
@@ -111,22 +109,22 @@ void triangular(Routine routine, Backend backend, Storage storage, const NDArray
 void general_update(std::string_view operation, Backend backend, bool conjugate_y,
                     const Scalar& alpha_value, const NDArray& x_array, const NDArray& y_array,
                     Destination& a_array) {
-  const Request request = request_for(operation, backend, {&x_array, &y_array, &*a_array});
-  const Input x_input(x_array, a_array);
-  const Input y_input(y_array, a_array);
-  Matrix x = as_vector(request, "x", x_input);
-  Matrix y = as_vector(request, "y", y_input).conjugated(conjugate_y);
-  Matrix a = as_output(request, "a", a_array, {x.rows, y.rows}, request.dtype);
-  const Coefficient alpha = coefficient(request, "alpha", alpha_value);
+  const Context context = context_for(operation, backend, {&x_array, &y_array, &*a_array});
+  const Unaliased x_input(x_array, a_array);
+  const Unaliased y_input(y_array, a_array);
+  Matrix x = as_vector(context, "x", x_input);
+  Matrix y = as_vector(context, "y", y_input).conjugated(conjugate_y);
+  Matrix a = as_output(context, "a", a_array, {x.rows, y.rows}, context.dtype);
+  const Coefficient alpha = coefficient(context, "alpha", alpha_value);
   if (alpha == 0.0 || a.empty()) return;
 
-  Call call(request, Routine::ger);
+  Call call(context, Routine::ger);
   if (call.is_by_rows(a)) {
     a = a.transposed();
     std::swap(x, y);
   }
   if (y.is_conjugated) {
-    call = Call(request, Routine::gerc);
+    call = Call(context, Routine::gerc);
     y = y.conjugated();
   }
   const Staged sx(call, x, Form::vector);
@@ -143,20 +141,20 @@ void hermitian_update(Name name, Backend backend, Storage storage, const Scalar&
                       Uplo uplo) {
   const bool is_packed = storage == Storage::packed;
   const NDArray& y_array = second != nullptr ? *second : x_array;
-  const Request request = name.request(backend, {&x_array, &y_array, &*a_array});
-  const Input x_input(x_array, a_array);
-  const Input y_input(y_array, a_array);
-  const Matrix x = as_vector(request, "x", x_input);
+  const Context context = name.context(backend, {&x_array, &y_array, &*a_array});
+  const Unaliased x_input(x_array, a_array);
+  const Unaliased y_input(y_array, a_array);
+  const Matrix x = as_vector(context, "x", x_input);
   const Index n = x.rows;
-  const Matrix y = with_shape(request, "y", y_input, {n});
-  const Matrix a = stored_triangle(request, storage, a_array, n);
-  const Coefficient alpha = coefficient(request, "alpha", alpha_value);
-  require_writable(request.operation, a_array);
+  const Matrix y = with_shape(context, "y", y_input, {n});
+  const Matrix a = stored_triangle(context, storage, a_array, n);
+  const Coefficient alpha = coefficient(context, "alpha", alpha_value);
+  require_writable(context.operation, a_array);
   if (alpha == 0.0 || n == 0) return;
 
-  const Call call = second != nullptr ? Call(request, is_packed ? Routine::spr2 : Routine::syr2,
+  const Call call = second != nullptr ? Call(context, is_packed ? Routine::spr2 : Routine::syr2,
                                              is_packed ? Routine::hpr2 : Routine::her2)
-                                      : Call(request, is_packed ? Routine::spr : Routine::syr,
+                                      : Call(context, is_packed ? Routine::spr : Routine::syr,
                                              is_packed ? Routine::hpr : Routine::her);
   const Staged sa(call, a, is_packed ? Form::columns : Form::either);
   const bool swapped = sa.is_transposed();
@@ -178,31 +176,11 @@ void hermitian_update(Name name, Backend backend, Storage storage, const Scalar&
 
 }  // namespace
 
-void dense::gemv(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& x,
-                 Coefficient beta, const Matrix& y) {
-  if (alpha == 0.0 || a.empty()) return apply_beta(y, beta);
-  if (is_long_sum(y.dtype, a.columns)) {
-    const auto piece = [&](Index first, Index count, const Matrix& partial) {
-      gemv(call, alpha, a.column_range(first, count), x.row_range(first, count), 0, partial);
-    };
-    return add_pieces(call, a.columns, piece, beta, y);
-  }
-  if (!call.fits(a)) return gemm(Call(call, Routine::gemm), alpha, a, x, beta, y);
-  const bool conjugate_all = a.is_conjugated && !call.is_by_rows(a);
-  const Staged sa(call, a.conjugated(conjugate_all), Form::either);
-  const Staged sx(call, x.conjugated(conjugate_all), Form::vector);
-  const Staged sy(call, y.conjugated(conjugate_all), Form::vector, values_for(beta));
-  call(abi::Gemv<>{sa.op(), sa.stored().rows, sa.stored().columns,
-                   to_abi(conjugated(alpha, conjugate_all)), sa.data(), sa.step(), sx.data(),
-                   sx.step(), to_abi(conjugated(beta, conjugate_all)), sy.data(), sy.step()});
-  sy.commit();
-}
-
 void Blas::gemv(const Scalar& alpha, const NDArray& a, const NDArray& x, const Scalar& beta,
                 Destination y, Transpose op) const {
-  const Call call(request_for("gemv", backend_, {&a, &x, &*y}), Routine::gemv);
-  const Input a_input(a, y);
-  const Input x_input(x, y);
+  const Call call(context_for("gemv", backend_, {&a, &x, &*y}), Routine::gemv);
+  const Unaliased a_input(a, y);
+  const Unaliased x_input(x, y);
   const Matrix m = as_matrix(call, "a", a_input).applying(op);
   const Matrix source = with_shape(call, "x", x_input, {m.columns});
   dense::gemv(call, coefficient(call, "alpha", alpha), m, source, coefficient(call, "beta", beta),
@@ -211,12 +189,12 @@ void Blas::gemv(const Scalar& alpha, const NDArray& a, const NDArray& x, const S
 
 void Blas::gbmv(const Scalar& alpha, const NDArray& band, Index kl, Index ku, const NDArray& x,
                 const Scalar& beta, Destination y, Transpose op) const {
-  const Call call(request_for("gbmv", backend_, {&band, &x, &*y}), Routine::gbmv);
+  const Call call(context_for("gbmv", backend_, {&band, &x, &*y}), Routine::gbmv);
   if (kl < 0 || ku < 0) {
     fail<ValueError>("gbmv", "kl is ", kl, " and ku is ", ku, "; both must be 0 or more");
   }
-  const Input band_input(band, y);
-  const Input x_input(x, y);
+  const Unaliased band_input(band, y);
+  const Unaliased x_input(x, y);
   const Matrix source = as_vector(call, "x", x_input);
   const Matrix target = as_vector(call, "y", y);
   const Index m = op == Transpose::none ? target.rows : source.rows;

@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "base/threads.hpp"
-#include "ops/linalg/multiply.hpp"
+#include "cpu/linalg/multiply.hpp"
 
 namespace ndx::dense {
 namespace {

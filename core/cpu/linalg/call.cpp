@@ -1,17 +1,6 @@
-#include "ops/linalg/call.hpp"
+#include "cpu/linalg/call.hpp"
 
 #include "base/message.hpp"
-#include "ndx/factory.hpp"
-#include "ndx/lapack.hpp"
-
-namespace ndx {
-
-Blas Backend::blas() const { return Blas(*this); }
-Lapack Backend::lapack() const { return Lapack(*this); }
-Blas NDArrayFactory::blas() const { return Blas(backend_ ? *backend_ : backend()); }
-Lapack NDArrayFactory::lapack() const { return Lapack(blas().backend()); }
-
-}  // namespace ndx
 
 namespace ndx::dense {
 

@@ -1,10 +1,12 @@
-// The members of Lapack for linear systems and QR; spectral.cpp has the others.
+// The members of Lapack for linear systems and QR; lapack_spectral.cpp has the others.
 #include "ndx/lapack.hpp"
 
 #include <cmath>
 
+#include "cpu/linalg/factor.hpp"
 #include "ndx/creation.hpp"
-#include "ops/linalg/factor.hpp"
+#include "ops/linalg/rank_review.hpp"
+#include "raw/routines/arguments.hpp"
 
 namespace ndx {
 
@@ -13,16 +15,16 @@ using namespace dense;
 namespace {
 
 /// The pivots of a matrix of that shape, checked, since a wrong one would write outside it.
-std::vector<Index> pivots_for(const Request& request, const Matrix& lu, const NDArray& pivots) {
+std::vector<Index> pivots_for(const Context& context, const Matrix& lu, const NDArray& pivots) {
   if (!is_integer(pivots.dtype())) {
-    fail<DTypeError>(request.operation, "the pivots are ", pivots.dtype(),
+    fail<DTypeError>(context.operation, "the pivots are ", pivots.dtype(),
                      "; give the integers that getrf returned");
   }
-  with_shape(request, "pivots", pivots, {std::min(lu.rows, lu.columns)});
+  with_shape(context, "pivots", pivots, {std::min(lu.rows, lu.columns)});
   std::vector<Index> rows = pivots.to_vector<Index>();
   for (const Index row : rows) {
     if (row < 0 || row >= lu.rows) {
-      fail<IndexError>(request.operation, "pivot ", row, " is out of range for ", lu.rows,
+      fail<IndexError>(context.operation, "pivot ", row, " is out of range for ", lu.rows,
                        " rows; give the zero-based ones that getrf returned");
     }
   }
@@ -30,10 +32,10 @@ std::vector<Index> pivots_for(const Request& request, const Matrix& lu, const ND
 }
 
 /// A finite square matrix, or that part of one.
-Matrix finite_square(const Request& request, std::string_view name, const NDArray& array,
+Matrix finite_square(const Context& context, std::string_view name, const NDArray& array,
                      Part part = Part::whole) {
-  const Matrix m = as_square(request, name, array);
-  require_finite(request, name, m, part);
+  const Matrix m = as_square(context, name, array);
+  require_finite(context, name, m, part);
   return m;
 }
 
@@ -49,9 +51,9 @@ void solve_in_place(const Call& call, const Matrix& factor, Destination& b_array
   sb.commit();
 }
 
-void require_norm(const Request& request, double a_norm) {
+void require_norm(const Context& context, double a_norm) {
   if (!(a_norm >= 0) || std::isinf(a_norm)) {
-    fail<ValueError>(request.operation, "a_norm is ", a_norm,
+    fail<ValueError>(context.operation, "a_norm is ", a_norm,
                      "; give the norm of the original matrix, which is finite and 0 or more");
   }
 }
@@ -73,46 +75,54 @@ abi::Norm norm_of(ConditionNorm norm, bool transposed = false) {
 
 std::vector<Index> explicit_qr(std::string_view operation, Backend backend, Destination& a_array,
                                Destination& r_array, bool pivoted) {
-  const Request request = request_for(operation, backend, {&*a_array, &*r_array});
-  const Matrix a = as_matrix(request, "a", a_array);
+  const Context context = context_for(operation, backend, {&*a_array, &*r_array});
+  const Matrix a = as_matrix(context, "a", a_array);
   const Index k = std::min(a.rows, a.columns);
-  const Matrix r = as_output(request, "r", r_array, {k, a.columns}, request.dtype);
+  const Matrix r = as_output(context, "r", r_array, {k, a.columns}, context.dtype);
   require_writable(operation, a_array);
-  require_apart(request, {&*a_array, &*r_array});
-  QrFactors factors(request, a.rows, a.columns, k, pivoted);
+  require_apart(context, {&*a_array, &*r_array});
+  QrFactors factors(context, a.rows, a.columns, k, pivoted);
   copy(factors.factor(a, r), a.column_range(0, k));
   set_zero(a.column_range(k, a.columns - k));
   return factors.permutation;
 }
 
 /// Checks tau and the reflectors that it belongs to.
-Matrix tau_for(const Request& request, const Matrix& reflectors, const NDArray& tau_array) {
-  const Matrix tau = as_vector(request, "tau", tau_array);
+Matrix tau_for(const Context& context, const Matrix& reflectors, const NDArray& tau_array) {
+  const Matrix tau = as_vector(context, "tau", tau_array);
   if (tau.rows > std::min(reflectors.rows, reflectors.columns)) {
-    fail<ShapeError>(request.operation, "tau has ", tau.rows, " elements but the reflectors have ",
+    fail<ShapeError>(context.operation, "tau has ", tau.rows, " elements but the reflectors have ",
                      "shape ", Shape{reflectors.rows, reflectors.columns},
                      "; give a column for each");
   }
-  require_finite(request, "tau", tau);
-  require_finite(request, "reflectors", reflectors.column_range(0, tau.rows), Part::below);
+  require_finite(context, "tau", tau);
+  require_finite(context, "reflectors", reflectors.column_range(0, tau.rows), Part::below);
   return tau;
 }
 
 Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
                     const NDArray& b_array, Destination& x_array,
                     std::optional<Destination> s_array, std::optional<double> rcond) {
-  const Request request = request_for(abi::name_of(routine), backend, {&a_array, &b_array});
-  const Matrix a = as_matrix(request, "a", a_array);
-  const Matrix b = as_right_side(request, "b", b_array, a.rows);
+  const Context context = context_for(abi::name_of(routine), backend, {&a_array, &b_array});
+  const Matrix a = as_matrix(context, "a", a_array);
+  const Matrix b = as_right_side(context, "b", b_array, a.rows);
   Shape x_shape = b_array.shape();
   x_shape[0] = a.columns;
-  const Matrix x = as_output(request, "x", x_array, x_shape, request.dtype);
+  const Matrix x = as_output(context, "x", x_array, x_shape, context.dtype);
   if (s_array) {
-    as_output(request, "s", *s_array, {std::min(a.rows, a.columns)}, real_dtype(request.dtype));
-    require_apart(request, {&*x_array, &**s_array});
+    as_output(context, "s", *s_array, {std::min(a.rows, a.columns)}, real_dtype(context.dtype));
+    require_apart(context, {&*x_array, &**s_array});
   }
-  const LeastSquares solver(request, routine, a.rows, a.columns, b.columns);
-  const Index rank = solver.solve(a, b, rcond);
+  const LeastSquares solver(context, routine, a.rows, a.columns, b.columns);
+  Index rank = solver.solve(a, b, first_rcond(context.operation, rcond, a_array, context.dtype));
+  if (routine == Routine::gelsd && !rcond && !a.empty()) {
+    const BackendScope scope(backend);
+    RankReview review(a_array, array_of(solver.s())(all, 0), context.dtype);
+    if (const std::optional<ScaledInverse> inverse = review.inverse(0)) {
+      if (!x.empty()) array_of(solver.x()).assign(inverse->times(array_of(b)));
+      rank = inverse->rank;
+    }
+  }
   copy(solver.x(), x);
   if (s_array) copy(solver.s(), matrix_of(*s_array));
   return rank;
@@ -121,12 +131,12 @@ Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
 }  // namespace
 
 NDArray Lapack::getrf(Destination a) const {
-  const Request request = request_for("getrf", backend_, {&*a});
-  const Matrix m = as_matrix(request, "a", a);
+  const Context context = context_for("getrf", backend_, {&*a});
+  const Matrix m = as_matrix(context, "a", a);
   require_writable("getrf", a);
   NDArray pivots = allocate("getrf", {std::min(m.rows, m.columns)}, DType::int64);
   if (m.empty()) return pivots;
-  LuFactors factors(request, m.rows, m.columns);
+  LuFactors factors(context, m.rows, m.columns);
   factors.factor(m, {});
   std::copy(factors.pivots.begin(), factors.pivots.end(), pivots.data<Index>());
   copy(factors.lu, m);
@@ -134,9 +144,9 @@ NDArray Lapack::getrf(Destination a) const {
 }
 
 linalg::Lu Lapack::unpack_lu(const NDArray& lu, const NDArray& pivots) const {
-  const Request request = request_for("unpack_lu", backend_, {&lu});
-  const Matrix m = as_matrix(request, "lu", lu);
-  const std::vector<Index> rows = pivots_for(request, m, pivots);
+  const Context context = context_for("unpack_lu", backend_, {&lu});
+  const Matrix m = as_matrix(context, "lu", lu);
+  const std::vector<Index> rows = pivots_for(context, m, pivots);
   linalg::Lu result{allocate("unpack_lu", {m.rows, m.rows}, m.dtype),
                     allocate("unpack_lu", {m.rows, pivots.size()}, m.dtype),
                     allocate("unpack_lu", {pivots.size(), m.columns}, m.dtype)};
@@ -145,8 +155,8 @@ linalg::Lu Lapack::unpack_lu(const NDArray& lu, const NDArray& pivots) const {
 }
 
 void Lapack::getrs(const NDArray& lu, const NDArray& pivots, Destination b, Transpose op) const {
-  const Call call(request_for("getrs", backend_, {&lu, &*b}), Routine::getrs);
-  const Input input(lu, b);
+  const Call call(context_for("getrs", backend_, {&lu, &*b}), Routine::getrs);
+  const Unaliased input(lu, b);
   const Matrix m = finite_square(call, "lu", input);
   const std::vector<Index> rows = pivots_for(call, m, pivots);
   require_regular(call, "lu", m);
@@ -157,7 +167,7 @@ void Lapack::getrs(const NDArray& lu, const NDArray& pivots, Destination b, Tran
 }
 
 void Lapack::getri(Destination lu, const NDArray& pivots) const {
-  const Call call(request_for("getri", backend_, {&*lu}), Routine::getri);
+  const Call call(context_for("getri", backend_, {&*lu}), Routine::getri);
   const Matrix m = finite_square(call, "lu", lu);
   const std::vector<Index> rows = pivots_for(call, m, pivots);
   require_writable("getri", lu);
@@ -169,7 +179,7 @@ void Lapack::getri(Destination lu, const NDArray& pivots) const {
 }
 
 double Lapack::gecon(const NDArray& lu, double a_norm, ConditionNorm norm) const {
-  const Call call(request_for("gecon", backend_, {&lu}), Routine::gecon);
+  const Call call(context_for("gecon", backend_, {&lu}), Routine::gecon);
   const Matrix m = finite_square(call, "lu", lu);
   require_norm(call, a_norm);
   return reciprocal_condition(
@@ -182,7 +192,7 @@ double Lapack::gecon(const NDArray& lu, double a_norm, ConditionNorm norm) const
 // that. So potrf, potri and pocon use a row-major matrix where it is, with the other triangle.
 
 void Lapack::potrf(Destination a, Uplo uplo) const {
-  const Call call(request_for("potrf", backend_, {&*a}), Routine::potrf);
+  const Call call(context_for("potrf", backend_, {&*a}), Routine::potrf);
   const Matrix m = finite_square(call, "a", a, part_of(uplo));
   require_writable("potrf", a);
   if (m.empty()) return;
@@ -198,8 +208,8 @@ void Lapack::potrf(Destination a, Uplo uplo) const {
 }
 
 void Lapack::potrs(const NDArray& factor, Destination b, Uplo uplo) const {
-  const Call call(request_for("potrs", backend_, {&factor, &*b}), Routine::potrs);
-  const Input input(factor, b);
+  const Call call(context_for("potrs", backend_, {&factor, &*b}), Routine::potrs);
+  const Unaliased input(factor, b);
   const Matrix m = finite_square(call, "factor", input, part_of(uplo));
   require_regular(call, "factor", m);
   const bool swapped = call.is_by_rows(m) && !is_complex(call.dtype);
@@ -210,7 +220,7 @@ void Lapack::potrs(const NDArray& factor, Destination b, Uplo uplo) const {
 }
 
 void Lapack::potri(Destination factor, Uplo uplo) const {
-  const Call call(request_for("potri", backend_, {&*factor}), Routine::potri);
+  const Call call(context_for("potri", backend_, {&*factor}), Routine::potri);
   const Matrix m = finite_square(call, "factor", factor, part_of(uplo));
   require_writable("potri", factor);
   require_regular(call, "factor", m);
@@ -223,7 +233,7 @@ void Lapack::potri(Destination factor, Uplo uplo) const {
 }
 
 double Lapack::pocon(const NDArray& factor, double a_norm, Uplo uplo) const {
-  const Call call(request_for("pocon", backend_, {&factor}), Routine::pocon);
+  const Call call(context_for("pocon", backend_, {&factor}), Routine::pocon);
   const Matrix m = finite_square(call, "factor", factor, part_of(uplo));
   require_norm(call, a_norm);
   return reciprocal_condition(call, m, Form::either, Diagonal::non_unit,
@@ -235,8 +245,8 @@ double Lapack::pocon(const NDArray& factor, double a_norm, Uplo uplo) const {
 
 void Lapack::trtrs(const NDArray& a, Destination b, Uplo uplo, Transpose op,
                    Diagonal diagonal) const {
-  const Call call(request_for("trtrs", backend_, {&a, &*b}), Routine::trtrs);
-  const Input input(a, b);
+  const Call call(context_for("trtrs", backend_, {&a, &*b}), Routine::trtrs);
+  const Unaliased input(a, b);
   const Matrix m = finite_square(call, "a", input, part_of(uplo, diagonal));
   if (diagonal == Diagonal::non_unit) require_regular(call, "a", m);
   const bool swapped = call.is_by_rows(m) && !m.applying(op).is_conjugated;
@@ -248,7 +258,7 @@ void Lapack::trtrs(const NDArray& a, Destination b, Uplo uplo, Transpose op,
 }
 
 void Lapack::trtri(Destination a, Uplo uplo, Diagonal diagonal) const {
-  const Call call(request_for("trtri", backend_, {&*a}), Routine::trtri);
+  const Call call(context_for("trtri", backend_, {&*a}), Routine::trtri);
   const Matrix m = finite_square(call, "a", a, part_of(uplo, diagonal));
   require_writable("trtri", a);
   if (diagonal == Diagonal::non_unit) require_regular(call, "a", m);
@@ -260,7 +270,7 @@ void Lapack::trtri(Destination a, Uplo uplo, Diagonal diagonal) const {
 }
 
 double Lapack::trcon(const NDArray& a, Uplo uplo, ConditionNorm norm, Diagonal diagonal) const {
-  const Call call(request_for("trcon", backend_, {&a}), Routine::trcon);
+  const Call call(context_for("trcon", backend_, {&a}), Routine::trcon);
   const Matrix m = finite_square(call, "a", a, part_of(uplo, diagonal));
   return reciprocal_condition(
       call, m, Form::either, diagonal, [&](const Staged& sa, double* rcond) {
@@ -280,7 +290,7 @@ NDArray Lapack::geqp3(Destination a, Destination r) const {
 }
 
 NDArray Lapack::geqrf_reflectors(Destination a) const {
-  const Call call(request_for("geqrf_reflectors", backend_, {&*a}), Routine::geqrf);
+  const Call call(context_for("geqrf_reflectors", backend_, {&*a}), Routine::geqrf);
   const Matrix m = as_matrix(call, "a", a);
   require_writable(call.operation, a);
   require_finite(call, "a", m);
@@ -293,14 +303,14 @@ NDArray Lapack::geqrf_reflectors(Destination a) const {
 }
 
 void Lapack::orgqr(Destination reflectors, const NDArray& tau) const {
-  const Call call(request_for("orgqr", backend_, {&*reflectors, &tau}), Routine::orgqr,
+  const Call call(context_for("orgqr", backend_, {&*reflectors, &tau}), Routine::orgqr,
                   Routine::ungqr);
   const Matrix m = as_matrix(call, "reflectors", reflectors);
   if (m.columns > m.rows) {
     fail<ShapeError>("orgqr", "the reflectors have shape ", reflectors->shape(), " but Q has only ",
                      m.rows, " columns; give a view of that many");
   }
-  const Input input(tau, reflectors);
+  const Unaliased input(tau, reflectors);
   const Matrix factors = tau_for(call, m, input);
   require_writable("orgqr", reflectors);
   expand_reflectors(call, m, factors.rows, factors);
@@ -308,10 +318,10 @@ void Lapack::orgqr(Destination reflectors, const NDArray& tau) const {
 
 void Lapack::ormqr(const NDArray& reflectors, const NDArray& tau, Destination c, Side side,
                    Transpose op) const {
-  const Call call(request_for("ormqr", backend_, {&reflectors, &tau, &*c}), Routine::ormqr,
+  const Call call(context_for("ormqr", backend_, {&reflectors, &tau, &*c}), Routine::ormqr,
                   Routine::unmqr);
   const Matrix m = as_matrix(call, "reflectors", reflectors);
-  const Input input(tau, c);
+  const Unaliased input(tau, c);
   const Matrix factors = tau_for(call, m, input);
   Matrix target = side == Side::left
                       ? as_right_side(call, "c", c, m.rows)

@@ -1,13 +1,9 @@
-#include "ops/linalg/factor.hpp"
+#include "cpu/linalg/factor.hpp"
 
-#include <cmath>
 #include <limits>
 #include <numeric>
 
-#include "ndx/logic.hpp"
 #include "ndx/sdk/pivots.hpp"
-#include "ops/linalg/long_sums.hpp"
-#include "ops/linalg/rank_review.hpp"
 
 namespace ndx::dense {
 namespace {
@@ -28,41 +24,17 @@ Index vectors_of(abi::SvdJob job, Index k, Index order) {
 
 }  // namespace
 
-Problem::Problem(std::string_view name, const NDArray& matrices, Kind kind,
-                 std::optional<DType> other)
-    : Request{name, ndx::backend(),
-              promote_types(factor_dtype(matrices.dtype()),
-                            factor_dtype(other.value_or(matrices.dtype())))} {
-  if (matrices.rank() < 2) {
-    fail<ShapeError>(name, "a has shape ", matrices.shape(), "; give a matrix or a batch of them");
-  }
-  m = matrices.size(-2);
-  n = matrices.size(-1);
-  k = std::min(m, n);
-  if (kind == Kind::square && m != n) {
-    fail<ShapeError>(name, "a has shape ", matrices.shape(), "; its matrices must be square");
-  }
-  a = converted(matrices, dtype);
-  batch = batch_of(a);
-}
-
-bool Problem::has_drifted(const NDArray& factors, int core_rank) const {
-  if (!is_long_sum(dtype, std::max(m, n)) || a.size() == 0) return false;
-  const NDArray kept = linalg::vector_norm(factors, core_rank == 1 ? Axes(-1) : Axes{-2, -1});
-  return !allclose(kept, linalg::matrix_norm(a), 2e-5, 0);
-}
-
 Workpiece::Workpiece(const Call& call, Index height, Index width)
     : OwnedMatrix(call.operation, call.dtype, fitting_height(call, height, width), width) {}
 
-void Workpiece::load(const Request& request, std::string_view name, const Matrix& source, Part part,
+void Workpiece::load(const Context& context, std::string_view name, const Matrix& source, Part part,
                      Position position) const {
-  copy_requiring_finite(request, name, source, block(0, 0, source.rows, source.columns), part,
+  copy_requiring_finite(context, name, source, block(0, 0, source.rows, source.columns), part,
                         position);
 }
 
-LuFactors::LuFactors(const Request& request, Index m, Index n)
-    : getrf(request, Routine::getrf), lu(getrf, m, n), pivots(std::min(m, n)) {}
+LuFactors::LuFactors(const Context& context, Index m, Index n)
+    : getrf(context, Routine::getrf), lu(getrf, m, n), pivots(std::min(m, n)) {}
 
 bool LuFactors::factor(const Matrix& a, Position position) {
   if (a.empty()) return true;
@@ -101,11 +73,11 @@ void expand_reflectors(const Call& call, const Matrix& a, Index k, const Matrix&
   sa.commit();
 }
 
-QrFactors::QrFactors(const Request& request, Index m, Index n, Index q_columns, bool pivoted)
+QrFactors::QrFactors(const Context& context, Index m, Index n, Index q_columns, bool pivoted)
     : permutation(pivoted ? n : 0),
-      call_(request, pivoted ? Routine::geqp3 : Routine::geqrf),
+      call_(context, pivoted ? Routine::geqp3 : Routine::geqrf),
       work_(call_, m, std::max(n, q_columns)),
-      tau_(request.operation, request.dtype, std::min(m, n)),
+      tau_(context.operation, context.dtype, std::min(m, n)),
       q_columns_(q_columns) {}
 
 Matrix QrFactors::factor(const Matrix& a, const Matrix& r, Position position) {
@@ -128,18 +100,18 @@ Matrix QrFactors::factor(const Matrix& a, const Matrix& r, Position position) {
 }
 
 // gesdd has one job for both sides, so it may compute more than was asked for.
-SvdFactors::SvdFactors(const Request& request, Routine routine, Index m, Index n, Index u_columns,
+SvdFactors::SvdFactors(const Context& context, Routine routine, Index m, Index n, Index u_columns,
                        Index vt_rows)
-    : call_(request, routine),
+    : call_(context, routine),
       is_gesdd_(routine == Routine::gesdd),
       u_columns_(u_columns),
       vt_rows_(vt_rows),
       job_u_(job_for(is_gesdd_ ? std::max(u_columns, vt_rows) : u_columns, std::min(m, n))),
       job_vt_(is_gesdd_ ? job_u_ : job_for(vt_rows, std::min(m, n))),
       work_(call_, m, n),
-      s_(request.operation, real_dtype(request.dtype), std::min(m, n)),
-      u_(request.operation, request.dtype, m, vectors_of(job_u_, s_.rows, m)),
-      vt_(request.operation, request.dtype, vectors_of(job_vt_, s_.rows, n), n) {}
+      s_(context.operation, real_dtype(context.dtype), std::min(m, n)),
+      u_(context.operation, context.dtype, m, vectors_of(job_u_, s_.rows, m)),
+      vt_(context.operation, context.dtype, vectors_of(job_vt_, s_.rows, n), n) {}
 
 void SvdFactors::factor(const Matrix& a, Position position) const {
   if (a.empty()) {
@@ -157,21 +129,15 @@ void SvdFactors::factor(const Matrix& a, Position position) const {
 }
 
 // gelsd needs at least one right-hand side.
-LeastSquares::LeastSquares(const Request& request, Routine routine, Index m, Index n, Index columns,
-                           std::optional<DType> given)
-    : call_(request, routine),
+LeastSquares::LeastSquares(const Context& context, Routine routine, Index m, Index n, Index columns)
+    : call_(context, routine),
       by_svd_(routine == Routine::gelsd),
-      given_(given.value_or(request.dtype)),
       columns_(columns),
       a_(call_, m, n),
       b_(call_, std::max(m, n), std::max<Index>(columns, 1)),
-      s_(request.operation, real_dtype(request.dtype), std::min(m, n)) {}
+      s_(context.operation, real_dtype(context.dtype), std::min(m, n)) {}
 
-Index LeastSquares::solve(const Matrix& a, const Matrix& b, std::optional<double> rcond,
-                          Position position) const {
-  if (rcond && std::isnan(*rcond)) {
-    fail<ValueError>(call_.operation, "rcond is nan; give a number, or leave it out");
-  }
+Index LeastSquares::solve(const Matrix& a, const Matrix& b, double rcond, Position position) const {
   set_zero(b_);
   if (a.empty()) return 0;
   a_.load(call_, "a", a, Part::whole, position);
@@ -185,25 +151,14 @@ Index LeastSquares::solve(const Matrix& a, const Matrix& b, std::optional<double
     return rank;
   }
   // LAPACK takes an rcond of 0, or of 1 and more, for epsilon.
-  const double limit = rcond.value_or(first_rtol(a, given_));
-  const double legal = limit == 0 ? std::numeric_limits<float>::min() : limit;
+  const double legal = rcond == 0 ? std::numeric_limits<float>::min() : rcond;
   require_converged(call_,
                     call_(abi::Gelsd<>{a.rows, a.columns, b_.columns, a_.data, a_.column_stride,
                                        b_.data, b_.column_stride, s_.data, legal, &rank}),
                     position);
-  if (limit >= 1) {
-    set_zero(b_);
-    rank = 0;
-  }
-  if (rcond) return rank;
-  const std::optional<ScaledInverse> inverse = RankReview(call_, a, s_, given_).inverse();
-  if (!inverse) return rank;
-  if (columns_ > 0) {
-    const BackendScope scope(call_.backend);
-    const NDArray solution = array_of(x());
-    solution.assign(inverse->times(array_of(b)));
-  }
-  return inverse->rank;
+  if (rcond < 1) return rank;
+  set_zero(b_);
+  return 0;
 }
 
 }  // namespace ndx::dense

@@ -3,14 +3,10 @@
 
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
-#include "ops/linalg/call.hpp"
+#include "cpu/linalg/checks.hpp"
+#include "primitives/task.hpp"
 
 namespace ndx::dense {
-
-/// The axes before the last `core_rank`.
-inline Shape batch_of(const NDArray& array, int core_rank = 2) {
-  return sub_shape(array.shape(), 0, array.rank() - core_rank);
-}
 
 /// The matrices of an array, broadcast to a batch and counted in C order. It owns nothing.
 class Stack {
@@ -57,5 +53,39 @@ inline void for_each_range(Backend backend, const Shape& batch, Index m, Index n
     body(begin, end);
   });
 }
+
+/// The matrices of a task that factors its first input, on the current backend.
+class Batch : public Context {
+public:
+  /// The first output has `core_rank` axes after those of the batch.
+  Batch(const Task& task, int core_rank)
+      : Context{task.operation, ndx::backend(), task.input().dtype()},
+        shape(batch_of(task.output(), core_rank)),
+        m(task.input().size(-2)),
+        n(task.input().size(-1)),
+        k(std::min(m, n)),
+        task_(task),
+        is_own_(shape == batch_of(task.input())) {}
+
+  Stack input(std::size_t index = 0) const { return {task_.input(index), shape}; }
+  Stack output(std::size_t index, int core_rank = 2) const {
+    return {task_.output(index), shape, core_rank};
+  }
+  /// With nothing to read or write it visits nothing, however long the batch is.
+  void for_each_range(FunctionRef<void(Index, Index)> body) const {
+    const auto is_empty = [](const NDArray* array) { return array->size() == 0; };
+    if (k == 0 && std::ranges::all_of(task_.outputs, is_empty)) return;
+    dense::for_each_range(backend, shape, m, n, std::max(m, n), body);
+  }
+  /// In the first input, which has none in a batch that another input adds to.
+  Position position(Index i) const { return is_own_ ? Position{&shape, i} : Position{}; }
+
+  const Shape shape;
+  const Index m, n, k;
+
+private:
+  const Task& task_;
+  bool is_own_;
+};
 
 }  // namespace ndx::dense

@@ -4,29 +4,29 @@
 #include <optional>
 #include <string_view>
 
-#include "ops/linalg/matrix.hpp"
+#include "cpu/linalg/matrix.hpp"
 #include "runtime/call.hpp"
 
 namespace ndx::dense {
 
 using abi::Routine;
 
-/// What a user asked for. `operation` names it in errors.
-struct Request {
+/// Where and in which dtype routines run. `operation` names the public function in errors.
+struct Context {
   std::string_view operation;
   Backend backend;
   DType dtype;
 };
 
-class Call : public Request {
+class Call : public Context {
 public:
-  Call(const Request& request, Routine routine)
-      : Request(request),
+  Call(const Context& context, Routine routine)
+      : Context(context),
         routine_(routine),
         limit_(runtime::largest_size(backend, routine, dtype)) {}
   /// Picks by the dtype.
-  Call(const Request& request, Routine real, Routine complex)
-      : Call(request, is_complex(request.dtype) ? complex : real) {}
+  Call(const Context& context, Routine real, Routine complex)
+      : Call(context, is_complex(context.dtype) ? complex : real) {}
 
   /// Runs the routine, whose own struct `arguments` must be, and returns LAPACK's info.
   template <template <class> class Struct>
@@ -109,18 +109,4 @@ private:
 };
 
 constexpr abi::Number to_abi(Coefficient value) { return {value.real(), value.imag()}; }
-constexpr abi::Uplo to_abi(Uplo uplo) {
-  return uplo == Uplo::lower ? abi::Uplo::lower : abi::Uplo::upper;
-}
-constexpr abi::Diagonal to_abi(Diagonal diagonal) {
-  return diagonal == Diagonal::unit ? abi::Diagonal::unit : abi::Diagonal::non_unit;
-}
-constexpr abi::Side to_abi(Side side) {
-  return side == Side::left ? abi::Side::left : abi::Side::right;
-}
-constexpr abi::Transpose to_abi(Transpose op) {
-  if (op == Transpose::none) return abi::Transpose::none;
-  return op == Transpose::conjugate ? abi::Transpose::conjugate : abi::Transpose::transpose;
-}
-
 }  // namespace ndx::dense

@@ -2,7 +2,7 @@
 // together, and the output must not overlap an input.
 #pragma once
 
-#include "ops/linalg/call.hpp"
+#include "cpu/linalg/call.hpp"
 
 namespace ndx::dense {
 
@@ -22,13 +22,5 @@ void apply_triangle(const Call& call, Coefficient alpha, Matrix a, Matrix b, Upl
 /// C = A B for integers or booleans, with no backend.
 void multiply_integers(std::string_view operation, const Matrix& a, const Matrix& b,
                        const Matrix& c);
-
-/// matmul, under the caller's name.
-NDArray multiply_stacks(std::string_view operation, const NDArray& a, const NDArray& b);
-
-/// The array itself if it has the dtype, and otherwise a converted copy.
-inline NDArray converted(const NDArray& array, DType dtype) {
-  return array.dtype() == dtype ? array : array.astype(dtype);
-}
 
 }  // namespace ndx::dense

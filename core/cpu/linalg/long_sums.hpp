@@ -4,7 +4,7 @@
 
 #include "base/function_ref.hpp"
 #include "cpu/kernels/products.hpp"
-#include "ops/linalg/call.hpp"
+#include "cpu/linalg/call.hpp"
 
 namespace ndx::dense {
 
@@ -18,7 +18,7 @@ using PieceProduct = FunctionRef<void(Index first, Index count, const Matrix& pa
 
 /// C = the sum of the pieces + beta C, within the part. The pieces may be asked for from several
 /// threads, on whose number no bit of the sum depends.
-void add_pieces(const Request&, Index terms, PieceProduct, Coefficient beta, const Matrix& c,
+void add_pieces(const Context&, Index terms, PieceProduct, Coefficient beta, const Matrix& c,
                 Part = Part::whole);
 
 }  // namespace ndx::dense

@@ -3,24 +3,17 @@
 #include <atomic>
 #include <cstring>
 
-#include "array/blocks.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
-#include "cpu/iterate/lookahead.hpp"
-#include "cpu/iterate/map.hpp"
 #include "cpu/kernels/operations.hpp"
 #include "cpu/kernels/tiles.hpp"
-#include "ops/linalg/matrix.hpp"
+#include "cpu/linalg/matrix.hpp"
 
 namespace ndx::dense {
-using namespace cpu;
 namespace {
 
-/// A tile that turns rows into columns. Its pitch is no power of two, so its columns do not evict
-/// one another.
-constexpr Index tile_columns = 64;
-constexpr Index tile_height_bytes = 512;
-constexpr Index tile_pitch_bytes = tile_height_bytes + 64;
+/// A band of so many columns is still in the cache when it is checked.
+constexpr Index band_columns = 64;
 
 bool is_finite_span(const Matrix& m, Index column, RowSpan span) {
   const Index count = span.end - span.first;
@@ -33,13 +26,13 @@ bool is_finite_span(const Matrix& m, Index column, RowSpan span) {
   return check(start, count, 2 * m.row_stride) && check(start + bytes, count, 2 * m.row_stride);
 }
 
-/// Calls `body(first, end)` on bands of up to tile_columns columns, and returns whether it held for
+/// Calls `body(first, end)` on bands of up to band_columns columns, and returns whether it held for
 /// all. A thread's bands come from both ends, so that a triangle is shared evenly.
 bool holds_for_bands(const Matrix& m, FunctionRef<bool(Index, Index)> body) {
-  const Index bands = divide_up(m.columns, tile_columns);
+  const Index bands = divide_up(m.columns, band_columns);
   const int threads = threads_for(m.rows * m.columns * itemsize(m.dtype));
   // A tall matrix has too few whole bands to go round.
-  const Index width = bands >= threads ? tile_columns : divide_up(m.columns, threads);
+  const Index width = bands >= threads ? band_columns : divide_up(m.columns, threads);
   const Index count = divide_up(m.columns, width);
   std::atomic<bool> holds = true;
   parallel_for(count, threads, [&](Index begin, Index end) {
@@ -51,32 +44,11 @@ bool holds_for_bands(const Matrix& m, FunctionRef<bool(Index, Index)> body) {
   return holds;
 }
 
-/// Copies some rows of up to tile_columns columns, to a matrix whose columns are contiguous.
-void copy_through_tiles(const Matrix& from, const Matrix& to, RowSpan rows, Index first,
-                        Index end) {
-  const Index bytes = itemsize(to.dtype);
-  const kernels::TileCopy copy_tile = kernels::tile_copy(bytes);
-  const Index step = tile_height_bytes / bytes;
-  const Index width = end - first;
-  Scratch scratch(width * tile_pitch_bytes);
-  std::byte* const tile = scratch.take(0);
-  for (Index top = rows.first; top < rows.end; top += step) {
-    const Index height = std::min(step, rows.end - top);
-    copy_tile(tile, {tile_pitch_bytes / bytes, 1}, from.address(top, first),
-              {from.column_stride, from.row_stride}, width, height);
-    const Index next_height = std::min(step, rows.end - top - height);
-    Lookahead ahead[2];
-    for (int k = 0; k < 2 && next_height > 0; ++k) {
-      const Matrix& m = k == 0 ? from : to;
-      ahead[k].aim(m.address(top + height, first), {next_height, m.row_stride * bytes},
-                   {width, m.column_stride * bytes}, width);
-    }
-    for (Index column = first; column < end; ++column) {
-      for (int k = 0; k < 2 && next_height > 0; ++k) ahead[k].advance();
-      std::memcpy(to.address(top, column), tile + (column - first) * tile_pitch_bytes,
-                  height * bytes);
-    }
-  }
+void copy_block(const Matrix& from, const Matrix& to, RowSpan rows, Index first, Index end) {
+  const auto block_of = [&](const Matrix& m) {
+    return m.block(rows.first, first, rows.end - rows.first, end - first);
+  };
+  copy(block_of(from), block_of(to));
 }
 
 bool copy_part(const Matrix& from, const Matrix& to, Part part, bool checks, Rest rest) {
@@ -97,7 +69,7 @@ bool copy_part(const Matrix& from, const Matrix& to, Part part, bool checks, Res
     bool is_finite = true;
     const RowSpan rows{rows_within(part, first, to.rows).first,
                        rows_within(part, end - 1, to.rows).end};
-    if (is_tiled) copy_through_tiles(from, to, rows, first, end);
+    if (is_tiled) copy_block(from, to, rows, first, end);
     for (Index column = first; column < end; ++column) {
       const RowSpan span = rows_within(part, column, to.rows);
       zero(column, 0, span.first);
@@ -127,7 +99,7 @@ void move_lower_to_upper(const Matrix& m) {
   const kernels::TileCopy copy_tile = kernels::tile_copy(bytes);
   // A band touches only its own columns above the diagonal, and its own rows below it.
   holds_for_bands(m, [&](Index first, Index end) {
-    copy_through_tiles(m.transposed(), m, {0, first}, first, end);
+    copy_block(m.transposed(), m, {0, first}, first, end);
     for (Index column = 0; column + 1 < end; ++column) {
       const Index top = std::max(first, column + 1);
       if (column >= first) {

@@ -1,16 +1,19 @@
-#include "ops/linalg/matrix.hpp"
+#include "cpu/linalg/matrix.hpp"
 
 #include <cstring>
 
-#include "ndx/arithmetic.hpp"
+#include "cpu/elements/steps.hpp"
+#include "cpu/kernels/tiles.hpp"
 #include "ndx/sdk/pivots.hpp"
 #include "ndx/wrap.hpp"
 
 namespace ndx::dense {
 namespace {
 
-/// Up to this many elements a plain loop ends before the planner would have started.
-constexpr Index small_count = 1024;
+/// Up to this many elements a plain loop ends before a kernel would have started.
+constexpr Index small_count = 64;
+/// Up to this many bytes a matrix is one tile, and needs no planner.
+constexpr Index one_tile_bytes = 32768;
 
 /// Hands the part to `visit` as vectors that are not empty, along the shorter stride.
 template <class Visit>
@@ -66,7 +69,16 @@ void copy(const Matrix& from, const Matrix& to) {
       default: break;
     }
   }
-  array_of(to).assign(array_of(from));
+  if (const Index bytes = itemsize(from.dtype);
+      from.rows * from.columns <= one_tile_bytes / bytes) {
+    if (!to.runs_along_rows()) {
+      return kernels::tile_copy(bytes)(to.data, {to.column_stride, to.row_stride}, from.data,
+                                       {from.column_stride, from.row_stride}, to.columns, to.rows);
+    }
+    return kernels::tile_copy(bytes)(to.data, {to.row_stride, to.column_stride}, from.data,
+                                     {from.row_stride, from.column_stride}, to.rows, to.columns);
+  }
+  cpu::copy_elements(array_of(from), array_of(to));
 }
 
 void set_zero(const Matrix& m, Part part) {
@@ -110,18 +122,18 @@ void mirror(const Matrix& m, Uplo source, bool hermitian) {
 void conjugate_elements(const Matrix& m) {
   if (m.empty() || !is_complex(m.dtype)) return;
   const NDArray elements = array_of(m);
-  conj(elements, elements);
+  cpu::apply_kernel(Operation::conj, {{elements, m.dtype}}, elements);
 }
 
 void scale(const Matrix& m, Coefficient factor) {
   if (m.empty()) return;
-  NDArray elements = array_of(m);
-  if (factor.imag() != 0) {
-    elements *= factor;
-    return;
-  }
-  real(elements) *= factor.real();
-  if (is_complex(m.dtype)) imag(elements) *= factor.real();
+  const auto multiply = [](const NDArray& x, const Scalar& by) {
+    cpu::apply_kernel(Operation::multiply, {{x, x.dtype()}, {by, x.dtype()}}, x);
+  };
+  const NDArray elements = array_of(m);
+  if (factor.imag() != 0) return multiply(elements, factor);
+  if (!is_complex(m.dtype)) return multiply(elements, factor.real());
+  for (const int part : {0, 1}) multiply(complex_part(elements, part), factor.real());
 }
 
 void apply_beta(const Matrix& m, Coefficient beta) {

@@ -1,49 +1,16 @@
-// Vectors of any length are handed to the backend in pieces that it takes.
+// The members of Blas for vectors.
 #include <cmath>
 #include <limits>
 
-#include "base/function_ref.hpp"
-#include "cpu/kernels/products.hpp"
-#include "ops/linalg/checks.hpp"
-#include "ops/linalg/multiply.hpp"
+#include "cpu/linalg/multiply.hpp"
+#include "cpu/linalg/pieces.hpp"
+#include "raw/routines/arguments.hpp"
 
 namespace ndx {
 
 using namespace dense;
 
 namespace {
-
-constexpr Index unlimited = std::numeric_limits<Index>::max();
-/// Bounds the memory for a piece that must be packed.
-constexpr Index short_piece = Index{1} << 16;
-
-Index longest_sum(DType dtype) {
-  return real_dtype(dtype) == DType::float32 ? kernels::longest_float32_sum : unlimited;
-}
-
-Index piece_length(const Call& call, const Matrix& x, Index longest) {
-  const Index stride = std::abs(x.row_stride);
-  if (stride == 0) return std::min({longest, short_piece, call.limit()});
-  return std::clamp<Index>(call.limit() / stride, 1, longest);
-}
-
-/// Calls `visit(first, piece)` along x.
-template <class Visit>
-void for_each_piece(const Call& call, const Matrix& x, Index longest, Visit visit) {
-  const Index length = std::min(piece_length(call, x, longest), x.rows);
-  for (Index first = 0; first < x.rows; first += length) {
-    visit(first, x.row_range(first, std::min(length, x.rows - first)));
-  }
-}
-
-/// Calls `visit(n, x piece, y piece)`. A writable vector is never packed, so nothing is committed.
-void for_each_pair(const Call& call, const Matrix& x, const Matrix& y, Index longest,
-                   FunctionRef<void(Index, const Staged&, const Staged&)> visit) {
-  for_each_piece(call, x, piece_length(call, y, longest), [&](Index first, const Matrix& piece) {
-    visit(piece.rows, Staged(call, piece, Form::vector),
-          Staged(call, y.row_range(first, piece.rows), Form::vector));
-  });
-}
 
 /// For routines that take no negative increment, and to which the order does not matter.
 Matrix ascending(Matrix x) {
@@ -53,20 +20,20 @@ Matrix ascending(Matrix x) {
 }
 
 struct Pair {
-  Request request;
+  Context context;
   Matrix x, y;
 };
 
 Pair pair_of(std::string_view operation, Backend backend, const NDArray& x, const NDArray& y) {
-  const Request request = request_for(operation, backend, {&x, &y});
-  return {request, as_vector(request, "x", x), with_shape(request, "y", y, x.shape())};
+  const Context context = context_for(operation, backend, {&x, &y});
+  return {context, as_vector(context, "x", x), with_shape(context, "y", y, x.shape())};
 }
 
 Pair written_pair(std::string_view operation, Backend backend, Destination& x, Destination& y) {
   const Pair pair = pair_of(operation, backend, x, y);
   require_writable(operation, x);
   require_writable(operation, y);
-  require_apart(pair.request, {&*x, &*y});
+  require_apart(pair.context, {&*x, &*y});
   return pair;
 }
 
@@ -78,9 +45,9 @@ Pair float32_pair(std::string_view operation, Backend backend, const NDArray& x,
   return pair;
 }
 
-Request scalar_request(std::string_view operation, Backend backend, DType dtype,
+Context scalar_context(std::string_view operation, Backend backend, DType dtype,
                        std::initializer_list<Coefficient> numbers) {
-  if (dtype < DType::float32) {
+  if (!is_routine_dtype(dtype)) {
     fail<DTypeError>(operation, "the dtype is ", dtype, "; use float32 or a wider one");
   }
   const double largest = real_dtype(dtype) == DType::float32 ? std::numeric_limits<float>::max()
@@ -125,19 +92,9 @@ double measure(const Call& call, const Matrix& piece) {
 
 }  // namespace
 
-Coefficient dense::dot(const Call& call, const Matrix& x, const Matrix& y) {
-  Coefficient total;
-  for_each_pair(call, x, y, longest_sum(call.dtype), [&](Index n, const auto& u, const auto& v) {
-    abi::Number sum{};
-    call(abi::Dot<>{n, u.data(), u.step(), v.data(), v.step(), &sum});
-    total += sum.as<Coefficient>();
-  });
-  return total;
-}
-
 Rotation Blas::rotg(const Scalar& a, const Scalar& b, std::optional<DType> dtype) const {
   const DType widest = promote_types(promote_types(a.dtype(), b.dtype()), DType::float64);
-  const Call call(scalar_request("rotg", backend_, dtype.value_or(widest),
+  const Call call(scalar_context("rotg", backend_, dtype.value_or(widest),
                                  {a.item<Coefficient>(), b.item<Coefficient>()}),
                   Routine::rotg);
   double c = 0;
@@ -151,17 +108,17 @@ Rotation Blas::rotg(const Scalar& a, const Scalar& b, std::optional<DType> dtype
 
 void Blas::rot(Destination x, Destination y, double c, double s) const {
   const Pair pair = written_pair("rot", backend_, x, y);
-  const Call call(pair.request, Routine::rot);
+  const Call call(pair.context, Routine::rot);
   for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
     call(abi::Rot<>{n, u.data(), u.step(), v.data(), v.step(), c, s});
   });
 }
 
 ModifiedRotation Blas::rotmg(double d1, double d2, double x1, double y1, DType dtype) const {
-  const Request request = scalar_request("rotmg", backend_, dtype, {d1, d2, x1, y1});
-  require_real(request, "rotg");
+  const Context context = scalar_context("rotmg", backend_, dtype, {d1, d2, x1, y1});
+  require_real(context, "rotg");
   double h[5] = {};
-  Call(request, Routine::rotmg)(abi::Rotmg<>{&d1, &d2, &x1, y1, h});
+  Call(context, Routine::rotmg)(abi::Rotmg<>{&d1, &d2, &x1, y1, h});
   const double flag = h[0];
   if (flag == -2) return {1, 0, 0, 1, d1, d2, x1};
   if (flag == 0) return {1, h[3], h[2], 1, d1, d2, x1};
@@ -171,8 +128,8 @@ ModifiedRotation Blas::rotmg(double d1, double d2, double x1, double y1, DType d
 
 void Blas::rotm(Destination x, Destination y, const ModifiedRotation& h) const {
   const Pair pair = written_pair("rotm", backend_, x, y);
-  require_real(pair.request, "rot");
-  const Call call(pair.request, Routine::rotm);
+  require_real(pair.context, "rot");
+  const Call call(pair.context, Routine::rotm);
   const double parameters[] = {-1, h.h11, h.h21, h.h12, h.h22};
   for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
     call(abi::Rotm<>{n, u.data(), u.step(), v.data(), v.step(), parameters});
@@ -187,22 +144,22 @@ void Blas::swap(Destination x, Destination y) const {
     return require_writable("swap", y);
   }
   const Pair pair = written_pair("swap", backend_, x, y);
-  const Call call(pair.request, Routine::swap);
+  const Call call(pair.context, Routine::swap);
   for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
     call(abi::Swap<>{n, u.data(), u.step(), v.data(), v.step()});
   });
 }
 
 void Blas::scal(const Scalar& alpha, Destination x) const {
-  const Request request = request_for("scal", backend_, {&*x});
-  const Matrix vector = ascending(as_vector(request, "x", x));
-  const Coefficient factor = coefficient(request, "alpha", alpha);
+  const Context context = context_for("scal", backend_, {&*x});
+  const Matrix vector = ascending(as_vector(context, "x", x));
+  const Coefficient factor = coefficient(context, "alpha", alpha);
   require_writable("scal", x);
   // Vendors disagree on what 0 does to a NaN; some of them take a NaN alpha for 0 as well.
   if (!(std::abs(scalar_of(x->dtype(), factor).item<Coefficient>()) > 0)) {
     return scale(vector, factor);
   }
-  const Call call(request, Routine::scal, factor.imag() == 0 ? Routine::rscal : Routine::scal);
+  const Call call(context, Routine::scal, factor.imag() == 0 ? Routine::rscal : Routine::scal);
   for_each_piece(call, vector, unlimited, [&](Index, const Matrix& piece) {
     const Staged staged(call, piece, Form::vector);
     call(abi::Scal<>{piece.rows, to_abi(factor), staged.data(), staged.step()});
@@ -210,22 +167,22 @@ void Blas::scal(const Scalar& alpha, Destination x) const {
 }
 
 void Blas::copy(const NDArray& x, Destination y) const {
-  const Input source(x, y);
+  const Unaliased source(x, y);
   const Pair pair = pair_of("copy", backend_, source, y);
   require_writable("copy", y);
-  const Call call(pair.request, Routine::copy);
+  const Call call(pair.context, Routine::copy);
   for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
     call(abi::Copy<>{n, u.data(), u.step(), v.data(), v.step()});
   });
 }
 
 void Blas::axpy(const Scalar& alpha, const NDArray& x, Destination y) const {
-  const Input source(x, y);
+  const Unaliased source(x, y);
   const Pair pair = pair_of("axpy", backend_, source, y);
-  const Coefficient factor = coefficient(pair.request, "alpha", alpha);
+  const Coefficient factor = coefficient(pair.context, "alpha", alpha);
   require_writable("axpy", y);
   if (factor == 0.0) return;
-  const Call call(pair.request, Routine::axpy);
+  const Call call(pair.context, Routine::axpy);
   for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
     call(abi::Axpy<>{n, to_abi(factor), u.data(), u.step(), v.data(), v.step()});
   });
@@ -233,23 +190,23 @@ void Blas::axpy(const Scalar& alpha, const NDArray& x, Destination y) const {
 
 Scalar Blas::dot(const NDArray& x, const NDArray& y) const {
   const Pair pair = pair_of("dot", backend_, x, y);
-  return scalar_of(x.dtype(), dense::dot(Call(pair.request, Routine::dot), pair.x, pair.y));
+  return scalar_of(x.dtype(), dense::dot(Call(pair.context, Routine::dot), pair.x, pair.y));
 }
 
 Scalar Blas::dotc(const NDArray& x, const NDArray& y) const {
   const Pair pair = pair_of("dotc", backend_, x, y);
-  const Call call(pair.request, Routine::dot, Routine::dotc);
+  const Call call(pair.context, Routine::dot, Routine::dotc);
   return scalar_of(x.dtype(), dense::dot(call, pair.x, pair.y));
 }
 
 double Blas::dsdot(const NDArray& x, const NDArray& y) const {
   const Pair pair = float32_pair("dsdot", backend_, x, y);
-  return dense::dot(Call(pair.request, Routine::dsdot), pair.x, pair.y).real();
+  return dense::dot(Call(pair.context, Routine::dsdot), pair.x, pair.y).real();
 }
 
 float Blas::sdsdot(float addend, const NDArray& x, const NDArray& y) const {
   const Pair pair = float32_pair("sdsdot", backend_, x, y);
-  const Call call(pair.request, Routine::sdsdot);
+  const Call call(pair.context, Routine::sdsdot);
   // Each piece would be rounded to float32.
   if (x.size() > piece_length(call, pair.x, piece_length(call, pair.y, unlimited))) {
     return static_cast<float>(addend + dsdot(x, y));
@@ -262,7 +219,7 @@ float Blas::sdsdot(float addend, const NDArray& x, const NDArray& y) const {
 }
 
 double Blas::nrm2(const NDArray& x) const {
-  const Call call(request_for("nrm2", backend_, {&x}), Routine::nrm2);
+  const Call call(context_for("nrm2", backend_, {&x}), Routine::nrm2);
   const Matrix vector = ascending(as_vector(call, "x", x));
   if (!all_finite(vector)) return magnitude(vector, worst_element(vector));
   double total = 0;
@@ -273,7 +230,7 @@ double Blas::nrm2(const NDArray& x) const {
 }
 
 double Blas::asum(const NDArray& x) const {
-  const Call call(request_for("asum", backend_, {&x}), Routine::asum);
+  const Call call(context_for("asum", backend_, {&x}), Routine::asum);
   double total = 0;
   for_each_piece(call, ascending(as_vector(call, "x", x)), longest_sum(call.dtype),
                  [&](Index, const Matrix& piece) { total += measure(call, piece); });
@@ -281,7 +238,7 @@ double Blas::asum(const NDArray& x) const {
 }
 
 Index Blas::iamax(const NDArray& x) const {
-  const Call call(request_for("iamax", backend_, {&x}), Routine::iamax);
+  const Call call(context_for("iamax", backend_, {&x}), Routine::iamax);
   const Matrix vector = as_vector(call, "x", x);
   if (vector.empty()) fail<ValueError>("iamax", "x is empty; give at least one element");
   if (!all_finite(vector)) return worst_element(vector);

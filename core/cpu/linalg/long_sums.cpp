@@ -1,4 +1,4 @@
-#include "ops/linalg/long_sums.hpp"
+#include "cpu/linalg/long_sums.hpp"
 
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
@@ -35,24 +35,24 @@ void store_totals(const Wide* totals, Wide beta, const Matrix& c, Part part) {
 
 }  // namespace
 
-void add_pieces(const Request& request, Index terms, PieceProduct product, Coefficient beta,
+void add_pieces(const Context& context, Index terms, PieceProduct product, Coefficient beta,
                 const Matrix& c, Part part) {
   if (c.runs_along_rows()) {
     const auto transposing = [&](Index first, Index count, const Matrix& partial) {
       product(first, count, partial.transposed());
     };
-    return add_pieces(request, terms, transposing, beta, c.transposed(), transposed(part));
+    return add_pieces(context, terms, transposing, beta, c.transposed(), transposed(part));
   }
   const Index size = c.rows * c.columns;
   const Index reals = is_complex(c.dtype) ? 2 * size : size;
   const Index pieces = divide_up(terms, piece_terms);
   const Index runs = size <= most_shared_elements ? std::min(pieces, most_runs) : 1;
-  const OwnedMatrix totals(request.operation, DType::float64, reals, runs);
+  const OwnedMatrix totals(context.operation, DType::float64, reals, runs);
   set_zero(totals);
   const Index cost = std::min<Index>(terms, 1 << 30) * (c.rows + c.columns) * itemsize(c.dtype);
   parallel_for(runs, runs > 1 ? threads_for(cost) : 1, [&](Index run, Index end) {
-    const BackendScope scope(request.backend);  // whose factory gives the thread its scratch memory
-    const OwnedMatrix partial(request.operation, c.dtype, c.rows, c.columns);
+    const BackendScope scope(context.backend);  // whose factory gives the thread its scratch memory
+    const OwnedMatrix partial(context.operation, c.dtype, c.rows, c.columns);
     if (part != Part::whole) set_zero(partial);
     for (; run < end; ++run) {
       for (Index piece = pieces * run / runs; piece < pieces * (run + 1) / runs; ++piece) {

@@ -1,5 +1,5 @@
-// A matrix as plain data, and the few loops over one that the front ends need. Nothing here owns
-// memory or checks its arguments.
+// A matrix as plain data, and the few loops over one that go with a backend's routines. Nothing
+// here checks its arguments.
 #pragma once
 
 #include <algorithm>
@@ -8,13 +8,16 @@
 #include <cstdlib>
 
 #include "array/access.hpp"
-#include "base/elements.hpp"
-#include "ndx/blas.hpp"
+#include "primitives/matrices.hpp"
 
 namespace ndx::dense {
 
 /// An alpha or a beta.
 using Coefficient = std::complex<double>;
+
+inline Coefficient conjugated(Coefficient value, bool wanted) {
+  return wanted ? std::conj(value) : value;
+}
 
 /// A vector is a matrix of one column.
 struct Matrix {
@@ -68,9 +71,7 @@ inline Matrix matrix_of(const NDArray& array, int core_rank) {
           core_rank > 0 ? strides[0] : 1,
           core_rank > 1 ? strides[1] : 1};
 }
-inline Matrix matrix_of(const NDArray& array) {
-  return matrix_of(array, std::min(array.rank(), 2));
-}
+inline Matrix matrix_of(const NDArray& array) { return matrix_of(array, core_rank_of(array)); }
 
 /// The same elements as an array, which does not keep them alive.
 NDArray array_of(const Matrix&);
@@ -93,6 +94,9 @@ decltype(auto) visit_blas_type(DType dtype, Function&& function) {
   return function(std::complex<double>{});
 }
 
+/// The other side.
+constexpr Side opposite(Side side) { return side == Side::left ? Side::right : Side::left; }
+
 /// The triangles hold the diagonal, which `below` and `above` leave out.
 enum class Part { whole, lower, upper, below, above };
 
@@ -102,8 +106,13 @@ constexpr Part part_of(Uplo uplo, Diagonal diagonal = Diagonal::non_unit) {
 }
 /// The same elements, as a part of the transpose.
 constexpr Part transposed(Part part) {
-  constexpr Part parts[] = {Part::whole, Part::upper, Part::lower, Part::above, Part::below};
-  return parts[static_cast<int>(part)];
+  switch (part) {
+    case Part::lower: return Part::upper;
+    case Part::upper: return Part::lower;
+    case Part::below: return Part::above;
+    case Part::above: return Part::below;
+    default: return part;
+  }
 }
 /// The rows of a column that lie in a part.
 struct RowSpan {
