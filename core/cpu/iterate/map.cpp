@@ -11,6 +11,7 @@
 #include "base/threads.hpp"
 #include "cpu/iterate/lookahead.hpp"
 #include "cpu/iterate/staging.hpp"
+#include "cpu/iterate/tile_grid.hpp"
 
 namespace ndx::cpu {
 namespace {
@@ -66,11 +67,10 @@ public:
         streams && passages_[out_].is_contiguous() && (!is_transposed || tile_.is_packed);
     if (is_transposed && touched_bytes >= distant_transpose_bytes)
       fetched_ahead_ = is_streaming_ ? out_ : out_ + 1;
-    tiles_across_ = divide_up(nest_[0].size, tile_.columns);
-    tiles_down_ = divide_up(nest_[1].size, tile_.rows);
+    grid_ = {nest_.count_from(2), {nest_[1].size, nest_[0].size}, {tile_.rows, tile_.columns}};
   }
 
-  Index tile_count() const { return tiles_across_ * tiles_down_ * nest_.count_from(2); }
+  Index tile_count() const { return grid_.count(); }
 
   void run(LineFunction function, Index first_tile, Index end_tile) const {
     const Index portion_bytes = is_streaming_ ? streamed_portion_bytes : 0;
@@ -80,23 +80,13 @@ public:
     for (int k = 0; k < out_; ++k) readers[k] = TileReader(passages_[k], scratch);
     const LineWriter writer(passages_[out_], scratch, portion_bytes);
 
-    Index column = first_tile % tiles_across_ * tile_.columns;
-    Index row = first_tile / tiles_across_ % tiles_down_ * tile_.rows;
-    Index plane = first_tile / tiles_across_ / tiles_down_;
+    Index plane = -1;
     Offsets offsets;
-    nest_.locate(2, plane, offsets);
-    for (Index tile = first_tile; tile < end_tile; ++tile) {
-      if (column >= nest_[0].size) {
-        column = 0;
-        row += tile_.rows;
-      }
-      if (row >= nest_[1].size) {
-        row = 0;
-        nest_.locate(2, ++plane, offsets);
-      }
-      run_tile(function, readers, writer, offsets, row, column);
-      column += tile_.columns;
-    }
+    grid_.for_each(first_tile, end_tile, [&](const TileArea& area) {
+      if (area.plane != plane) nest_.locate(2, area.plane, offsets);
+      plane = area.plane;
+      run_tile(function, readers, writer, offsets, area);
+    });
   }
 
 private:
@@ -186,16 +176,16 @@ private:
   }
 
   void run_tile(LineFunction function, TileReader* readers, const LineWriter& writer,
-                const Offsets& offsets, Index row, Index column) const {
-    const Index rows = std::min(tile_.rows, nest_[1].size - row);
-    const Index columns = std::min(tile_.columns, nest_[0].size - column);
-    const auto corner = [&](int k) { return address(k, offsets, row, column); };
+                const Offsets& offsets, const TileArea& area) const {
+    const Index rows = area.rows;
+    const Index columns = area.columns;
+    const auto corner = [&](int k) { return address(k, offsets, area.row, area.column); };
     Tile tiles[max_inputs];
     for (int k = 0; k < out_; ++k) tiles[k] = readers[k].read(corner(k), rows, columns);
 
     const Index rows_per_line = tile_.is_packed ? rows : 1;
     Lookahead ahead[max_operands];
-    const int fetched = aim_at_next(ahead, offsets, row, column, rows / rows_per_line);
+    const int fetched = aim_at_next(ahead, offsets, area.row, area.column, rows / rows_per_line);
     for (Index first = 0; first < rows; first += rows_per_line) {
       for (int k = 0; k < fetched; ++k) ahead[k].advance();
       const void* lines[max_inputs];
@@ -240,8 +230,7 @@ private:
   bool is_streaming_;
   int fetched_ahead_ = 0;  // how many operands, from the first, have their next tile prefetched
   Index out_bytes_;        // of an element
-  Index tiles_across_;
-  Index tiles_down_;
+  TileGrid grid_;
 };
 
 /// Runs the function once over everything if all the operands are dense and alike.

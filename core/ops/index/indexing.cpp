@@ -2,9 +2,12 @@
 #include "ndx/indexing.hpp"
 
 #include "array/access.hpp"
+#include "array/residence.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "ndx/arithmetic.hpp"
 #include "ndx/selection.hpp"
+#include "ops/copying.hpp"
 #include "ops/index/picks.hpp"
 
 namespace ndx {
@@ -30,11 +33,14 @@ Picks picks_by_line(std::string_view operation, const NDArray& array, const NDAr
                      array.shape(), "; give the same rank and, except along axis ", axis,
                      ", sizes that broadcast");
   }
+  const Beside beside(array);
   Picks picks(operation, array);
+  picks.indices.reserve(array.rank());
+  picks.axes.reserve(array.rank());
   for (int k = 0; k < array.rank(); ++k) {
-    if (k != axis) picks.index_axis(along_axis(arange(array.shape()[k]), k, array.rank()), k, k);
+    picks.index_axes(k == axis ? indices : along_axis(arange(array.shape()[k]), k, array.rank()),
+                     {k, 1, k, k != axis});
   }
-  picks.index_axis(indices, axis, axis);
   return picks;
 }
 
@@ -114,13 +120,6 @@ Selection select_from(Viewed source, detail::Brackets& brackets) {
   return {source, {&only, 1}, std::move(brackets.picks)};
 }
 
-/// Writes one axis's index of each position to a vector.
-void write_coordinates(const NDArray& positions, const Shape& shape, int axis, const NDArray& out) {
-  Shape unit = filled_shape(rank_of(shape), 0);
-  unit[axis] = 1;
-  locate_positions(positions, shape, unit, out);
-}
-
 }  // namespace
 
 const NDArray take(const NDArray& array, const NDArray& indices, int axis) {
@@ -147,41 +146,24 @@ void put_along_axis(Destination target, const NDArray& indices, const Operand& v
   scatter(target, picks_by_line("put_along_axis", target, indices, axis), values);
 }
 
-NDArray flatnonzero(const NDArray& array) { return nonzero_positions("flatnonzero", array); }
-
-ArrayList nonzero(const NDArray& array) {
-  if (array.rank() == 0) {
-    fail<ShapeError>("nonzero", "shape () has no axis to index; use flatnonzero");
-  }
-  const NDArray positions = nonzero_positions("nonzero", array);
-  if (array.rank() == 1) return {positions};
-  std::vector<NDArray> result;
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    result.push_back(allocate("nonzero", positions.shape(), DType::int64));
-    write_coordinates(positions, array.shape(), axis, result.back());
-  }
-  return result;
-}
-
-NDArray argwhere(const NDArray& array) {
-  const NDArray positions = nonzero_positions("argwhere", array);
-  NDArray result = allocate("argwhere", {positions.size(), array.rank()}, DType::int64);
-  for (int axis = 0; axis < array.rank(); ++axis) {
-    write_coordinates(positions, array.shape(), axis, result.slice(axis, 1));
-  }
-  return result;
-}
-
 ArrayList unravel_index(const NDArray& positions, const Shape& shape) {
-  checked_count("unravel_index", shape, DType::uint8);
-  // The offsets into contiguous bytes are the positions, checked. The bytes are never read.
-  Picks picks("unravel_index",
-              make_view(empty({1}, DType::uint8), shape, dense_strides(shape, Order::c)));
+  constexpr std::string_view operation = "unravel_index";
+  checked_count(operation, shape, DType::uint8);
+  // Picking from one byte that stands for the whole shape checks the positions.
+  Picks picks(operation,
+              make_view(host_scalar(0, DType::uint8), shape, filled_shape(rank_of(shape), 0)));
   picks.index_positions(positions, rank_of(shape));
+  gather(picks);
+
+  // Both divisions round down, so a negative position counts from the end.
   std::vector<NDArray> result;
-  for (int axis = 0; axis < rank_of(shape); ++axis) {
-    result.push_back(allocate("unravel_index", positions.shape(), DType::int64));
-    write_coordinates(picks.offsets.ravel(), shape, axis, result.back().ravel());
+  result.reserve(shape.size());
+  NDArray rest = as_dtype(positions, DType::int64);
+  for (int axis = rank_of(shape); axis-- > 0;) {
+    const NDArray index = allocate(operation, positions.shape(), DType::int64);
+    remainder(rest, shape[axis], index);
+    result.insert(result.begin(), index);
+    if (axis > 0) rest = floor_divide(rest, shape[axis]);
   }
   return result;
 }

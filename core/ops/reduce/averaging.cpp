@@ -1,125 +1,86 @@
 #include "ndx/averaging.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "array/access.hpp"
-#include "array/blocks.hpp"
 #include "base/elements.hpp"
-#include "base/shapes.hpp"
-#include "base/threads.hpp"
-#include "cpu/iterate/map.hpp"
-#include "cpu/iterate/range_watch.hpp"
-#include "cpu/kernels/operations.hpp"
-#include "ndx/arithmetic.hpp"
+#include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
-#include "ndx/wrap.hpp"
 #include "ops/copying.hpp"
-#include "ops/elementwise/apply.hpp"
+#include "ops/elementwise/formula.hpp"
 #include "ops/shape/array_lists.hpp"
 
 namespace ndx {
-using namespace cpu;
 namespace {
 
-/// A running total of this size stays in the second-level cache while every array is added to it.
-constexpr Index running_total_bytes = Index{64} << 10;
 /// More arrays than this are added in double precision, so that the error does not grow with them.
 constexpr std::size_t most_in_single_precision = 16;
 
-/// Cuts a shape into blocks of a limited size that are as compact as can be under some strides.
-class Slabs {
-public:
-  Slabs(const Shape& shape, const Shape& strides, Index most_elements)
-      : shape_(shape), slab_(shape), axes_(resolve_axes("slabs", all, rank_of(shape))) {
-    std::sort(axes_.begin(), axes_.end(),
-              [&](Index a, Index b) { return std::abs(strides[a]) < std::abs(strides[b]); });
-    dense_strides_ = shape;
-    for (const Index axis : axes_) {
-      slab_[axis] = std::min(shape[axis], most_elements / elements_);
-      dense_strides_[axis] = elements_;
-      elements_ *= slab_[axis];
-      count_ *= divide_up(shape[axis], slab_[axis]);
+bool any_overlaps(std::span<const NDArray> arrays, const NDArray& out) {
+  return std::ranges::any_of(arrays, [&](const NDArray& each) { return may_overlap(each, out); });
+}
+
+/// Adds the arrays one after another in the dtype `wide`, as many to a map as that can read. Only
+/// the last map writes `out`, so that may be among them.
+void add_in_order(std::string_view operation, std::span<const NDArray> arrays, DType wide,
+                  bool is_mean, const NDArray& out) {
+  std::optional<NDArray> so_far;
+  for (std::size_t next = 0;;) {
+    Formula formula(operation);
+    const auto read = [&](const NDArray& array) {
+      const Formula::Term term = formula.read(array);
+      return array.dtype() == wide ? term : formula.convert(term, wide);
+    };
+    Formula::Term total = read(so_far ? *so_far : arrays[next++]);
+    const std::size_t end = std::min(arrays.size(), next + max_inputs - 1);
+    for (; next < end; ++next) total = formula.apply(Operation::add, {total, read(arrays[next])});
+    if (next == arrays.size()) {
+      if (is_mean) formula.apply(Operation::divide, {total, Scalar(arrays.size())});
+      return formula.map_into(out);
     }
+    if (!so_far) so_far = allocate_like(operation, out.shape(), wide, out.strides());
+    formula.map_into(*so_far);
   }
+}
 
-  Index count() const { return count_; }
-  /// The size of the largest slab, and the strides with which any of them fits into that many.
-  Index elements() const { return elements_; }
-  const Shape& dense_strides() const { return dense_strides_; }
+/// Whether a running total in `wide` can overflow although the result would not.
+bool may_overflow_on_the_way(std::span<const NDArray> arrays, DType wide, bool is_mean) {
+  const auto fills_range = [wide](const NDArray& array) {
+    const DType own = real_dtype(array.dtype());
+    return (own == DType::bfloat16 ? DType::float32 : own) == real_dtype(wide);
+  };
+  return is_inexact(wide) && arrays.size() > (is_mean ? 1 : 2) &&
+         std::ranges::any_of(arrays, fills_range);
+}
 
-  /// The nth slab of an array of the shape.
-  NDArray of(const NDArray& array, Index n) const {
-    Shape shape = slab_;
-    Index offset = 0;
-    for (const Index axis : axes_) {
-      const Index across = divide_up(shape_[axis], slab_[axis]);
-      const Index start = n % across * slab_[axis];
-      n /= across;
-      shape[axis] = std::min(slab_[axis], shape_[axis] - start);
-      offset += start * array.strides()[axis];
-    }
-    return make_view(array, std::move(shape), array.strides(), offset);
-  }
+/// Works out again what is not finite in `result`, by reductions, which do not overflow on the way.
+void redo_overflows(std::span<const NDArray> arrays, DType wide, bool is_mean,
+                    const NDArray& result) {
+  if (isfinite(sum(result)).item<bool>()) return;
+  const NDArray positions = flatnonzero(!isfinite(result));
+  std::vector<NDArray> terms;
+  terms.reserve(arrays.size());
+  for (const NDArray& array : arrays) terms.push_back(as_dtype(take(array, positions), wide));
+  put(result, positions, is_mean ? mean(stack(terms), 0) : sum(stack(terms), 0));
+}
 
-private:
-  Shape shape_;
-  Shape slab_;
-  Shape axes_;  // densest first
-  Shape dense_strides_;
-  Index elements_ = 1;
-  Index count_ = 1;
-};
-
-/// Writes the sum of the arrays, whose result dtype is `dtype`, or else their mean.
-void add_up(std::vector<NDArray> arrays, DType dtype, bool is_mean, const NDArray& out) {
-  if (out.size() == 0) return;
-  for (NDArray& array : arrays) {
-    const bool is_out = bytes_of(array) == bytes_of(out) && array.strides() == out.strides() &&
-                        array.dtype() == out.dtype();
-    if (!is_out && may_overlap(array, out)) array = copy_as(array, array.dtype());
-  }
+/// Writes the sum of two or more arrays, whose result dtype is `dtype`, or else the mean of any.
+void add_up(std::string_view operation, std::span<const NDArray> arrays, DType dtype, bool is_mean,
+            const NDArray& out) {
   const DType wide = is_inexact(dtype) && arrays.size() > most_in_single_precision
                          ? promote_types(dtype, DType::float64)
                          : working_dtype(dtype);
-  const kernels::Kernel add = kernels::find_kernel(Operation::add, wide);
-  const kernels::Kernel divide = kernels::find_kernel(Operation::divide, wide);
-  const Slabs slabs(out.shape(), out.strides(), running_total_bytes / itemsize(wide));
-  const Index cost = std::min(out.size(), Index{1} << 30) * itemsize(wide) * std::ssize(arrays);
-
-  parallel_for(slabs.count(), threads_for(cost), [&](Index first, Index end) {
-    Scratch scratch(slabs.elements() * itemsize(wide));
-    void* memory = scratch.take(0);
-    for (Index n = first; n < end; ++n) {
-      const NDArray target = slabs.of(out, n);
-      const NDArray total = wrap(memory, wide, target.shape(), slabs.dense_strides());
-      NDArray so_far = slabs.of(arrays[0], n);
-      RangeWatch watch(kernels::Hazard::overflow);
-      watch.run([&] {
-        for (std::size_t k = 1; k < arrays.size(); ++k) {
-          const NDArray next = slabs.of(arrays[k], n);
-          const Input inputs[] = {{so_far, wide}, {next, wide}};
-          map_elements(add, inputs, wide, total, 0);
-          if (k == 1) so_far = total;
-        }
-      });
-      if (watch.has_left_range()) {
-        // The reductions do not overflow on the way.
-        std::vector<NDArray> terms;
-        terms.reserve(arrays.size());
-        for (const NDArray& array : arrays) terms.push_back(slabs.of(array, n).astype(wide));
-        const NDArray again = is_mean ? mean(stack(terms), 0) : sum(stack(terms), 0);
-        const NDArray plain = is_mean ? total / arrays.size() : total;
-        copy_into(where(isfinite(total), plain, again), target);
-        continue;
-      }
-      const Input inputs[] = {{so_far, wide}, {Scalar(arrays.size()), wide}};
-      map_elements(is_mean ? divide : kernels::cast_kernel(wide, wide),
-                   std::span(inputs, is_mean ? 2 : 1), wide, target, 0);
-    }
-  });
+  if (!may_overflow_on_the_way(arrays, wide, is_mean))
+    return add_in_order(operation, arrays, wide, is_mean, out);
+  // The arrays may be needed a second time.
+  const bool is_apart = !any_overlaps(arrays, out);
+  const NDArray result =
+      is_apart ? out : allocate_like(operation, out.shape(), out.dtype(), out.strides());
+  add_in_order(operation, arrays, wide, is_mean, result);
+  redo_overflows(arrays, wide, is_mean, result);
+  if (!is_apart) copy_into(result, out);
 }
 
 /// Checks the arrays, and gives the dtype of their mean.
@@ -129,39 +90,41 @@ DType checked_mean_dtype(std::string_view operation, const std::vector<NDArray>&
   return is_inexact(dtype) ? dtype : DType::float64;
 }
 
-NDArray mean_of(std::string_view operation, const std::vector<NDArray>& arrays) {
+/// Gives the mean, which is `out` itself if that is not null and can hold it while it is passed on.
+NDArray propagate_mean(Destinations& targets, Destination* out) {
+  constexpr std::string_view operation = "average_and_propagate";
+  const std::vector<NDArray> arrays(targets.list.begin(), targets.list.end());
   const DType dtype = checked_mean_dtype(operation, arrays);
-  NDArray mean = allocate_like(operation, arrays[0].shape(), dtype, arrays[0].strides());
-  add_up(arrays, dtype, true, mean);
+  if (out != nullptr) require_output(operation, *out, arrays[0].shape(), dtype);
+  for (Destination& target : targets.list)
+    require_output(operation, target, arrays[0].shape(), dtype);
+  const bool is_direct = out != nullptr && (*out)->dtype() == dtype && !any_overlaps(arrays, *out);
+  NDArray mean =
+      is_direct ? **out : allocate_like(operation, arrays[0].shape(), dtype, arrays[0].strides());
+  add_up(operation, arrays, dtype, true, mean);
+  for (const NDArray& array : arrays) copy_into(mean, array);
+  if (out != nullptr && !is_direct) copy_into(mean, *out);
   return mean;
 }
 
 }  // namespace
 
-NDArray average(const std::vector<NDArray>& arrays) { return mean_of("average", arrays); }
+NDArray average(const std::vector<NDArray>& arrays) {
+  const DType dtype = checked_mean_dtype("average", arrays);
+  NDArray mean = allocate_like("average", arrays[0].shape(), dtype, arrays[0].strides());
+  add_up("average", arrays, dtype, true, mean);
+  return mean;
+}
 
 void average(const std::vector<NDArray>& arrays, Destination out) {
   const DType dtype = checked_mean_dtype("average", arrays);
   require_output("average", out, arrays[0].shape(), dtype);
-  add_up(arrays, dtype, true, out);
+  add_up("average", arrays, dtype, true, out);
 }
 
-NDArray average_and_propagate(Destinations targets) {
-  const std::vector<NDArray> arrays(targets.list.begin(), targets.list.end());
-  constexpr std::string_view operation = "average_and_propagate";
-  NDArray mean = mean_of(operation, arrays);
-  for (Destination& target : targets.list)
-    require_output(operation, target, mean.shape(), mean.dtype());
-  for (const NDArray& array : arrays) copy_into(mean, array);
-  return mean;
-}
+NDArray average_and_propagate(Destinations targets) { return propagate_mean(targets, nullptr); }
 
-void average_and_propagate(Destinations targets, Destination out) {
-  const std::vector<NDArray> arrays(targets.list.begin(), targets.list.end());
-  const DType dtype = checked_mean_dtype("average_and_propagate", arrays);
-  require_output("average_and_propagate", out, arrays[0].shape(), dtype);
-  copy_into(average_and_propagate(std::move(targets)), out);
-}
+void average_and_propagate(Destinations targets, Destination out) { propagate_mean(targets, &out); }
 
 void accumulate(Destination target, const std::vector<NDArray>& arrays) {
   require_shape("accumulate", arrays, target->shape());
@@ -169,7 +132,7 @@ void accumulate(Destination target, const std::vector<NDArray>& arrays) {
   terms.insert(terms.end(), arrays.begin(), arrays.end());
   const DType dtype = promote_arrays("accumulate", terms);
   require_output("accumulate", target, target->shape(), dtype);
-  add_up(std::move(terms), dtype, false, target);
+  if (!arrays.empty()) add_up("accumulate", terms, dtype, false, target);
 }
 
 }  // namespace ndx

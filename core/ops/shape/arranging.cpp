@@ -4,15 +4,17 @@
 
 #include "array/access.hpp"
 #include "array/buffer.hpp"
+#include "array/residence.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
-#include "cpu/iterate/map.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
+#include "ndx/reductions.hpp"
+#include "ndx/scans.hpp"
 #include "ndx/views.hpp"
-#include "ops/copying.hpp"
 #include "ops/index/picks.hpp"
+#include "ops/operands.hpp"
 #include "ops/shape/array_lists.hpp"
 
 namespace ndx {
@@ -54,7 +56,8 @@ NDArray repeat_after(const NDArray& array, int last, Index count, const Shape& s
   return repetition.of("repeat", array, shape);
 }
 
-std::vector<Index> checked_counts(const NDArray& counts, Index slices) {
+/// The counts as an int64 vector.
+NDArray checked_counts(const NDArray& counts, Index slices) {
   if (!is_integer(counts.dtype()) && counts.dtype() != DType::boolean) {
     fail<DTypeError>("repeat", "the counts are ", counts.dtype(), "; give integers");
   }
@@ -62,20 +65,28 @@ std::vector<Index> checked_counts(const NDArray& counts, Index slices) {
     fail<ShapeError>("repeat", "counts of shape ", counts.shape(), " for ", slices,
                      " slices; give one count, or one for each");
   }
-  return counts.to_vector<Index>();
+  require_elements_in_range("repeat", counts, DType::int64);
+  return as_dtype(counts, DType::int64).ravel();
 }
 
-/// Each index of the list, as often as the list says.
-NDArray repeated_indices(const std::vector<Index>& counts) {
-  Index total = 0;
-  for (const Index count : counts) {
-    require_count("repeat", count);
-    total = checked_add("repeat", total, count);
+/// Each index of the vector, as often as the vector says.
+NDArray repeated_indices(const NDArray& counts) {
+  if (counts.size() == 0) return counts;
+  require_count("repeat", min(counts).item<Index>());
+  const NDArray ends = cumsum(counts, 0);
+  // The first running sum to wrap around is negative.
+  if (min(ends).item<Index>() < 0) {
+    fail<ShapeError>("repeat", "the sum of counts as large as ", max(counts).item<Index>(),
+                     " overflows; use smaller ones");
   }
-  NDArray indices = allocate("repeat", {total}, DType::int64);
-  auto* next = indices.data<Index>();
-  for (Index i = 0; i < std::ssize(counts); ++i) next = std::fill_n(next, counts[i], i);
-  return indices;
+  const auto total = ends.slice(-1).item<Index>();
+  checked_count("repeat", {total}, DType::int64);
+  // An index is the number of runs that have ended by its place.
+  const Beside beside(counts);
+  Picks endings("repeat", zeros({total + 1}, DType::int64));
+  endings.index_axes(ends, {0, 1, 0, true});
+  combine(endings, abi::Combiner::add, host_scalar(1, DType::int64));
+  return cumsum(narrow(endings.source, 0, 0, total), 0);
 }
 
 Index modulo(Index value, Index size) {
@@ -93,9 +104,8 @@ void roll_blocks(const NDArray& from, const NDArray& to, const Shape& shifts, in
   roll_blocks(narrow(from, axis, 0, rest), narrow(to, axis, shift, rest), shifts, axis + 1);
 }
 
-/// The array with zeros wherever column - row lies outside [lowest, highest].
-NDArray band(std::string_view operation, const NDArray& array, std::optional<Index> lowest,
-             std::optional<Index> highest) {
+/// The array with zeros on one side of diagonal `k`.
+NDArray triangle(std::string_view operation, const NDArray& array, Index k, bool keeps_lower) {
   if (array.rank() == 0) fail<ShapeError>(operation, "shape () is no matrix; give rank 1 or more");
   const Shape shape = array.rank() == 1 ? Shape{array.size(), array.size()} : array.shape();
   NDArray result = allocate(operation, shape, array.dtype());
@@ -103,10 +113,12 @@ NDArray band(std::string_view operation, const NDArray& array, std::optional<Ind
   const Index rows = result.size(-2);
   const Index columns = result.size(-1);
   // One flag for each diagonal; every row sees the same flags, shifted by one.
+  const Beside beside(array);
   const NDArray flags = allocate(operation, {rows + columns - 1}, DType::boolean);
-  auto* is_kept = flags.data<bool>() + (rows - 1);
-  for (Index k = 1 - rows; k < columns; ++k)
-    is_kept[k] = k >= lowest.value_or(k) && k <= highest.value_or(k);
+  const Index lower = std::clamp<Index>(
+      std::clamp(k, -rows, columns) + rows - (keeps_lower ? 0 : 1), 0, flags.size());
+  fill_with(keeps_lower, narrow(flags, 0, 0, lower));
+  fill_with(!keeps_lower, narrow(flags, 0, lower, flags.size() - lower));
   where(make_view(flags, {rows, columns}, {-1, 1}, rows - 1), array, false, result);
   return result;
 }
@@ -128,10 +140,12 @@ NDArray repeat(const NDArray& array, Index count) {
 }
 
 NDArray repeat(const NDArray& array, const NDArray& counts, int axis) {
-  const std::vector<Index> list =
-      checked_counts(counts, array.shape()[resolve_axis("repeat", axis, array.rank())]);
-  if (list.size() == 1) return repeat(array, list[0], axis);
-  return gather(picks_along("repeat", array, repeated_indices(list), axis));
+  Picks picks("repeat", array);
+  picks.place = resolve_axis("repeat", axis, array.rank());
+  const NDArray list = checked_counts(counts, array.shape()[picks.place]);
+  if (list.size() == 1) return repeat(array, list.item<Index>(), axis);
+  picks.index_axes(repeated_indices(list), {picks.place, 1, picks.place, true});
+  return gather(picks);
 }
 
 NDArray repeat(const NDArray& array, const NDArray& counts) {
@@ -182,17 +196,18 @@ NDArray diag(Viewed array, Index k) {
   }
   const Index n = checked_add("diag", array->size(), checked_multiply("diag", k, k < 0 ? -1 : 1));
   checked_count("diag", {n, n}, array->dtype());
+  const Beside beside(array);
   NDArray result = zeros({n, n}, array->dtype());
   copy_into(array, diagonal(result, k));
   return with_new_values(std::move(result));
 }
 
 const NDArray tril(const NDArray& array, Index k) {
-  return with_new_values(band("tril", array, none, k));
+  return with_new_values(triangle("tril", array, k, true));
 }
 
 const NDArray triu(const NDArray& array, Index k) {
-  return with_new_values(band("triu", array, k, none));
+  return with_new_values(triangle("triu", array, k, false));
 }
 
 ArrayList meshgrid(const std::vector<NDArray>& vectors, GridIndexing indexing) {

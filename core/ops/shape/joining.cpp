@@ -3,14 +3,24 @@
 #include <algorithm>
 
 #include "array/access.hpp"
+#include "array/residence.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "dispatch/run.hpp"
+#include "ndx/abi/primitives/indexing.hpp"
 #include "ndx/creation.hpp"
 #include "ops/shape/array_lists.hpp"
-#include "ops/shape/join_rows.hpp"
 
 namespace ndx {
 namespace {
+
+/// The concat primitive, into a new array.
+NDArray side_by_side(std::string_view operation, const std::vector<NDArray>& arrays, int axis,
+                     const Shape& shape, DType dtype) {
+  NDArray result = allocate(operation, shape, dtype);
+  run({operation, abi::Concat{axis}, pointers_to(arrays), {&result}});
+  return result;
+}
 
 NDArray join_along(std::string_view operation, const std::vector<NDArray>& arrays, int axis) {
   const DType dtype = promote_arrays(operation, arrays);
@@ -30,9 +40,7 @@ NDArray join_along(std::string_view operation, const std::vector<NDArray>& array
     length = checked_add(operation, length, shape[axis]);
   }
   shape[axis] = length;
-  NDArray result = allocate(operation, shape, dtype);
-  join_rows(arrays, axis, result);
-  return result;
+  return side_by_side(operation, arrays, axis, shape, dtype);
 }
 
 /// The arrays, with those of lower rank reshaped to `shape`, in which -1 is their size.
@@ -47,9 +55,7 @@ NDArray end_to_end(std::string_view operation, const std::vector<NDArray>& array
   const DType dtype = promote_arrays(operation, arrays);
   Index size = 0;
   for (const NDArray& array : arrays) size = checked_add(operation, size, array.size());
-  NDArray result = allocate(operation, {size}, dtype);
-  join_rows(arrays, 0, result);
-  return result;
+  return side_by_side(operation, arrays, 0, {size}, dtype);
 }
 
 std::vector<NDArray> split_evenly(std::string_view operation, Viewed array, Index count, int axis) {
@@ -76,9 +82,7 @@ NDArray stack(const std::vector<NDArray>& arrays, int axis) {
   const Shape& shape = arrays.front().shape();
   require_shape("stack", arrays, shape);
   axis = resolve_axis("stack", axis, rank_of(shape) + 1);
-  NDArray result = allocate("stack", with_inserted(shape, axis, std::ssize(arrays)), dtype);
-  join_rows(arrays, axis, result);
-  return result;
+  return side_by_side("stack", arrays, axis, with_inserted(shape, axis, std::ssize(arrays)), dtype);
 }
 
 NDArray hstack(const std::vector<NDArray>& arrays) {
@@ -115,6 +119,7 @@ NDArray append_bias(const std::vector<NDArray>& vectors) {
                        vectors.front().shape(), "; give only columns, only rows or only rank 1");
     }
   }
+  const Beside beside(vectors.front());
   std::vector<NDArray> pieces = vectors;
   pieces.push_back(ones(filled_shape(are_flat ? 1 : 2, 1), dtype));
   return join_along("append_bias", pieces, are_flat || are_columns ? 0 : 1);

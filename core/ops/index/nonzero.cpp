@@ -1,0 +1,61 @@
+// Where the non-zero elements are. They are counted first, since the count is the result's size.
+#include "ops/index/nonzero.hpp"
+
+#include "array/access.hpp"
+#include "base/message.hpp"
+#include "dispatch/run.hpp"
+#include "ndx/abi/primitives/indexing.hpp"
+#include "ndx/indexing.hpp"
+#include "ndx/reductions.hpp"
+#include "ops/copying.hpp"
+
+namespace ndx {
+namespace {
+
+/// Both passes over the elements are fastest on booleans in C order.
+NDArray plain_mask(std::string_view operation, const NDArray& array) {
+  if (array.dtype() == DType::boolean && array.is_contiguous()) return array;
+  NDArray mask = allocate(operation, array.shape(), DType::boolean);
+  copy_into(array, mask);
+  return mask;
+}
+
+Index count_true(const NDArray& mask) { return count_nonzero(mask).item<Index>(); }
+
+}  // namespace
+
+NDArray nonzero_positions(std::string_view operation, const NDArray& array) {
+  const NDArray mask = plain_mask(operation, array);
+  NDArray positions = allocate(operation, {count_true(mask)}, DType::int64);
+  run({operation, abi::Nonzero{false}, {&mask}, {&positions}});
+  return positions;
+}
+
+NDArray flatnonzero(const NDArray& array) { return nonzero_positions("flatnonzero", array); }
+
+ArrayList nonzero(const NDArray& array) {
+  if (array.rank() == 0) {
+    fail<ShapeError>("nonzero", "shape () has no axis to index; use flatnonzero");
+  }
+  const NDArray mask = plain_mask("nonzero", array);
+  const Index count = count_true(mask);
+  std::vector<NDArray> lists;
+  lists.reserve(array.rank());
+  for (int axis = 0; axis < array.rank(); ++axis)
+    lists.push_back(allocate("nonzero", {count}, DType::int64));
+  run({"nonzero", abi::Nonzero{true}, {&mask}, pointers_to(lists)});
+  return lists;
+}
+
+NDArray argwhere(const NDArray& array) {
+  const NDArray mask = plain_mask("argwhere", array);
+  NDArray rows = allocate("argwhere", {count_true(mask), array.rank()}, DType::int64);
+  if (array.rank() == 0) return rows;
+  PooledVector<NDArray> columns;
+  columns.reserve(array.rank());
+  for (int axis = 0; axis < array.rank(); ++axis) columns.push_back(rows.slice(axis, 1));
+  run({"argwhere", abi::Nonzero{true}, {&mask}, pointers_to(columns)});
+  return rows;
+}
+
+}  // namespace ndx
