@@ -1,4 +1,5 @@
 // ND4J's own operations, with the examples of docs/reference/from-nd4j.md.
+#include <cmath>
 #include <cstring>
 #include <limits>
 
@@ -169,6 +170,38 @@ TEST_CASE("average and accumulate read overlapping inputs first, and stay accura
   });
   CHECK(average(std::vector(20000, full({3}, 0.1, DType::float32))).at<float>(0) == 0.1F);
   check_values(average(std::vector(2, full({1}, 60000, DType::float16))), {1}, {60000});
+}
+
+TEST_CASE("average and accumulate do not overflow on the way, even into one of their arrays") {
+  constexpr double large = 0x1p1023;
+  constexpr double tiny = std::numeric_limits<double>::denorm_min();
+  for (const Index rows : {1, 70'000}) {
+    for (const int pairs : {2, 7, 8, 20}) {
+      INFO(rows, " rows, ", pairs, " pairs");
+      const auto tiled = [&](const Values& row) { return tile(array(row), {rows, 1}); };
+      const NDArray target = tiled({large, large, 3, tiny});
+      std::vector<NDArray> arrays(pairs, target.copy());
+      arrays.insert(arrays.end(), pairs, tiled({-large, large, 1, tiny}));
+      const NDArray mean = tiled({0, large, 2, tiny});
+      CHECK(array_equal(average(arrays), mean));
+      accumulate(target, arrays);
+      CHECK(array_equal(target, tiled({large, HUGE_VAL, 3 + 4.0 * pairs, tiny * (1 + 2 * pairs)})));
+      arrays.back() = arrays.back().copy();
+      average(arrays, arrays.back());
+      CHECK(array_equal(arrays.back(), mean));
+    }
+  }
+  const NDArray z = full({1}, std::complex(1.0, large), DType::complex128);
+  CHECK(average({z, z}).item<std::complex<double>>() == std::complex(1.0, large));
+  check_values(average(std::vector(2, full({1}, 0x1p127, DType::bfloat16))), {1}, {0x1p127});
+}
+
+TEST_CASE("average_and_propagate writes its output last") {
+  const NDArray a = counting({2});
+  const NDArray b = a + 2;
+  average_and_propagate({a, b}, flip(a));
+  check_values(a, {2}, {3, 2});
+  check_values(b, {2}, {2, 3});
 }
 
 TEST_CASE("a bad average changes nothing") {

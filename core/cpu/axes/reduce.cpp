@@ -1,5 +1,6 @@
 #include "cpu/axes/slices.hpp"
 #include "cpu/elements/line_program.hpp"
+#include "cpu/indexing/flags.hpp"
 #include "cpu/run.hpp"
 
 namespace ndx::cpu {
@@ -37,7 +38,14 @@ void reduce_slices(const abi::Reduce& reduce, const Elements& elements, const ND
 
 void run(const abi::Reduce& reduce, const Task& task) {
   if (reduce.program.instruction_count > 0) return reduce_program(reduce, task);
-  reduce_slices(reduce, task.input(), task.output());
+  const NDArray& input = task.input();
+  const NDArray& out = task.output();
+  if (input.dtype() == DType::boolean && reduce.kind == abi::Reduction::sum &&
+      out.dtype() == DType::int64 && out.size() == 1 && input.is_contiguous()) {
+    *elements_of<Index>(out) = count_true(input);
+    return;
+  }
+  reduce_slices(reduce, input, out);
 }
 
 }  // namespace ndx::cpu

@@ -4,7 +4,7 @@
 
 #include "array/blocks.hpp"
 #include "base/threads.hpp"
-#include "cpu/iterate/map.hpp"
+#include "cpu/iterate/contiguous.hpp"
 #include "cpu/iterate/tile_grid.hpp"
 #include "cpu/kernels/tiles.hpp"
 #include "cpu/run.hpp"
@@ -59,8 +59,7 @@ public:
       if (steps) {
         strips_.push_back({bytes_of(*piece), *steps, column, column + width});
       } else if (must_cover) {
-        copies_.push_back(allocate("concat", piece->shape(), out.dtype()));
-        copy_elements(*piece, copies_.back());
+        copies_.push_back(contiguous_as("concat", *piece, out.dtype()));
         strips_.push_back({bytes_of(copies_.back()), {width, 1}, column, column + width});
       } else {
         Shape strides = dense_strides(piece->shape(), Order::c);
@@ -148,10 +147,8 @@ void join_pieces(Arrays pieces, int axis, const NDArray& out) {
 void run(const abi::Concat& concat, const Task& task) {
   const NDArray& out = task.output();
   if (out.size() == 0) return;
-  if (out.is_contiguous()) return join_pieces(task.inputs, concat.axis, out);
-  const NDArray in_c_order = allocate(task.operation, out.shape(), out.dtype());
-  join_pieces(task.inputs, concat.axis, in_c_order);
-  copy_elements(in_c_order, out);
+  write_contiguously(task.operation, out, out.dtype(),
+                     [&](const NDArray& target) { join_pieces(task.inputs, concat.axis, target); });
 }
 
 }  // namespace ndx::cpu

@@ -1,5 +1,5 @@
 #include "cpu/indexing/slice_list.hpp"
-#include "cpu/iterate/map.hpp"
+#include "cpu/iterate/contiguous.hpp"
 #include "cpu/run.hpp"
 
 namespace ndx::cpu {
@@ -8,9 +8,8 @@ namespace {
 void gather_slices(const SliceList& slices, const NDArray& out) {
   if (const std::optional<Packing> packing = packing_of(out, slices))
     return move_slices(Direction::gather, slices, out, *packing, false);
-  const NDArray in_c_order = allocate("gather", out.shape(), out.dtype());
-  gather_slices(slices, in_c_order);
-  copy_elements(in_c_order, out);
+  write_contiguously("gather", out, out.dtype(),
+                     [&](const NDArray& target) { gather_slices(slices, target); });
 }
 
 }  // namespace

@@ -65,6 +65,18 @@ void combine_by_maps(Combiner combiner, const SliceList& slices, const NDArray& 
   }
 }
 
+/// Each slice of the values is contiguous.
+void combine_slices(Combiner combiner, const SliceList& slices, const NDArray& values,
+                    const Packing& packing) {
+  const DType dtype = values.dtype();
+  const KernelChoice choice = choose_kernel(operation_of(combiner), dtype);
+  if (choice.reads[0] == dtype && slices.indexed.dtype() == dtype &&
+      is_dense(slices.shape, slices.strides, Order::c)) {
+    return combine_runs(combiner, choice.kernel, slices, values, packing.pick_stride);
+  }
+  combine_by_maps(combiner, slices, values, packing);
+}
+
 void scatter_slices(const abi::Scatter& scatter, const SliceList& slices, const NDArray& values) {
   const DType dtype = values.dtype();
   const std::optional<Packing> packing = packing_of(values, slices);
@@ -76,18 +88,14 @@ void scatter_slices(const abi::Scatter& scatter, const SliceList& slices, const 
   if (scatter.combiner == Combiner::assign)
     return move_slices(Direction::scatter, slices, values, *packing, scatter.are_distinct);
 
-  const KernelChoice choice = choose_kernel(operation_of(scatter.combiner), dtype);
-  if (choice.reads[0] != dtype || slices.indexed.dtype() != dtype ||
-      !is_dense(slices.shape, slices.strides, Order::c)) {
-    return combine_by_maps(scatter.combiner, slices, values, *packing);
-  }
   if (is_dense(slices.shape, packing->strides, Order::c))
-    return combine_runs(scatter.combiner, choice.kernel, slices, values, packing->pick_stride);
+    return combine_slices(scatter.combiner, slices, values, *packing);
   const Shape shape = with_inserted(slices.shape, 0, slices.offsets.size());
   const NDArray runs = allocate("scatter", shape, dtype);
   copy_elements(make_view(values, shape, with_inserted(packing->strides, 0, packing->pick_stride)),
                 runs);
-  combine_runs(scatter.combiner, choice.kernel, slices, runs, element_count(slices.shape));
+  combine_slices(scatter.combiner, slices, runs,
+                 {element_count(slices.shape), dense_strides(slices.shape, Order::c)});
 }
 
 }  // namespace

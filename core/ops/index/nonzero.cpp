@@ -3,10 +3,11 @@
 
 #include "array/access.hpp"
 #include "base/message.hpp"
+#include "base/shapes.hpp"
 #include "dispatch/run.hpp"
+#include "ndx/abi/primitives/axes.hpp"
 #include "ndx/abi/primitives/indexing.hpp"
 #include "ndx/indexing.hpp"
-#include "ndx/reductions.hpp"
 #include "ops/copying.hpp"
 
 namespace ndx {
@@ -20,13 +21,18 @@ NDArray plain_mask(std::string_view operation, const NDArray& array) {
   return mask;
 }
 
-Index count_true(const NDArray& mask) { return count_nonzero(mask).item<Index>(); }
+Index count_true(std::string_view operation, const NDArray& mask) {
+  const NDArray count = allocate(operation, filled_shape(mask.rank(), 1), DType::int64);
+  const std::uint64_t every_axis = (std::uint64_t{1} << mask.rank()) - 1;
+  run({operation, abi::Reduce{abi::Reduction::sum, every_axis, 0, {}}, {&mask}, {&count}});
+  return count.item<Index>();
+}
 
 }  // namespace
 
 NDArray nonzero_positions(std::string_view operation, const NDArray& array) {
   const NDArray mask = plain_mask(operation, array);
-  NDArray positions = allocate(operation, {count_true(mask)}, DType::int64);
+  NDArray positions = allocate(operation, {count_true(operation, mask)}, DType::int64);
   run({operation, abi::Nonzero{false}, {&mask}, {&positions}});
   return positions;
 }
@@ -38,7 +44,7 @@ ArrayList nonzero(const NDArray& array) {
     fail<ShapeError>("nonzero", "shape () has no axis to index; use flatnonzero");
   }
   const NDArray mask = plain_mask("nonzero", array);
-  const Index count = count_true(mask);
+  const Index count = count_true("nonzero", mask);
   std::vector<NDArray> lists;
   lists.reserve(array.rank());
   for (int axis = 0; axis < array.rank(); ++axis)
@@ -49,7 +55,7 @@ ArrayList nonzero(const NDArray& array) {
 
 NDArray argwhere(const NDArray& array) {
   const NDArray mask = plain_mask("argwhere", array);
-  NDArray rows = allocate("argwhere", {count_true(mask), array.rank()}, DType::int64);
+  NDArray rows = allocate("argwhere", {count_true("argwhere", mask), array.rank()}, DType::int64);
   if (array.rank() == 0) return rows;
   PooledVector<NDArray> columns;
   columns.reserve(array.rank());

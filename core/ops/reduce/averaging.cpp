@@ -1,6 +1,7 @@
 #include "ndx/averaging.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
@@ -8,8 +9,8 @@
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
-#include "ops/copying.hpp"
 #include "ops/elementwise/formula.hpp"
+#include "ops/operands.hpp"
 #include "ops/shape/array_lists.hpp"
 
 namespace ndx {
@@ -17,6 +18,13 @@ namespace {
 
 /// More arrays than this are added in double precision, so that the error does not grow with them.
 constexpr std::size_t most_in_single_precision = 16;
+/// A temporary result of this size leaves the cache, and costs more than adding everything twice.
+constexpr Index large_result_bytes = Index{2} << 20;
+
+Formula::Term read_as(Formula& formula, const NDArray& array, DType dtype) {
+  const Formula::Term term = formula.read(array);
+  return array.dtype() == dtype ? term : formula.convert(term, dtype);
+}
 
 bool any_overlaps(std::span<const NDArray> arrays, const NDArray& out) {
   return std::ranges::any_of(arrays, [&](const NDArray& each) { return may_overlap(each, out); });
@@ -29,13 +37,10 @@ void add_in_order(std::string_view operation, std::span<const NDArray> arrays, D
   std::optional<NDArray> so_far;
   for (std::size_t next = 0;;) {
     Formula formula(operation);
-    const auto read = [&](const NDArray& array) {
-      const Formula::Term term = formula.read(array);
-      return array.dtype() == wide ? term : formula.convert(term, wide);
-    };
-    Formula::Term total = read(so_far ? *so_far : arrays[next++]);
+    Formula::Term total = read_as(formula, so_far ? *so_far : arrays[next++], wide);
     const std::size_t end = std::min(arrays.size(), next + max_inputs - 1);
-    for (; next < end; ++next) total = formula.apply(Operation::add, {total, read(arrays[next])});
+    for (; next < end; ++next)
+      total = formula.apply(Operation::add, {total, read_as(formula, arrays[next], wide)});
     if (next == arrays.size()) {
       if (is_mean) formula.apply(Operation::divide, {total, Scalar(arrays.size())});
       return formula.map_into(out);
@@ -43,6 +48,28 @@ void add_in_order(std::string_view operation, std::span<const NDArray> arrays, D
     if (!so_far) so_far = allocate_like(operation, out.shape(), wide, out.strides());
     formula.map_into(*so_far);
   }
+}
+
+/// One map over real arrays. Where their total is not finite, it turns to that of the same terms
+/// scaled down, which cannot overflow.
+void add_with_scaled_twin(std::string_view operation, std::span<const NDArray> arrays, DType wide,
+                          bool is_mean, const NDArray& out) {
+  constexpr double scale = 1.0 / max_inputs;
+  Formula formula(operation);
+  Formula::Term total = read_as(formula, arrays[0], wide);
+  Formula::Term twin = formula.apply(Operation::multiply, {total, Scalar(scale)});
+  for (const NDArray& array : arrays.subspan(1)) {
+    const Formula::Term term = read_as(formula, array, wide);
+    total = formula.apply(Operation::add, {total, term});
+    twin = formula.apply(Operation::add,
+                         {twin, formula.apply(Operation::multiply, {term, Scalar(scale)})});
+  }
+  const Formula::Term is_finite = formula.apply(Operation::isfinite, {total});
+  const double divisor = is_mean ? static_cast<double>(arrays.size()) : 1;
+  if (is_mean) total = formula.apply(Operation::divide, {total, Scalar(divisor)});
+  twin = formula.apply(Operation::divide, {twin, Scalar(divisor * scale)});
+  formula.apply(Operation::where, {is_finite, total, twin});
+  formula.map_into(out);
 }
 
 /// Whether a running total in `wide` can overflow although the result would not.
@@ -58,7 +85,8 @@ bool may_overflow_on_the_way(std::span<const NDArray> arrays, DType wide, bool i
 /// Works out again what is not finite in `result`, by reductions, which do not overflow on the way.
 void redo_overflows(std::span<const NDArray> arrays, DType wide, bool is_mean,
                     const NDArray& result) {
-  if (isfinite(sum(result)).item<bool>()) return;
+  const auto total = number_in(sum(result)).item<std::complex<double>>();
+  if (std::isfinite(total.real()) && std::isfinite(total.imag())) return;
   const NDArray positions = flatnonzero(!isfinite(result));
   std::vector<NDArray> terms;
   terms.reserve(arrays.size());
@@ -74,8 +102,12 @@ void add_up(std::string_view operation, std::span<const NDArray> arrays, DType d
                          : working_dtype(dtype);
   if (!may_overflow_on_the_way(arrays, wide, is_mean))
     return add_in_order(operation, arrays, wide, is_mean, out);
-  // The arrays may be needed a second time.
   const bool is_apart = !any_overlaps(arrays, out);
+  if (!is_apart && std::ssize(arrays) <= max_inputs && !is_complex(wide) &&
+      out.size() * itemsize(out.dtype()) >= large_result_bytes) {
+    return add_with_scaled_twin(operation, arrays, wide, is_mean, out);
+  }
+  // The arrays may be needed a second time.
   const NDArray result =
       is_apart ? out : allocate_like(operation, out.shape(), out.dtype(), out.strides());
   add_in_order(operation, arrays, wide, is_mean, result);

@@ -163,6 +163,51 @@ TEST_CASE("unravel_index undoes the counting of argmax and flatten") {
   CHECK_ERROR(IndexError, unravel_index(scalar(6), {2, 3}), "unravel_index", "6", "(2, 3)");
 }
 
+TEST_CASE("unravel_index takes any integers, and shapes beyond all memory") {
+  const std::vector<NDArray> index =
+      unravel_index(array<std::int8_t>({-1, 100}), {Index{1} << 40, 1000});
+  check_values(index[0], {2}, {0x1p40 - 1, 0});
+  check_values(index[1], {2}, {999, 100});
+}
+
+TEST_CASE("indices that lie in the target are read before it is written") {
+  const NDArray a = array<Index>({1, 2, 0});
+  put(a, a, array({70, 80, 90}));
+  check_values(a, {3}, {90, 70, 80});
+  NDArray b = array<Index>({1, 2, 0});
+  b[b] += 5;
+  check_values(b, {3}, {6, 7, 5});
+}
+
+TEST_CASE("one negative or bad index is found anywhere in a long list") {
+  constexpr Index size = 300'001;
+  for (const Index place : {Index{0}, Index{4096}, size / 2 + 1, size - 1}) {
+    const NDArray a = arange(size);
+    const NDArray indices = a.copy();
+    indices(place) = place - size;
+    CHECK(array_equal(take(a, indices, 0), a));
+    indices(place) = size;
+    CHECK_ERROR(IndexError, put(a, indices, -1), "index 300001");
+    CHECK(array_equal(a, arange(size)));
+  }
+  CHECK_ERROR(IndexError, take(zeros({2, 0}), array({2}), 0), "index 2");
+}
+
+TEST_CASE("masks of every density are counted and listed") {
+  for (const Index size : {63, 64, 65, 4096, 9001}) {
+    for (const Index step : {1, 2, 63, 5000}) {
+      const NDArray mask = zeros({size}, DType::boolean);
+      Values expected;
+      for (Index i = (size - 1) % step; i < size; i += step) {
+        mask.at<bool>(i) = true;
+        expected.push_back(static_cast<double>(i));
+      }
+      CHECK(count_nonzero(mask).item<Index>() == std::ssize(expected));
+      check_values(flatnonzero(mask), {std::ssize(expected)}, expected);
+    }
+  }
+}
+
 TEST_CASE("a large mask reads and writes on several threads") {
   const NDArray a = arange(1'000'003);
   const NDArray mask = a % 7 == 3;

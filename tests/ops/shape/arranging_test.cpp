@@ -72,6 +72,9 @@ TEST_CASE("repeat, tile and roll read every layout") {
 TEST_CASE("repeat, tile and roll take scalars, empty arrays and extreme counts") {
   check_values(repeat(scalar(7), 3), {3}, {7, 7, 7});
   check_values(repeat(counting({2, 2}), array({1, 0, 2, 1})), {4}, {1, 3, 3, 4});
+  check_values(repeat(counting({6}), array<std::uint8_t>({0, 0, 2, 0, 1, 0})), {3}, {3, 3, 5});
+  check_values(repeat(counting({2}), array({false, false})), {0}, {});
+  check_values(repeat(zeros({0, 2}), zeros({0}, DType::int32), 0), {0, 2}, {});
   check_values(repeat(counting({2}), array({2}), 0), {4}, {1, 1, 2, 2});
   check_values(repeat(counting({2, 2}), 0, 1), {2, 0}, {});
   check_values(tile(scalar(7), {1, 2}), {1, 2}, {7, 7});
@@ -165,6 +168,7 @@ TEST_CASE("bad arrangements are refused with their values") {
   CHECK_ERROR(DTypeError, repeat(a, array({1.0, 2.0}), 0), "float64");
   CHECK_ERROR(ShapeError, repeat(a, huge, 1), "overflows");
   CHECK_ERROR(ShapeError, repeat(a, array({huge, huge}), 0), "overflows");
+  CHECK_ERROR(ShapeError, repeat(zeros({4}), full({4}, huge, DType::int64)), "overflows");
   CHECK_ERROR(ValueError, tile(a, {1, -1}), "tile", "-1");
   CHECK_ERROR(ShapeError, tile(a, {huge, 1, 1}), "overflows");
   CHECK_ERROR(ShapeError, roll(a, {1, 2, 3}, {0, 1}), "(1, 2, 3)", "(0, 1)");
