@@ -4,29 +4,23 @@
 #include <pthread.h>
 
 #include <atomic>
-#include <chrono>
-#include <thread>
+
+#include "base/headcount.hpp"
 
 namespace ndx {
 namespace {
 
-constinit std::atomic<int> initialising_threads = 0;
+constinit Headcount initialising_threads;
 constinit std::atomic<int> pending_forks = 0;
 /// Of guards within guards. A thread that forks counts too, as it must not wait for itself.
 constinit thread_local int guard_depth = 0;
 
-void nap() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
-
 void enter_guard() {
-  if (guard_depth++ > 0) return;
-  for (++initialising_threads; pending_forks > 0; ++initialising_threads) {
-    --initialising_threads;
-    nap();
-  }
+  if (guard_depth++ == 0) initialising_threads.enter([] { return pending_forks > 0; });
 }
 
 void leave_guard() {
-  if (--guard_depth == 0) --initialising_threads;
+  if (--guard_depth == 0) initialising_threads.leave();
 }
 
 /// Being registered first, this runs last, when no lock can still be wanted.
@@ -34,15 +28,14 @@ void leave_guard() {
   pthread_atfork(
       [] {
         ++pending_forks;
-        const int own = guard_depth++ > 0 ? 1 : 0;
-        while (initialising_threads > own) nap();
+        initialising_threads.drain(guard_depth++ > 0);
       },
       [] {
         --guard_depth;
         --pending_forks;
       },
       [] {
-        initialising_threads = --guard_depth > 0 ? 1 : 0;
+        initialising_threads.forget_others(--guard_depth > 0);
         pending_forks = 0;
       });
 }

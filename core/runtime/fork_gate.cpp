@@ -6,15 +6,14 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
-#include <thread>
+
+#include "base/headcount.hpp"
 
 namespace ndx::runtime {
 namespace {
 
 /// Threads count their calls apart, so as not to fight over one cache line.
-struct alignas(64) CallCount {
-  std::atomic<int> running = 0;
-};
+struct alignas(64) CallCount : Headcount {};
 
 constinit CallCount call_counts[64];
 constinit std::atomic<unsigned> callers = 0;
@@ -32,15 +31,12 @@ constinit thread_local int closings = 0;
 /// GNU's OpenMP leaves a child waiting for ever for its parent's threads, unless they are ended.
 constinit std::atomic<int (*)(int)> pause_gnu_openmp = nullptr;
 
-void pause_briefly() { std::this_thread::sleep_for(std::chrono::microseconds(50)); }
+bool is_caller_in(const CallCount& count) { return &count == own_count && call_depth > 0; }
 
 void close_gate() {
   if (closings++ == 0) fork_mutex.lock();
   closed_until = Clock::time_point::max();
-  for (const CallCount& count : call_counts) {
-    const int own = &count == own_count && call_depth > 0 ? 1 : 0;
-    while (count.running > own) pause_briefly();
-  }
+  for (const CallCount& count : call_counts) count.drain(is_caller_in(count));
   constexpr int omp_pause_soft = 1;
   if (const auto pause = pause_gnu_openmp.load()) pause(omp_pause_soft);
 }
@@ -64,8 +60,7 @@ void open_gate() {
 }
 
 void open_gate_in_child() {
-  // Another thread may have been counted just as it turned back.
-  for (CallCount& count : call_counts) count.running = &count == own_count && call_depth > 0;
+  for (CallCount& count : call_counts) count.forget_others(is_caller_in(count));
   open_gate();
 }
 
@@ -78,16 +73,11 @@ void open_gate_in_child() {
 RunningCall::RunningCall() {
   if (call_depth++ > 0) return;
   if (own_count == nullptr) own_count = &call_counts[callers++ % std::size(call_counts)];
-  ++own_count->running;
-  while (is_gate_closed()) {
-    --own_count->running;
-    while (is_gate_closed()) pause_briefly();
-    ++own_count->running;
-  }
+  own_count->enter([] { return is_gate_closed(); });
 }
 
 RunningCall::~RunningCall() {
-  if (--call_depth == 0) own_count->running.fetch_sub(1, std::memory_order_release);
+  if (--call_depth == 0) own_count->leave();
 }
 
 void put_fork_gate_first() {
