@@ -15,9 +15,9 @@ constexpr PadMode pad_modes[] = {PadMode::constant, PadMode::edge, PadMode::refl
 
 }  // namespace
 
-#define AS(name, ...)                                          \
-  {                                                            \
-#name, [](const Call& c) { return fields((__VA_ARGS__)); } \
+#define AS(name, ...)                                                \
+  {                                                                  \
+#name, [](const Invocation& c) { return fields((__VA_ARGS__)); } \
   }
 #define PLAIN(name, ...) AS(name, name(__VA_ARGS__))
 #define WITH_OUT(name, ...) \
@@ -34,9 +34,9 @@ constexpr PadMode pad_modes[] = {PadMode::constant, PadMode::edge, PadMode::refl
   WITH_OPTIONS(name, (QuantileOptions{static_cast<QuantileMethod>(c.integer(3)), c.flag(4)}), \
                c.array(0), c.array(1), c.axes(2))
 
-const std::map<std::string, Results (*)(const Call&)>& functions() {
+const std::map<std::string, Results (*)(const Invocation&)>& functions() {
   // clang-format off
-  static const std::map<std::string, Results (*)(const Call&)> table{
+  static const std::map<std::string, Results (*)(const Invocation&)> table{
     BINARY(add), BINARY(subtract), BINARY(multiply), BINARY(divide), BINARY(floor_divide),
     BINARY(remainder), BINARY(fmod), BINARY(maximum), BINARY(minimum), BINARY(fmax), BINARY(fmin),
     BINARY(copysign), BINARY(nextafter), BINARY(equal), BINARY(not_equal), BINARY(less),

@@ -16,7 +16,7 @@ struct Argument {
   std::optional<std::vector<Index>> list;
 };
 
-struct Call {
+struct Invocation {
   const NDArray& array(int i) const { return arguments.at(i).array.value(); }
   Operand operand(int i) const {
     return arguments.at(i).array ? Operand(array(i)) : Operand(number(i));
@@ -34,6 +34,6 @@ struct Call {
 };
 
 using Results = std::vector<NDArray>;
-const std::map<std::string, Results (*)(const Call&)>& functions();
+const std::map<std::string, Results (*)(const Invocation&)>& functions();
 
 }  // namespace ndx::test

@@ -179,7 +179,7 @@ private:
 
   std::string name_;
   std::istream& words_;
-  Call call_;
+  Invocation call_;
   std::vector<NDArray> buffers_;
   std::vector<NDArray> originals_;
 };
