@@ -75,7 +75,7 @@ bool has_row_names(std::span<const Row> rows, const CsvOptions& options) {
 
 /// Whether the file starts as save_csv starts it for names such as ***, which anywhere else are
 /// taken for gaps in the data.
-bool has_saved_placeholders(const Input& input, std::span<const Row> rows,
+bool has_saved_placeholders(const ByteSource& input, std::span<const Row> rows,
                             const CsvOptions& options) {
   const Cells cells = split_cells(rows[0].text, *options.delimiter);
   const auto is_unlisted = [&](std::string_view cell) {
@@ -90,7 +90,7 @@ bool has_saved_placeholders(const Input& input, std::span<const Row> rows,
          (rows.size() < 2 || take_census(rows[1], in_all_columns(options)).words == 0);
 }
 
-bool has_header(const Input& input, std::span<const Row> rows, const CsvHead& head) {
+bool has_header(const ByteSource& input, std::span<const Row> rows, const CsvHead& head) {
   const CsvOptions& options = head.options;
   if (options.header) return *options.header;
   if (!options.named_columns.empty() || head.has_row_names) return true;
@@ -131,7 +131,8 @@ void uncomment_header(LineReader lines, std::vector<Row>& rows, const CsvOptions
 }
 
 /// Refuses rows such as 1,000.5 and 12,500, in which the delimiter is more likely a thousands mark.
-void refuse_grouped_digits(const Input& input, std::span<const Row> rows, const CsvHead& head) {
+void refuse_grouped_digits(const ByteSource& input, std::span<const Row> rows,
+                           const CsvHead& head) {
   const char mark = *head.options.delimiter;
   const auto is_one_number = [&](const Row& row) {
     return is_number(without_blanks(row.text), head.options.decimal, mark);
@@ -157,7 +158,7 @@ void drop_padding_above_header(std::vector<Row>& rows, const CsvOptions& options
 
 }  // namespace
 
-CsvHead read_head(const Input& input, const CsvOptions& options) {
+CsvHead read_head(const ByteSource& input, const CsvOptions& options) {
   if (options.skip_rows == 0 && options.comments != '%' && input.start(14) == "%%MatrixMarket") {
     input.fail("it is a Matrix Market file; use sparse::load_mtx, or end its name with .mtx");
   }
@@ -218,7 +219,7 @@ CsvHead read_head(const Input& input, const CsvOptions& options) {
   return head;
 }
 
-void fail_at(const Input& input, const CsvHead& head, Index line, Index column,
+void fail_at(const ByteSource& input, const CsvHead& head, Index line, Index column,
              const std::string& problem) {
   const Title& title = head.title;
   const std::string advice =
@@ -230,8 +231,8 @@ void fail_at(const Input& input, const CsvHead& head, Index line, Index column,
   input.fail("line ", line, ", column ", column, ": ", problem, advice);
 }
 
-std::string_view take_text(const Input& input, const CsvHead& head, CellCursor& cursor, Index line,
-                           Index column) {
+std::string_view take_text(const ByteSource& input, const CsvHead& head, CellCursor& cursor,
+                           Index line, Index column) {
   const std::string_view cell = cursor.take();
   if (cursor.met_stray_quote()) {
     fail_at(input, head, line, column, excerpt(cell) + " has a quote that does not close; add one");

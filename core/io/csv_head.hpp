@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "io/byte_source.hpp"
 #include "io/csv_sample.hpp"
-#include "io/input.hpp"
 #include "ndx/csv.hpp"
 
 namespace ndx::io {
@@ -23,14 +23,15 @@ struct CsvHead {
   Title title;
 };
 
-CsvHead read_head(const Input&, const CsvOptions&);
+CsvHead read_head(const ByteSource&, const CsvOptions&);
 
 /// Throws the IoError for a place in the table, where columns count from 1. If the place may be
 /// text above the table, it says how to skip that.
-[[noreturn]] void fail_at(const Input&, const CsvHead&, Index line, Index column,
+[[noreturn]] void fail_at(const ByteSource&, const CsvHead&, Index line, Index column,
                           const std::string& problem);
 
 /// Takes a cell that may hold anything but a stray quote, which would swallow the rows after it.
-std::string_view take_text(const Input&, const CsvHead&, CellCursor&, Index line, Index column);
+std::string_view take_text(const ByteSource&, const CsvHead&, CellCursor&, Index line,
+                           Index column);
 
 }  // namespace ndx::io

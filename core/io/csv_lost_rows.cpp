@@ -29,7 +29,7 @@ bool is_like_row(const Cells& cells, const CsvHead& head, std::span<const Index>
 
 }  // namespace
 
-void refuse_rows_like_comments(const Input& input, const CsvHead& head,
+void refuse_rows_like_comments(const ByteSource& input, const CsvHead& head,
                                std::span<const Index> columns, Index end) {
   const CsvOptions& options = head.options;
   const bool reads_first = std::find(columns.begin(), columns.end(), 0) != columns.end();
@@ -54,7 +54,7 @@ void refuse_rows_like_comments(const Input& input, const CsvHead& head,
   }
 }
 
-void refuse_empty_row(const Input& input, const CsvHead& head, const LineReader& lines) {
+void refuse_empty_row(const ByteSource& input, const CsvHead& head, const LineReader& lines) {
   RowReader reader(lines, head.options);
   const auto row = reader.next();
   if (!row || !reader.may_be_padding()) return;

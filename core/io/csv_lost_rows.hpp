@@ -9,10 +9,10 @@
 namespace ndx::io {
 
 /// For a comment above `end` whose cells fit the table. `columns` are those that are read.
-void refuse_rows_like_comments(const Input&, const CsvHead&, std::span<const Index> columns,
+void refuse_rows_like_comments(const ByteSource&, const CsvHead&, std::span<const Index> columns,
                                Index end);
 
 /// If the first row from here on is bare delimiters, which may be a gap in the data or padding.
-void refuse_empty_row(const Input&, const CsvHead&, const LineReader&);
+void refuse_empty_row(const ByteSource&, const CsvHead&, const LineReader&);
 
 }  // namespace ndx::io

@@ -121,7 +121,7 @@ struct Part {
 
 class TableReader {
 public:
-  TableReader(const Input& input, const CsvOptions& options)
+  TableReader(const ByteSource& input, const CsvOptions& options)
       : input_(input), head_(read_head(input, options)), delimiter_(*head_.options.delimiter) {}
 
   CsvTable read() {
@@ -399,7 +399,7 @@ private:
     if (rows != part.rows) input_.fail("it changed while it was being read; read it again");
   }
 
-  const Input& input_;
+  const ByteSource& input_;
   CsvHead head_;
   char delimiter_;
   std::vector<Part> parts_;
@@ -412,7 +412,7 @@ private:
 
 }  // namespace
 
-CsvTable read_table(std::string_view operation, const Input& input, const CsvOptions& options,
+CsvTable read_table(std::string_view operation, const ByteSource& input, const CsvOptions& options,
                     std::vector<RoundedInteger>* rounded) {
   check_options(operation, options);
   TableReader reader(input, options);
@@ -425,15 +425,15 @@ CsvTable read_table(std::string_view operation, const Input& input, const CsvOpt
 }  // namespace io
 
 NDArray load_csv(const std::filesystem::path& path, const CsvOptions& options) {
-  return io::read_table("load_csv", io::Input::file("load_csv", path), options).values;
+  return io::read_table("load_csv", io::ByteSource::file("load_csv", path), options).values;
 }
 
 CsvTable load_csv_table(const std::filesystem::path& path, const CsvOptions& options) {
-  return io::read_table("load_csv_table", io::Input::file("load_csv_table", path), options);
+  return io::read_table("load_csv_table", io::ByteSource::file("load_csv_table", path), options);
 }
 
 CsvTable parse_csv(std::string_view text, const CsvOptions& options) {
-  return io::read_table("parse_csv", io::Input::memory("parse_csv", text), options);
+  return io::read_table("parse_csv", io::ByteSource::memory("parse_csv", text), options);
 }
 
 }  // namespace ndx

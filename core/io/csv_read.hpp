@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "io/input.hpp"
+#include "io/byte_source.hpp"
 #include "ndx/csv.hpp"
 
 namespace ndx::io {
@@ -17,7 +17,7 @@ struct RoundedInteger {
 
 /// As load_csv_table, from an input that can then be read again even if it was a pipe. `rounded`,
 /// unless null, receives those cells in order, if the dtype is float64 or complex128.
-NDX_API CsvTable read_table(std::string_view operation, const Input&, const CsvOptions&,
+NDX_API CsvTable read_table(std::string_view operation, const ByteSource&, const CsvOptions&,
                             std::vector<RoundedInteger>* rounded = nullptr);
 
 }  // namespace ndx::io

@@ -10,7 +10,7 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
                     [&](char x, char y) { return lower(x) == lower(y); });
 }
 
-Index start_of_text(const Input& input) {
+Index start_of_text(const ByteSource& input) {
   const std::string start = input.start(512);
   if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
     input.fail("the text is UTF-16 or UTF-32; save it as UTF-8");
@@ -26,7 +26,7 @@ Index start_of_text(const Input& input) {
   return start.starts_with("\xEF\xBB\xBF") ? 3 : 0;
 }
 
-Index next_line_start(const Input& input, Index offset) {
+Index next_line_start(const ByteSource& input, Index offset) {
   LineReader lines(input, offset, input.size());
   lines.next();
   return lines.offset();

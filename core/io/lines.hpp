@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/input.hpp"
+#include "io/byte_source.hpp"
 
 namespace ndx::io {
 
@@ -23,16 +23,16 @@ bool equal_ignoring_case(std::string_view, std::string_view);
 
 /// The offset of the text, after any byte-order mark. An IoError that says what the input is
 /// instead, if it is UTF-16, compressed or binary.
-Index start_of_text(const Input&);
+Index start_of_text(const ByteSource&);
 
 /// The offset of the first line that starts after `offset`: where threads can divide a file.
-Index next_line_start(const Input&, Index offset);
+Index next_line_start(const ByteSource&, Index offset);
 
 /// Lines end with LF, CRLF, CR or the end of the range.
 class LineReader {
 public:
   /// Reads from `begin` up to `end`. `lines_before` is how many lines precede `begin`.
-  LineReader(const Input& input, Index begin, Index end, Index lines_before = 0)
+  LineReader(const ByteSource& input, Index begin, Index end, Index lines_before = 0)
       : input_(input), buffer_offset_(begin), end_(end), line_(lines_before) {}
 
   /// The next line without its end, valid until the next call.
@@ -46,7 +46,7 @@ private:
   bool refill();
   std::size_t find(char) const;
 
-  const Input& input_;
+  const ByteSource& input_;
   std::string buffer_;
   Index buffer_offset_;
   Index end_;

@@ -146,7 +146,7 @@ Index MtxLines::integer(std::size_t i, std::string_view meaning, Index least, In
   return value;
 }
 
-MtxHead read_mtx_head(const Input& input) {
+MtxHead read_mtx_head(const ByteSource& input) {
   MtxHead head;
   MtxLines lines(input, {input, start_of_text(input), input.size()});
   lines.find_banner();

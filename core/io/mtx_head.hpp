@@ -12,7 +12,7 @@ namespace ndx::io {
 /// The lines that have more than a comment, and their words.
 class MtxLines {
 public:
-  MtxLines(const Input& input, const LineReader& lines) : input_(input), lines_(lines) {}
+  MtxLines(const ByteSource& input, const LineReader& lines) : input_(input), lines_(lines) {}
 
   /// Moves to the next such line, if there is one.
   bool next();
@@ -38,7 +38,7 @@ public:
 private:
   void split(std::string_view text);
 
-  const Input& input_;
+  const ByteSource& input_;
   LineReader lines_;
   std::string_view line_;
   std::vector<std::string_view> words_;
@@ -60,6 +60,6 @@ struct MtxHead {
 };
 
 /// Reads the banner and the sizes, and refuses those that the rest of the file cannot hold.
-MtxHead read_mtx_head(const Input&);
+MtxHead read_mtx_head(const ByteSource&);
 
 }  // namespace ndx::io

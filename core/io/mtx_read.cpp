@@ -30,7 +30,8 @@ struct Share {
 
 class MtxReader {
 public:
-  explicit MtxReader(const io::Input& input) : input_(input), head_(io::read_mtx_head(input)) {}
+  explicit MtxReader(const io::ByteSource& input)
+      : input_(input), head_(io::read_mtx_head(input)) {}
 
   Coo read_sparse() const {
     if (!head_.is_coordinate) return Coo(read_dense());
@@ -225,7 +226,7 @@ private:
     return whole;
   }
 
-  const io::Input& input_;
+  const io::ByteSource& input_;
   io::MtxHead head_;
   std::vector<Share> shares_ = counted_shares();
   io::NumberScanner scan_index_ = io::number_scanner(DType::int64);
@@ -235,15 +236,15 @@ private:
 }  // namespace
 
 Coo load_mtx(const std::filesystem::path& path) {
-  return MtxReader(io::Input::file("load_mtx", path)).read_sparse();
+  return MtxReader(io::ByteSource::file("load_mtx", path)).read_sparse();
 }
 
 Coo parse_mtx(std::string_view text) {
-  return MtxReader(io::Input::memory("parse_mtx", text)).read_sparse();
+  return MtxReader(io::ByteSource::memory("parse_mtx", text)).read_sparse();
 }
 
 NDArray load_mtx_dense(const std::filesystem::path& path) {
-  return MtxReader(io::Input::file("load_mtx_dense", path)).read_dense();
+  return MtxReader(io::ByteSource::file("load_mtx_dense", path)).read_dense();
 }
 
 }  // namespace ndx::sparse

@@ -53,15 +53,15 @@ NDArray view_of(const NpyHeader& header, std::byte* elements, std::shared_ptr<co
 /// An input, and its header.
 class NpyFile {
 public:
-  explicit NpyFile(Input&& source) : input(std::move(source)) {
+  explicit NpyFile(ByteSource&& source) : input(std::move(source)) {
     Index offset = 0;
     header = read_npy_header(input, input.size(), [&](void* destination, Index count) {
       input.read(std::exchange(offset, offset + count), count, destination);
     });
   }
   NpyFile(std::string_view operation, std::span<const std::byte> bytes)
-      : NpyFile(Input::memory(operation,
-                              {reinterpret_cast<const char*>(bytes.data()), bytes.size()})) {}
+      : NpyFile(ByteSource::memory(operation,
+                                   {reinterpret_cast<const char*>(bytes.data()), bytes.size()})) {}
 
   NDArray load() const {
     return read_npy_elements(header, [&](void* destination, Index count) {
@@ -69,7 +69,7 @@ public:
     });
   }
 
-  Input input;
+  ByteSource input;
   NpyHeader header;
 };
 
@@ -79,7 +79,7 @@ bool flush_if_mapped(const std::string& path, const NDArray& array) {
   if (!is_on_host(array) || stat(path.c_str(), &status) != 0) return false;
   for (const Mapping& mapping : mappings_of(status)) {
     if (!mapping.writes_file()) continue;
-    const NpyFile file(Input::file("save_npy", path));
+    const NpyFile file(ByteSource::file("save_npy", path));
     const NpyHeader& header = file.header;
     if (bytes_of(array) != mapping.start + header.data_offset || array.dtype() != header.dtype ||
         array.shape() != header.shape || !array.is_contiguous(header.order)) {
@@ -134,7 +134,7 @@ std::string_view NpyBlocks::next() {
 }  // namespace io
 
 NDArray load_npy(const std::filesystem::path& path) {
-  return io::NpyFile(io::Input::file("load_npy", path)).load();
+  return io::NpyFile(io::ByteSource::file("load_npy", path)).load();
 }
 
 NDArray from_npy(std::span<const std::byte> bytes) { return io::NpyFile("from_npy", bytes).load(); }
@@ -147,9 +147,9 @@ NDArray wrap_npy(std::span<const std::byte> bytes, std::shared_ptr<const void> o
 }
 
 NDArray map_npy(const std::filesystem::path& path, MapMode mode) {
-  using Access = io::Input::Access;
+  using Access = io::ByteSource::Access;
   const Access access = mode == MapMode::read_write ? Access::read_and_write : Access::read;
-  const io::NpyFile file(io::Input::file("map_npy", path, access));
+  const io::NpyFile file(io::ByteSource::file("map_npy", path, access));
   const auto mapping = file.input.map(mode != MapMode::read_only, mode != MapMode::copy_on_write);
   std::byte* elements = static_cast<std::byte*>(mapping.get()) + file.header.data_offset;
   if (const char* obstacle = io::obstacle_to_view(file.header, elements)) {

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "base/function_ref.hpp"
-#include "io/input.hpp"
+#include "io/byte_source.hpp"
 #include "ndx/shape.hpp"
 
 namespace ndx::io {

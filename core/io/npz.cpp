@@ -18,7 +18,7 @@ constexpr std::string_view attributes_folder = "__MACOSX/";
 class NpzReader {
 public:
   NpzReader(std::string_view operation, const std::string& path)
-      : input_(io::Input::file(operation, path)), zip_(input_), zip_names_(zip_.names()) {
+      : input_(io::ByteSource::file(operation, path)), zip_(input_), zip_names_(zip_.names()) {
     // As in NumPy, a member of any name may be an array, and "w" then leaves "w.npy" its extension.
     for (const bool has_extension : {false, true}) {
       for (Index i = 0; i < std::ssize(zip_names_); ++i) {
@@ -41,7 +41,7 @@ public:
     }
   }
 
-  const io::Input& input() const { return input_; }
+  const io::ByteSource& input() const { return input_; }
 
   /// The name in the archive of the array that has this name, or would have it.
   std::string member_name(const std::string& name) const {
@@ -120,7 +120,7 @@ private:
                 " names", some);
   }
 
-  io::Input input_;
+  io::ByteSource input_;
   io::ZipReader zip_;
   std::vector<std::string> zip_names_;
   std::map<std::string, Index, std::less<>> members_;
@@ -177,7 +177,7 @@ void io::update_npz(std::string_view operation, const std::string& path,
   Output::revise(operation, path, [&](Output& output) {
     std::optional<NpzReader> old;
     try {
-      if (output.replaces_file() && Input::file(operation, path).start(2) == "PK") {
+      if (output.replaces_file() && ByteSource::file(operation, path).start(2) == "PK") {
         old.emplace(operation, path);
       }
     } catch (const IoError& error) {

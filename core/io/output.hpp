@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "base/function_ref.hpp"
+#include "io/byte_source.hpp"
 #include "io/descriptor.hpp"
-#include "io/input.hpp"
 
 namespace ndx::io {
 

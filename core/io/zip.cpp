@@ -102,7 +102,7 @@ private:
 /// Without an input it is empty, and without an output it is read-only.
 class FileSource : public Source {
 public:
-  FileSource(const Input* input, Output* output, std::exception_ptr& failure)
+  FileSource(const ByteSource* input, Output* output, std::exception_ptr& failure)
       : Source(input != nullptr ? input->size() : 0,
                output != nullptr ? ZIP_SOURCE_SUPPORTS_WRITABLE : ZIP_SOURCE_SUPPORTS_SEEKABLE,
                failure),
@@ -120,7 +120,7 @@ private:
     next_ = position + std::ssize(bytes);
   }
 
-  const Input* input_;
+  const ByteSource* input_;
   Output* output_;
   Index next_ = 0;
 };
@@ -159,14 +159,15 @@ Archive open_archive(Source& source, int flags, std::string& reason) {
 }  // namespace
 
 struct ZipReader::State {
-  explicit State(const Input& file) : input(file), source(&file, nullptr, failure), origin(file) {}
+  explicit State(const ByteSource& file)
+      : input(file), source(&file, nullptr, failure), origin(file) {}
 
   [[noreturn]] void fail(std::string_view reason) const {
     if (failure) std::rethrow_exception(failure);
     origin.fail("the archive is truncated or damaged (", reason, "); copy or save it again");
   }
 
-  const Input& input;
+  const ByteSource& input;
   std::exception_ptr failure;
   FileSource source;
   Archive archive{nullptr, zip_discard};
@@ -176,7 +177,7 @@ struct ZipReader::State {
   Index packed_used = 0;  // by the members opened so far
 };
 
-ZipReader::ZipReader(const Input& input) : state_(std::make_unique<State>(input)) {
+ZipReader::ZipReader(const ByteSource& input) : state_(std::make_unique<State>(input)) {
   const std::string start = input.start(6);
   if (start == "\x93NUMPY") input.fail("it is an .npy file; use load_npy");
   if (start.empty()) input.fail("it is empty; copy or save it again");
@@ -257,7 +258,7 @@ void ZipReader::finish() {
 }
 
 void write_zip(Output& output, const std::vector<ZipMember>& members, bool compressed,
-               const Input* old) {
+               const ByteSource* old) {
   output.require_whole_file();
   if (members.empty()) {
     // libzip writes no file if nothing is added. An empty archive is the end record alone.

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/input.hpp"
+#include "io/byte_source.hpp"
 #include "io/output.hpp"
 
 namespace ndx::io {
@@ -14,7 +14,7 @@ namespace ndx::io {
 class ZipReader {
 public:
   /// The input must outlive the reader.
-  explicit ZipReader(const Input&);
+  explicit ZipReader(const ByteSource&);
   ~ZipReader();
 
   /// The names of the members, by their index.
@@ -43,6 +43,7 @@ struct ZipMember {
 
 /// Writes a whole archive, whose bytes depend only on the arguments. The members of `old` that
 /// have other names are copied as they are.
-void write_zip(Output&, const std::vector<ZipMember>&, bool compressed, const Input* old = nullptr);
+void write_zip(Output&, const std::vector<ZipMember>&, bool compressed,
+               const ByteSource* old = nullptr);
 
 }  // namespace ndx::io

@@ -42,17 +42,17 @@ Manifest read_manifest(const fs::path& file) {
   try {
     const Json root = Json::read(file);
     check_format_version(root);
-    const Json& name = root.at("name");
+    const Json name = root.at("name");
     manifest.name = checked_name(name, name.string());
     root.allow_keys({"version", "name", "library", "priority", "options", "abstract", "mebibytes",
                      "mebibytes_per_thread", "roles", "$schema"});
     manifest.library = root.at("library").path();
     manifest.options = read_options(root);
     manifest.priority = read_priority(root).value_or(0);
-    if (const Json* abstract = root.find("abstract")) manifest.is_abstract = abstract->boolean();
-    if (const Json* roles = root.find("roles")) manifest.roles = read_roles(*roles);
-    if (const Json* size = root.find("mebibytes")) manifest.mebibytes = size->integer(0, 1 << 20);
-    if (const Json* size = root.find("mebibytes_per_thread"))
+    if (const auto abstract = root.find("abstract")) manifest.is_abstract = abstract->boolean();
+    if (const auto roles = root.find("roles")) manifest.roles = read_roles(*roles);
+    if (const auto size = root.find("mebibytes")) manifest.mebibytes = size->integer(0, 1 << 20);
+    if (const auto size = root.find("mebibytes_per_thread"))
       manifest.mebibytes_per_thread = size->integer(0, 1 << 20);
   } catch (const BackendError& error) {
     manifest.problem = error.what();

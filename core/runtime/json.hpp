@@ -1,20 +1,21 @@
-// Reads configuration files and manifests. Every value knows its place, and every accessor throws
-// a BackendError that names the file, the line and the key.
+// Checked access to configuration files and manifests. Every accessor throws a BackendError that
+// names the file, the line and the key.
 #pragma once
 
-#include <cstdint>
 #include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace ndx::runtime {
 
+struct JsonFile;
+
+/// A value in a file's tree, and its place there. It keeps the tree alive.
 class Json {
 public:
-  static constexpr std::uintmax_t largest_file = 1 << 20;
-
-  /// Allows comments and a byte-order mark. Refuses repeated keys, files over 1 MiB and nesting
-  /// deeper than 16.
+  /// The root of a file, which must be within the limits of JsonFile.
   static Json read(const std::string& file);
 
   /// Its key in the object that holds it, or "[i]" in an array.
@@ -25,40 +26,38 @@ public:
   std::string folder() const;
   [[noreturn]] void refuse(const std::string& problem) const;
 
-  bool is_object() const { return kind_ == Kind::object; }
-  /// The members of an object.
-  const std::vector<Json>& members() const;
+  bool is_object() const;
+  /// The members of an object, in the file's order.
+  std::vector<Json> members() const;
   /// Requires an object that has no other keys than these.
   void allow_keys(const std::vector<std::string>& keys) const;
-  /// The member of an object, or null.
-  const Json* find(const std::string& key) const;
+  /// The member of an object, if it has it.
+  std::optional<Json> find(const std::string& key) const;
   /// The member of an object, which must have it.
-  const Json& at(const std::string& key) const;
+  Json at(const std::string& key) const;
   /// The elements of an array.
-  const std::vector<Json>& elements() const;
+  std::vector<Json> elements() const;
 
   /// A string that is not blank.
-  const std::string& string() const;
+  std::string string() const;
   /// A string as an absolute path; a relative one starts at the file's folder.
   std::string path() const;
   int integer(int least, int most) const;
   bool boolean() const;
   /// A string, or the text of a number or boolean.
-  const std::string& scalar_text() const;
+  std::string scalar_text() const;
 
 private:
-  class Builder;
-  enum class Kind { null, boolean, number, string, array, object };
+  explicit Json(std::shared_ptr<const JsonFile>);
+  Json(const Json& parent, const std::string& key, const nlohmann::json& value);
 
   void require(bool holds, const std::string& expected) const;
 
-  Kind kind_ = Kind::null;
-  std::string text_;
-  std::vector<Json> children_;
+  std::shared_ptr<const JsonFile> file_;
+  const nlohmann::json* value_;
+  std::size_t number_ = 0;  ///< as JsonFile counts values
   std::string key_;
-  std::shared_ptr<const std::string> file_;
-  std::shared_ptr<const std::string> parent_path_;
-  std::int64_t line_ = 1;
+  std::string key_path_;
 };
 
 }  // namespace ndx::runtime

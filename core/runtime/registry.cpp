@@ -135,9 +135,9 @@ RouteTable load_routes() {
     try {
       table.add(route, named_driver({route.backend, route.place}));
     } catch (const BackendError& error) {
-      throw BackendError(
-          text(error.what(),
-               "\nIf the route is out of date, remove it; `ndx tune --clear` removes them all"));
+      throw BackendError(text(error.what(),
+                              "\nIf the route is out of date, remove it; `ndx tune --clear` "
+                              "removes those that it stored"));
     }
   }
   return table;

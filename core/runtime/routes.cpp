@@ -51,8 +51,8 @@ SizeRange read_size_range(const Json& value) {
   if (!value.is_object()) value.refuse(R"(a size takes a range; write {"min": 1, "max": 64})");
   value.allow_keys({"min", "max"});
   SizeRange range;
-  if (const Json* min = value.find("min")) range.min = min->integer(0, INT_MAX);
-  if (const Json* max = value.find("max")) range.max = max->integer(0, INT_MAX);
+  if (const auto min = value.find("min")) range.min = min->integer(0, INT_MAX);
+  if (const auto max = value.find("max")) range.max = max->integer(0, INT_MAX);
   if (range.min > range.max) {
     value.refuse(text("no size is from ", range.min, " to ", range.max, "; exchange the two"));
   }
@@ -73,12 +73,11 @@ Route read_route(const Json& value) {
               {},
               canonical_name(value.at("backend").string()),
               value.place()};
-  if (const Json* dtype = value.find("dtype")) route.type = read_scalar_type(*dtype, route.routine);
-  if (const Json* threads = value.find("threads"))
-    route.threads = threads->integer(1, most_threads);
+  if (const auto dtype = value.find("dtype")) route.type = read_scalar_type(*dtype, route.routine);
+  if (const auto threads = value.find("threads")) route.threads = threads->integer(1, most_threads);
   for (std::size_t i = 0; i < size_names.size(); ++i) {
-    const Json* range = value.find(size_names[i]);
-    if (range == nullptr) continue;
+    const auto range = value.find(size_names[i]);
+    if (!range) continue;
     if (!has_size(route.routine, i)) {
       range->refuse(text(abi::name_of(route.routine), " has no size ", size_names[i],
                          "; remove it, or use the names that BLAS and LAPACK give to its sizes"));

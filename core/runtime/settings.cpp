@@ -52,8 +52,8 @@ PluginRequest read_plugin(const Json& value) {
 Definition read_definition(const Json& value) {
   value.allow_keys({"use", "library", "options", "priority"});
   Definition definition{value.place(), {}, "", read_options(value), read_priority(value)};
-  if (const Json* use = value.find("use")) definition.use = read_request(*use);
-  if (const Json* library = value.find("library")) {
+  if (const auto use = value.find("use")) definition.use = read_request(*use);
+  if (const auto library = value.find("library")) {
     if (definition.use) {
       library->refuse(R"("use" and "library" exclude each other; a vendor's library goes in )"
                       R"("options": {"library": ...})");
@@ -79,43 +79,47 @@ std::optional<std::int64_t> parse_bytes(std::string_view typed) {
   return std::nullopt;
 }
 
-/// Lays a file over the settings of lower precedence.
-void apply_file(const std::string& file, Settings& settings) {
+std::vector<Route> read_routes(const Json& list) {
+  std::vector<Route> routes;
+  for (const Json& route : list.elements()) routes.push_back(read_route(route));
+  return routes;
+}
+
+/// Lays a file over the settings of lower precedence. Returns whether it has "routes".
+bool apply_file(const std::string& file, Settings& settings) {
   const Json root = Json::read(file);
   check_format_version(root);
   root.allow_keys({"version", "backend", "fallback", "threads", "search_paths", "plugins",
                    "backends", "routes", "cache_limit", "$schema"});
   settings.files.insert(settings.files.begin(), file);
 
-  if (const Json* backend = root.find("backend")) settings.backend = read_request(*backend);
-  if (const Json* threads = root.find("threads")) {
+  if (const auto backend = root.find("backend")) settings.backend = read_request(*backend);
+  if (const auto threads = root.find("threads")) {
     settings.threads = threads->integer(1, most_threads);
   }
-  if (const Json* limit = root.find("cache_limit")) {
+  if (const auto limit = root.find("cache_limit")) {
     settings.cache_limit = parse_bytes(limit->scalar_text());
     if (!settings.cache_limit) {
       limit->refuse(
           text("found ", in_quotes(limit->scalar_text()), "; write ", cache_limit_remedy));
     }
   }
-  if (const Json* routes = root.find("routes")) {
-    settings.routes.clear();
-    for (const Json& route : routes->elements()) settings.routes.push_back(read_route(route));
-  }
-  if (const Json* fallback = root.find("fallback")) {
+  const auto routes = root.find("routes");
+  if (routes) settings.routes = read_routes(*routes);
+  if (const auto fallback = root.find("fallback")) {
     settings.fallback.emplace();
     for (const Json& name : fallback->elements()) settings.fallback->push_back(read_request(name));
   }
-  if (const Json* paths = root.find("search_paths")) {
+  if (const auto paths = root.find("search_paths")) {
     std::vector<std::string> folders;
     for (const Json& path : paths->elements()) folders.push_back(path.path());
     settings.search_paths.insert(settings.search_paths.begin(), folders.begin(), folders.end());
   }
-  if (const Json* plugins = root.find("plugins")) {
+  if (const auto plugins = root.find("plugins")) {
     settings.plugins.clear();
     for (const Json& plugin : plugins->elements()) settings.plugins.push_back(read_plugin(plugin));
   }
-  if (const Json* backends = root.find("backends")) {
+  if (const auto backends = root.find("backends")) {
     std::set<std::string> seen;
     for (const Json& entry : backends->members()) {
       const std::string name = checked_name(entry, entry.key());
@@ -125,11 +129,27 @@ void apply_file(const std::string& file, Settings& settings) {
       settings.definitions[name] = read_definition(entry);
     }
   }
+  return routes.has_value();
 }
 
-void apply_file_if_present(const fs::path& file, Settings& settings) {
+bool is_present(const fs::path& file) {
   std::error_code unreachable;
-  if (fs::exists(fs::symlink_status(file, unreachable))) apply_file(file, settings);
+  return fs::exists(fs::symlink_status(file, unreachable));
+}
+
+enum class Presence { optional, required };
+
+/// Applies a file, with the routes that were tuned for it behind its own.
+void apply_with_tuned(const std::string& file, Presence presence, Settings& settings) {
+  const auto lower_files = std::ssize(settings.files);
+  const bool has_routes =
+      (presence == Presence::required || is_present(file)) && apply_file(file, settings);
+  const std::string tuned_file = tuned_file_of(file);
+  if (!is_present(tuned_file)) return;
+  const std::vector<Route> tuned = tuned_routes_in(tuned_file);
+  settings.files.insert(settings.files.end() - lower_files, tuned_file);
+  if (!has_routes && !tuned.empty()) settings.routes.clear();
+  settings.routes.insert(settings.routes.end(), tuned.begin(), tuned.end());
 }
 
 /// The user's configuration file. The XDG rules have a relative folder ignored.
@@ -168,7 +188,7 @@ std::vector<PluginRequest> choose_plugins(const std::string& list,
 void apply_variables(Settings& settings) {
   if (const std::string file = variable("NDX_CONFIG"); !file.empty()) {
     try {
-      apply_file(absolute_path(file), settings);
+      apply_with_tuned(absolute_path(file), Presence::required, settings);
     } catch (const BackendError& error) {
       fail<BackendError>("NDX_CONFIG", error.what());
     }
@@ -198,8 +218,8 @@ void apply_variables(Settings& settings) {
 Settings read_settings() {
   Settings settings;
   settings.search_paths = {installed_folder()};
-  apply_file_if_present(fs::path(installed_folder()) / "ndx.json", settings);
-  if (const auto file = user_file()) apply_file_if_present(*file, settings);
+  apply_with_tuned(fs::path(installed_folder()) / "ndx.json", Presence::optional, settings);
+  if (const auto file = user_file()) apply_with_tuned(*file, Presence::optional, settings);
   apply_variables(settings);
   if (settings.threads) {
     set_thread_limit(*settings.threads);
@@ -239,9 +259,22 @@ Settings settings_in(const std::string& file) {
   return alone;
 }
 
+std::string tuned_file_of(const std::string& file) {
+  return (file.ends_with(".json") ? file.substr(0, file.rfind('.')) : file) + ".tuned.json";
+}
+
+std::vector<Route> tuned_routes_in(const std::string& file) try {
+  const Json root = Json::read(file);
+  check_format_version(root);
+  root.allow_keys({"version", "routes"});
+  return read_routes(root.at("routes"));
+} catch (const BackendError& error) {
+  throw BackendError(text(error.what(), "\nThis file belongs to `ndx tune`, and may be deleted"));
+}
+
 void check_format_version(const Json& root) {
-  const Json* version = root.find("version");
-  if (version != nullptr && version->integer(1, INT_MAX) > format_version) {
+  const auto version = root.find("version");
+  if (version && version->integer(1, INT_MAX) > format_version) {
     version->refuse(text("the file is of version ", version->scalar_text(),
                          ", and this ndx reads version ", format_version, "; upgrade ndx"));
   }
@@ -260,7 +293,7 @@ std::string checked_name(const Json& where, const std::string& typed) {
 
 Options read_options(const Json& object) {
   Options options;
-  if (const Json* values = object.find("options")) {
+  if (const auto values = object.find("options")) {
     for (const Json& value : values->members()) {
       options[value.key()] = {value.scalar_text(), value.folder()};
     }
@@ -269,8 +302,8 @@ Options read_options(const Json& object) {
 }
 
 std::optional<int> read_priority(const Json& object) {
-  const Json* priority = object.find("priority");
-  if (priority == nullptr) return std::nullopt;
+  const auto priority = object.find("priority");
+  if (!priority) return std::nullopt;
   return priority->integer(-1'000'000, 1'000'000);
 }
 

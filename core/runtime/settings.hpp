@@ -73,6 +73,12 @@ NDX_API std::string own_settings_file();
 /// What one configuration file sets. Throws BackendError.
 NDX_API Settings settings_in(const std::string& file);
 
+/// Where `ndx tune` keeps the routes for a configuration file: for NAME.json, in NAME.tuned.json.
+NDX_API std::string tuned_file_of(const std::string& file);
+
+/// The routes in a file that `ndx tune` wrote. Throws BackendError.
+NDX_API std::vector<Route> tuned_routes_in(const std::string& file);
+
 // The parts that configuration files and manifests share.
 
 /// Refuses a file whose "version" is newer than this library's.

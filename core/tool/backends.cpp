@@ -1,88 +1,15 @@
-// ndx backends. Each library is loaded in a child process, as a broken one may crash or hang.
-#include <fcntl.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <csignal>
-#include <cstring>
-#include <iomanip>
-#include <system_error>
-
-#include "base/function_ref.hpp"
+// ndx backends: each backend, or why it cannot load, and which is selected.
+#include "base/message.hpp"
 #include "ndx/backend.hpp"
 #include "ndx/simd.hpp"
-#include "runtime/discovery.hpp"
-#include "runtime/driver.hpp"
+#include "primitives/table.hpp"
 #include "runtime/names.hpp"
 #include "tool/command.hpp"
-#include "tool/output.hpp"
+#include "tool/probe.hpp"
+#include "tool/table.hpp"
 
 namespace ndx::cli {
 namespace {
-
-constexpr unsigned seconds_to_load = 20;
-
-[[noreturn]] void answer(int pipe_end, FunctionRef<Json()> question) {
-  dup2(STDERR_FILENO, STDOUT_FILENO);  // whatever a library prints stays out of the report
-  std::signal(SIGALRM, SIG_DFL);
-  alarm(seconds_to_load);
-  std::string reply;
-  try {
-    reply = to_text(question());
-  } catch (const std::exception& error) {
-    reply = to_text({{"error", error.what()}});
-  }
-  _exit(write(pipe_end, reply.data(), reply.size()) < 0 ? 1 : 0);
-}
-
-std::string how_it_ended(int status) {
-  if (!WIFSIGNALED(status)) {
-    return "ends the process, with status " + std::to_string(WEXITSTATUS(status));
-  }
-  if (WTERMSIG(status) == SIGALRM) return "takes over " + std::to_string(seconds_to_load) + " s";
-  return std::string("crashes the process (") + strsignal(WTERMSIG(status)) + ')';
-}
-
-/// What `question` returns in a child process, or {"error": ...}.
-Json ask_child(const std::string& subject, FunctionRef<Json()> question) {
-  int ends[2];
-  std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (child == 0) answer(ends[1], question);
-
-  close(ends[1]);
-  std::string reply;
-  char block[4096];
-  for (ssize_t count; (count = read(ends[0], block, sizeof block)) > 0;) reply.append(block, count);
-  close(ends[0]);
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (Json::accept(reply)) return Json::parse(reply);
-  return {
-      {"error", "loading " + subject + ' ' + how_it_ended(status) + "; reinstall or remove it"}};
-}
-
-Json describe(const runtime::Driver& driver) {
-  const abi::Description description = driver.describe();
-  return {{"vendor", description.vendor},   {"version", description.version},
-          {"kernel", description.kernel},   {"better_kernel", description.better_kernel},
-          {"threads", description.threads}, {"vendor_files", driver.vendor_files()}};
-}
-
-Json probe(const runtime::Manifest& manifest) {
-  Json entry = {{"name", manifest.name},
-                {"library", manifest.library},
-                {"manifest", manifest.place},
-                {"priority", manifest.priority},
-                {"abstract", manifest.is_abstract},
-                {"available", false}};
-  if (manifest.is_abstract) return entry;
-  entry.update(
-      ask_child(manifest.library, [&] { return describe(runtime::open_driver(manifest.name)); }));
-  entry["available"] = !entry.contains("error");
-  return entry;
-}
 
 Json survey() {
   const runtime::Settings& settings = runtime::settings();
@@ -113,21 +40,28 @@ std::string summary(const Json& entry) {
   return line + ", " + std::to_string(threads) + (threads == 1 ? " thread" : " threads");
 }
 
+void add_details(const Json& entry, Table& table) {
+  if (entry["device"]) table.add({"", "a device, used only where it is named"});
+  if (!entry["available"]) return;
+  const auto primitives = entry["primitives"].get<std::vector<std::string>>();
+  if (primitives.size() == std::size(primitive_table)) {
+    table.add({"", "offers every primitive"});
+  } else if (!primitives.empty()) {
+    table.add({"", "offers the primitives " + runtime::joined(primitives)});
+  }
+  table.add({"", entry["library"].get<std::string>()});
+  for (const std::string file : entry["vendor_files"]) table.add({"", "over " + file});
+}
+
 void print_for_people(const Json& report) {
-  std::size_t width = 0;
+  Table table;
   for (const Json& entry : report["backends"]) {
-    width = std::max(width, entry["name"].get<std::string>().size() + 2);
+    table.add(
+        {text(entry["name"] == report["selected"] ? "* " : "  ", entry["name"].get<std::string>()),
+         summary(entry)});
+    add_details(entry, table);
   }
-  for (const Json& entry : report["backends"]) {
-    std::cout << (entry["name"] == report["selected"] ? "* " : "  ") << std::left
-              << std::setw(static_cast<int>(width)) << entry["name"].get<std::string>()
-              << summary(entry) << '\n';
-    if (entry["available"]) {
-      std::cout << std::string(width + 2, ' ') << entry["library"].get<std::string>() << '\n';
-      for (const std::string file : entry["vendor_files"])
-        std::cout << std::string(width + 2, ' ') << "over " << file << '\n';
-    }
-  }
+  table.print(std::cout);
   const auto files = report["config_files"].get<std::vector<std::string>>();
   std::cout << "\nSelected: "
             << (report["selected"].is_null() ? "none"

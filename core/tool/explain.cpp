@@ -1,39 +1,54 @@
-// ndx explain: who serves each routine, and why.
+// ndx explain: who serves each routine and each primitive, and why.
 #include <algorithm>
 #include <utility>
 
 #include "base/message.hpp"
+#include "device/serve.hpp"
+#include "primitives/table.hpp"
 #include "runtime/call.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
 #include "tool/command.hpp"
 #include "tool/output.hpp"
-#include "tool/tune_file.hpp"
+#include "tool/route_text.hpp"
 
 namespace ndx::cli {
 namespace {
 
 using Names = std::vector<std::string>;
 
-/// Who serves the calls that no route in the configuration takes.
+/// Who serves a primitive, or the calls of a routine that no route in the configuration takes.
 struct Service {
-  std::string backend;  ///< empty if nobody serves it
+  std::string backend;  ///< empty if no backend serves it
   std::string file;
   std::string reason;
 
   bool operator==(const Service&) const = default;
 };
 
-std::vector<abi::RoutineInfo> routines_asked(const options::variables_map& given) {
-  if (given.count("routine") == 0) return {std::begin(abi::routines), std::end(abi::routines)};
-  const auto& typed = given["routine"].as<std::string>();
+/// One name may be both a routine's and a primitive's.
+struct Question {
+  std::vector<abi::RoutineInfo> routines;
+  std::vector<PrimitiveRow> primitives;
+};
+
+Question question_asked(const options::variables_map& given) {
+  const bool asks_all = given.count("routine") == 0;
+  const std::string typed = asks_all ? "" : given["routine"].as<std::string>();
   const std::string name = runtime::canonical_name(typed);
+  Question question;
   Names names;
   for (const abi::RoutineInfo& routine : abi::routines) {
-    if (name == routine.name || name == runtime::front_end_name(routine.name)) return {routine};
     names.emplace_back(routine.name);
+    if (asks_all || name == routine.name || name == runtime::front_end_name(routine.name))
+      question.routines.push_back(routine);
   }
-  throw UsageError("there is no routine " + runtime::in_quotes(typed) +
+  for (const PrimitiveRow& primitive : primitive_table) {
+    names.emplace_back(primitive.name);
+    if (asks_all || name == primitive.name) question.primitives.push_back(primitive);
+  }
+  if (!question.routines.empty() || !question.primitives.empty()) return question;
+  throw UsageError("there is no routine or primitive " + runtime::in_quotes(typed) +
                    runtime::suggestion(typed, names) + "; `ndx explain` lists them all");
 }
 
@@ -52,42 +67,106 @@ Service find_service(Backend chosen, abi::Routine routine, abi::ScalarType type)
   return {server->name(), server->routine_file(routine, type), "fallback: " + why};
 }
 
-/// The routines that take one route. A name is followed by its types, unless it has them all.
-struct Group {
-  Service route;
-  Names routines;
-};
-
-void add_to_groups(const abi::RoutineInfo& routine,
-                   const std::vector<std::pair<Service, std::string>>& routes_by_type,
-                   std::vector<Group>& groups) {
-  for (const auto& entry : routes_by_type) {
-    const auto has_route = [&](const Group& group) { return group.route == entry.first; };
-    if (std::none_of(groups.begin(), groups.end(), has_route)) groups.push_back({entry.first, {}});
-  }
-  for (Group& group : groups) {
-    Names types;
-    for (const auto& [route, type] : routes_by_type) {
-      if (route == group.route) types.push_back(type);
-    }
-    if (types.empty()) continue;
-    const bool has_all = types.size() == routes_by_type.size();
-    group.routines.push_back(routine.name +
-                             (has_all ? "" : '(' + runtime::joined(types, ",") + ')'));
-  }
+bool makes_round_trip(const runtime::Driver& chosen, abi::Primitive primitive) {
+  return chosen.device() != nullptr && !chosen.offers(primitive);
 }
 
-void print_group(const Group& group) {
-  const Service& route = group.route;
-  std::cout << '\n'
-            << (route.backend.empty() ? "nobody" : route.backend) << " (" << route.reason << ")\n";
-  if (!route.file.empty()) std::cout << "  from " << route.file << '\n';
-  std::string line = " ";
-  for (const std::string& name : group.routines) {
-    if (line.size() + name.size() >= 100) std::cout << std::exchange(line, " ") << '\n';
-    line += ' ' + name;
+/// It follows device::serve.
+Service find_service(const runtime::Driver& chosen, abi::Primitive primitive) {
+  if (chosen.offers(primitive)) {
+    return {chosen.name(), chosen.library(),
+            text("the selected ", chosen.device() != nullptr ? "device" : "backend", " offers it")};
   }
-  std::cout << line << '\n';
+  const char* trip = makes_round_trip(chosen, primitive) ? "round trip to the host; " : "";
+  Names lacking = {chosen.name()};
+  const auto why = [&] { return "not offered by " + runtime::joined(lacking, " or "); };
+  for (const runtime::Driver* driver : device::host_servers(chosen)) {
+    if (driver->offers(primitive))
+      return {driver->name(), driver->library(), text(trip, "fallback: ", why())};
+    if (driver != &chosen) lacking.push_back(driver->name());
+  }
+  return {"", "", trip + why()};
+}
+
+/// Names, gathered by who serves them.
+class Listing {
+public:
+  /// `otherwise` stands where no backend serves.
+  explicit Listing(const char* otherwise) : otherwise_(otherwise) {}
+
+  void add(const Service& service, const std::string& name) {
+    auto group = std::ranges::find(groups_, service, &Group::service);
+    if (group == groups_.end()) group = groups_.insert(group, {service, {}});
+    group->names.push_back(name);
+  }
+
+  void print() const {
+    for (const auto& [service, names] : groups_) {
+      std::cout << '\n'
+                << (service.backend.empty() ? otherwise_ : service.backend) << " ("
+                << service.reason << ")\n";
+      if (!service.file.empty()) std::cout << "  from " << service.file << '\n';
+      std::string line = " ";
+      for (const std::string& name : names) {
+        if (line.size() + name.size() >= 100) std::cout << std::exchange(line, " ") << '\n';
+        line += ' ' + name;
+      }
+      std::cout << line << '\n';
+    }
+  }
+
+private:
+  struct Group {
+    Service service;
+    Names names;
+  };
+
+  const char* otherwise_;
+  std::vector<Group> groups_;
+};
+
+void add_service(const Service& service, Json entry, Json& entries) {
+  const bool is_served = !service.backend.empty();
+  entry["backend"] = is_served ? Json(service.backend) : Json();
+  entry["file"] = is_served ? Json(service.file) : Json();
+  entry["reason"] = service.reason;
+  entries.push_back(entry);
+}
+
+/// In the listing, a routine is followed by its types, unless one service has them all.
+Json explain_routines(const Question& question, Backend chosen, Listing& listing) {
+  Json entries = Json::array();
+  for (const abi::RoutineInfo& routine : question.routines) {
+    std::vector<std::pair<Service, Names>> types_by_service;
+    for (int index = 0; index < abi::scalar_type_count; ++index) {
+      const auto type = static_cast<abi::ScalarType>(index);
+      if (!routine.takes(type)) continue;
+      const Service service = find_service(chosen, routine.id, type);
+      add_service(service, {{"routine", routine.name}, {"dtype", abi::name_of(type)}}, entries);
+      auto same = std::ranges::find(types_by_service, service, &std::pair<Service, Names>::first);
+      if (same == types_by_service.end()) same = types_by_service.insert(same, {service, {}});
+      same->second.emplace_back(abi::name_of(type));
+    }
+    for (const auto& [service, types] : types_by_service) {
+      listing.add(service, types_by_service.size() == 1
+                               ? routine.name
+                               : text(routine.name, '(', runtime::joined(types, ","), ')'));
+    }
+  }
+  return entries;
+}
+
+Json explain_primitives(const Question& question, const runtime::Driver& chosen, Listing& listing) {
+  Json entries = Json::array();
+  for (const PrimitiveRow& primitive : question.primitives) {
+    const Service service = find_service(chosen, primitive.id);
+    add_service(
+        service,
+        {{"primitive", primitive.name}, {"round_trip", makes_round_trip(chosen, primitive.id)}},
+        entries);
+    listing.add(service, primitive.name);
+  }
+  return entries;
 }
 
 /// Empty if it is followed.
@@ -113,14 +192,14 @@ struct ConfiguredRoutes {
       const auto is_its = [&](const abi::RoutineInfo& each) { return each.id == route.routine; };
       if (std::none_of(routines.begin(), routines.end(), is_its)) continue;
       const std::string ignored = why_ignored(route, chosen, selected_by);
-      Json entry = tuning::route_to_json(route);
+      Json entry = route_to_json(route);
       entry["place"] = route.place;
       entry["ignored"] = ignored.empty() ? Json() : Json(ignored);
       entries.push_back(entry);
-      lines += text("  ", abi::name_of(route.routine),
-                    route.type ? text('(', abi::name_of(*route.type), ')') : "", ", ",
-                    tuning::sizes_text(route), ": ", route.backend,
-                    ignored.empty() ? "" : " (ignored: " + ignored + ')', '\n');
+      lines +=
+          text("  ", abi::name_of(route.routine),
+               route.type ? text('(', abi::name_of(*route.type), ')') : "", ", ", sizes_text(route),
+               ": ", route.backend, ignored.empty() ? "" : " (ignored: " + ignored + ')', '\n');
     }
   }
 
@@ -133,13 +212,13 @@ void declare_explain(options::options_description& description,
   description.add_options()  //
       ("backend", options::value<std::string>()->value_name("NAME"),
        "explain this backend, not the selected one")  //
-      ("routine", options::value<std::string>()->value_name("ROUTINE"),
-       "explain this routine only, such as gemm");
+      ("routine", options::value<std::string>()->value_name("NAME"),
+       "explain this routine or primitive only, such as gemm or sort");
   positions.add("routine", 1);
 }
 
 int run_explain(const options::variables_map& given, bool json) {
-  const std::vector<abi::RoutineInfo> routines = routines_asked(given);
+  const Question question = question_asked(given);
   const bool is_named = given.count("backend") != 0;
   const Backend chosen = is_named ? load_backend(given["backend"].as<std::string>()) : backend();
   const std::string selected_by = is_named ? "--backend" : runtime::selected_by();
@@ -148,47 +227,36 @@ int run_explain(const options::variables_map& given, bool json) {
     fallback.push_back(driver->name());
   }
 
-  Json routes = Json::array();
-  std::vector<Group> groups;
-  for (const abi::RoutineInfo& routine : routines) {
-    std::vector<std::pair<Service, std::string>> routes_by_type;
-    for (int index = 0; index < abi::scalar_type_count; ++index) {
-      const auto type = static_cast<abi::ScalarType>(index);
-      if (!routine.takes(type)) continue;
-      const Service route = find_service(chosen, routine.id, type);
-      const bool is_served = !route.backend.empty();
-      routes.push_back({{"routine", routine.name},
-                        {"dtype", abi::name_of(type)},
-                        {"backend", is_served ? Json(route.backend) : Json()},
-                        {"file", is_served ? Json(route.file) : Json()},
-                        {"reason", route.reason}});
-      routes_by_type.emplace_back(route, abi::name_of(type));
-    }
-    add_to_groups(routine, routes_by_type, groups);
-  }
-
-  const ConfiguredRoutes configured(routines, chosen, selected_by);
+  Listing routine_listing("nobody"), primitive_listing("the core");
+  const Json routines = explain_routines(question, chosen, routine_listing);
+  const Json primitives = explain_primitives(question, chosen.router().driver, primitive_listing);
+  const ConfiguredRoutes configured(question.routines, chosen, selected_by);
   if (json) {
     print({{"selected", chosen.name()},
            {"selected_by", selected_by},
            {"fallback", fallback},
            {"configured_routes", configured.entries},
-           {"routes", routes}});
+           {"routes", routines},
+           {"primitives", primitives}});
   } else {
     std::cout << "Selected: " << chosen.name() << ", by " << selected_by
               << "\nFallback: " << (fallback.empty() ? "none" : runtime::joined(fallback)) << '\n';
     if (!configured.lines.empty()) {
       std::cout << "\nRoutes, of which the first that matches takes a call:\n" << configured.lines;
     }
-    for (const Group& group : groups) print_group(group);
+    const bool has_both = !routines.empty() && !primitives.empty();
+    if (has_both) std::cout << "\nRoutines:\n";
+    routine_listing.print();
+    if (has_both) std::cout << "\nPrimitives:\n";
+    primitive_listing.print();
   }
   return exit_success;
 }
 
 }  // namespace
 
-const Command explain_command{"explain", "[ROUTINE]",
-                              "Show which backend and file serve each routine, and why",
+const Command explain_command{"explain", "[ROUTINE | PRIMITIVE]",
+                              "Show who serves each routine and primitive, and why",
                               declare_explain, run_explain};
 
 }  // namespace ndx::cli

@@ -1,13 +1,13 @@
 // The ndx program: finds the command, parses its options, and turns errors into exit statuses.
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
-#include <iomanip>
 
 #include "ndx/abi/types.hpp"
 #include "ndx/backend.hpp"
 #include "runtime/names.hpp"
 #include "tool/command.hpp"
 #include "tool/output.hpp"
+#include "tool/table.hpp"
 
 namespace ndx::cli {
 namespace {
@@ -43,9 +43,9 @@ void print_help(const Command* command, const options::options_description& desc
               << command->summary << '\n';
   } else {
     std::cout << "Usage: ndx COMMAND [OPTIONS]\n\nCommands (each has its own --help):\n";
-    for (const Command* each : commands) {
-      std::cout << "  " << std::left << std::setw(10) << each->name << each->summary << '\n';
-    }
+    Table table({}, 2);
+    for (const Command* each : commands) table.add({each->name, each->summary});
+    table.print(std::cout);
   }
   std::cout << '\n'
             << description << "\nExit status: 0 for success, 1 for a failure, 2 for wrong usage.\n";

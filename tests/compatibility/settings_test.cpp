@@ -84,6 +84,19 @@ TEST_CASE_FIXTURE(OldFiles, "the routes that 1.0 tuned are all in force" *
   for (const json& route : report.at("configured_routes")) CHECK(route.at("ignored").is_null());
 }
 
+TEST_CASE_FIXTURE(OldFiles,
+                  "tune leaves a file that 1.0 edited, and clears one that 1.0 made if named") {
+  for (const std::string name : {"config.json", "routes.json"}) {
+    const std::string before = read_file(file(name));
+    environment["NDX_CONFIG"] = file(name);
+    CHECK_HOLDS(ndx({"tune", "--clear"}).output,
+                file(name) + (name == "config.json" ? ", line 16" : ", line 4"));
+    CHECK(read_file(file(name)) == before);
+  }
+  CHECK(ndx({"tune", "--clear", "--output", "routes.json"}).status == 0);
+  CHECK(runtime::settings_in(file("routes.json")).routes.empty());
+}
+
 TEST_CASE_FIXTURE(OldFiles, "the manifests of 1.0 load their backends") {
   environment["NDX_BACKEND_PATH"] = file("manifests");
   const json report = json::parse(ndx({"backends", "--json"}).output);

@@ -1,2 +1,8 @@
 ndx_add_test_suite(runtime)
-target_link_libraries(test_runtime PRIVATE ndx_fixtures)
+target_link_libraries(test_runtime PRIVATE ndx_fixtures test_device_controls)
+
+add_library(announcing_backend MODULE announcing/announcing.cpp)
+ndx_configure_target(announcing_backend)
+target_link_libraries(announcing_backend PRIVATE ndx::sdk)
+add_dependencies(test_runtime announcing_backend)
+set_target_properties(announcing_backend PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fixtures)

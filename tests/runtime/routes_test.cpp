@@ -50,6 +50,31 @@ TEST_CASE_FIXTURE(Routed, "naming a backend in any way overrides the routes") {
   CHECK(host({"dot"}) == "3\n");
 }
 
+TEST_CASE_FIXTURE(Routed, "tuned routes go behind a file's own, and both replace lower ones") {
+  const auto tuned = [&](const std::string& name, const std::string& routes) {
+    return write(name + ".tuned.json", R"({"routes": [)" + routes + "]}");
+  };
+  const std::string to_a = R"({"routine": "dot", "backend": "a"})";
+  const std::string to_b = R"({"routine": "dot", "backend": "b"})";
+  const std::string unrelated = R"({"routine": "axpy", "backend": "b"})";
+  tuned("user/ndx/ndx", to_a);
+  CHECK(host({"dot"}) == "2\n");
+  write("user/ndx/ndx.json", R"({"routes": [)" + unrelated + "]}");
+  CHECK(host({"dot"}) == "2\n");
+  write("user/ndx/ndx.json", R"({"routes": [)" + to_b + "]}");
+  CHECK(host({"dot"}) == "3\n");
+
+  configure("{}");
+  tuned("config", "");
+  CHECK(host({"dot"}) == "3\n");
+  tuned("config", unrelated);
+  CHECK(host({"dot"}) == "1\n");
+  tuned("config", to_a);
+  CHECK(host({"dot"}) == "2\n");
+  const std::string wrong = write("config.tuned.json", R"({"backend": "a"})");
+  check_refused({"dot"}, {wrong, "unknown key"});
+}
+
 TEST_CASE_FIXTURE(Routed,
                   "a routed call that is declined comes back, and one that fails does not") {
   add_backend("empty", fixture_library("bad_entry"));

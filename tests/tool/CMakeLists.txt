@@ -1,9 +1,10 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 ndx_add_test_suite(tool)
-target_link_libraries(test_tool PRIVATE ndx_fixtures nlohmann_json::nlohmann_json)
+target_link_libraries(test_tool PRIVATE ndx_fixtures nlohmann_json::nlohmann_json test_device_controls)
+add_dependencies(test_tool announcing_backend)
 
 # The judging of timings is tested on made-up ones.
-target_sources(test_tool PRIVATE ${PROJECT_SOURCE_DIR}/core/tool/tune_search.cpp)
+target_sources(test_tool PRIVATE ${PROJECT_SOURCE_DIR}/core/tool/timing/tune_search.cpp)
 
 add_library(sleepy_backend MODULE sleepy/sleepy.cpp)
 ndx_configure_target(sleepy_backend)

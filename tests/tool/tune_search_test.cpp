@@ -1,5 +1,5 @@
 // How `ndx tune` judges timings, on made-up ones.
-#include "tool/tune_search.hpp"
+#include "tool/timing/tune_search.hpp"
 
 #include <doctest/doctest.h>
 

@@ -23,13 +23,21 @@ struct Race : Sandbox {
     return ndx(words);
   }
 
+  static std::string file_with(const Words& routes) {
+    std::string lines;
+    for (const std::string& each : routes) lines += (lines.empty() ? "\n    " : ",\n    ") + each;
+    return "{\n  \"version\": 1,\n  \"routes\": [" + lines + "\n  ]\n}\n";
+  }
+
   const std::string sleepy = fixture_library("sleepy_backend");
-  const std::string users_file = file("user/ndx/ndx.json");
+  const std::string users_file = file("user/ndx/ndx.tuned.json");
+  /// The one that goes with what configure() writes.
+  const std::string tuned_file = file("config.tuned.json");
   const std::string route =
       R"({"routine": "dot", "dtype": "float64", "threads": 2, "n": {"max": 1024}, "backend": "fast"})";
 };
 
-TEST_CASE_FIXTURE(Race, "tune creates the user's file, and programs follow it") {
+TEST_CASE_FIXTURE(Race, "tune creates a file of its own for the user, and programs follow it") {
   CHECK_HOLDS(tune({"--dry-run"}).output, "n <= 1024");
   CHECK_FALSE(fs::exists(users_file));
 
@@ -40,41 +48,32 @@ TEST_CASE_FIXTURE(Race, "tune creates the user's file, and programs follow it") 
   CHECK(report.at("routes").at(0).at("speedup").at("min") > 1);
   CHECK(read_file(users_file) ==
         "{\n  \"version\": 1,\n  \"routes\": [\n    " + route + "\n  ]\n}\n");
+  CHECK_FALSE(fs::exists(file("user/ndx/ndx.json")));
   add_backend("fast", sleepy, R"("options": {"error": 100})");
   CHECK(host({"name", "dot", "use:slow", "dot"}) == "slow\n111\n11\n");
 }
 
-TEST_CASE_FIXTURE(Race, "tune changes nothing in a file but the routes that it timed") {
-  const std::string stale =
-      R"({"backend": "slow", "threads": 2, "dtype": "float64", "routine": "dot", "n": {"max": 99}})";
-  const std::string own = R"({"routine": "dot", "dtype": "float64", "backend": "slow"})";
-  const std::string other =
-      R"({"routine": "dot", "dtype": "float64", "threads": 3, "backend": "slow"})";
-  const std::string added = "\n    " + route + "\n  ]";
-  const std::pair<std::string, std::string> cases[] = {
-      {"{}", "{\n  \"routes\": [" + added + "\n}"},
-      {"\xEF\xBB\xBF// \"routes\": [\r\n{\"threads\":2// two }\r\n}",
-       "\xEF\xBB\xBF// \"routes\": [\r\n{\"threads\":2,// two }\r\n  \"routes\": [\r\n    " +
-           route + "\r\n  ]\r\n}"},
-      {R"({"$schema": "\"routes\": [//\\", "r\u006futes" /*:*/ : [/* ] */], "version": 1} // end)",
-       R"({"$schema": "\"routes\": [//\\", "r\u006futes" /*:*/ : [/* ] */)" + added +
-           R"(, "version": 1} // end)"},
-      {R"({"backends": {"fast": {"priority": 1}, "routes": {"use": "fast"}}, "routes": [)" + stale +
-           "]}",
-       R"({"backends": {"fast": {"priority": 1}, "routes": {"use": "fast"}}, "routes": [)" + added +
-           '}'},
-      {"{\"routes\": [\n  " + stale + ",\n  // mine\n  " + own + ", // why\n  " + stale + " , " +
-           other + ",\n  " + stale + "\n]}",
-       "{\"routes\": [\n  // mine\n  " + own + ", // why\n  " + other + ',' + added + '}'},
-  };
-  for (const auto& texts : cases) {
-    const std::string config = configure(texts.first);
-    for (int run = 0; run < 2; ++run) {
-      CHECK(tune().status == 0);
-      CHECK(read_file(config) == texts.second);
-    }
+TEST_CASE_FIXTURE(Race, "tune leaves a configuration as it is, and says where routes in it stand") {
+  const std::string contents =
+      "// mine\r\n{\"routes\": [\r\n"
+      R"({"routine": "dot", "n": {"max": 1}, "backend": "slow"}]})";
+  const std::string config = configure(contents);
+  for (const Words& more : {Words{}, Words{"--output", config}}) {
+    const std::string printed = tune(more).output;
+    CHECK_HOLDS(printed, "written to " + tuned_file);
+    CHECK_HOLDS(printed,
+                "1 route will be tried before the tuned ones, from " + config + ", line 3");
+    CHECK(printed.find("set NDX_CONFIG") == std::string::npos);
+    CHECK(read_file(config) == contents);
+    CHECK(read_file(tuned_file) == file_with({route}));
   }
   CHECK_FALSE(fs::exists(users_file));
+
+  const Finished cleared = ndx({"tune", "--clear", "--json"});
+  CHECK(cleared.status == 0);
+  CHECK_HOLDS(json::parse(cleared.output).at("notes").at(0), config + ", line 3");
+  CHECK(read_file(config) == contents);
+  CHECK(read_file(tuned_file) == file_with({}));
 }
 
 TEST_CASE_FIXTURE(Race, "tune keeps the routes for sizes and backends that it did not time") {
@@ -82,30 +81,37 @@ TEST_CASE_FIXTURE(Race, "tune keeps the routes for sizes and backends that it di
   const auto dot = [](const std::string& rest) {
     return R"({"routine": "dot", "dtype": "float64", "threads": 2, )" + rest + '}';
   };
-  const auto file_with = [](const std::string& routes) { return "{\"routes\": [" + routes + "]}"; };
-  const std::string kept = dot(R"("n": {"min":400}, "backend": "fast")") + ", " +
-                           dot(R"("n": {"max":5}, "backend": "other")");
-  const std::string config = configure(file_with(dot(R"("backend": "slow")") + ", " + kept));
+  const std::string larger = dot(R"("n": {"min": 400}, "backend": "fast")");
+  const std::string left_out = dot(R"("n": {"max": 5}, "backend": "other")");
+  const std::string any_threads = R"({"routine": "dot", "dtype": "float64", "backend": "slow"})";
+  const std::string other_threads =
+      R"({"routine": "dot", "dtype": "float64", "threads": 3, "backend": "slow"})";
+  const std::string stale = dot(R"("n": {"max": 99}, "backend": "slow")");
+  configure("{}");
+  write("config.tuned.json", file_with({stale, dot(R"("backend": "slow")"), larger, left_out,
+                                        any_threads, other_threads}));
   for (int run = 0; run < 2; ++run) {
     CHECK(tune().status == 0);
-    CHECK(read_file(config) == file_with(dot(R"("n": {"min": 1025}, "backend": "slow")") + ", " +
-                                         kept + ",\n    " + route + "\n  "));
+    CHECK(read_file(tuned_file) ==
+          file_with({dot(R"("n": {"min": 1025}, "backend": "slow")"), larger, left_out, any_threads,
+                     other_threads, route}));
   }
 
   json wide = {{"routine", "gemm"}, {"dtype", "float64"}, {"threads", 2}, {"backend", "slow"}};
   wide["k"]["max"] = 4;
-  configure(file_with(wide.dump()));
+  write("config.tuned.json", file_with({wide.dump()}));
   CHECK(ndx({"tune", "gemm", "--max-size=8", "--backend=slow"}).status == 0);
   json tall = wide;
   tall["m"]["min"] = 9;
   wide["m"]["max"] = 8;
   wide["n"]["min"] = 9;
-  CHECK(json::parse(read_file(config)).at("routes") == json{tall, wide});
+  CHECK(json::parse(read_file(tuned_file)).at("routes") == json{tall, wide});
 }
 
 TEST_CASE_FIXTURE(Race, "tunes that run at once keep each other's routes") {
   // With long comments each run takes longer between reading the file and replacing it.
-  const std::string config = configure("{} //" + std::string(500000, '.'));
+  configure("{}");
+  write("config.tuned.json", file_with({}) + "//" + std::string(500000, '.'));
   constexpr int runs = 6;
   std::vector<std::future<Finished>> tunes;
   for (int threads = 1; threads <= runs; ++threads) {
@@ -116,23 +122,29 @@ TEST_CASE_FIXTURE(Race, "tunes that run at once keep each other's routes") {
     tunes.push_back(std::async(std::launch::async, [=] { return run(words, own); }));
   }
   for (auto& each : tunes) CHECK(each.get().status == 0);
-  CHECK(json::parse(read_file(config), nullptr, true, true).at("routes").size() == runs);
+  CHECK(json::parse(read_file(tuned_file)).at("routes").size() == runs);
 }
 
 TEST_CASE_FIXTURE(Race, "tune replaces a file whole, through a link and with its permissions") {
-  const fs::path real = write("dotfiles/ndx.json", "{}");
+  const fs::path real = write("dotfiles/ndx.json", file_with({}));
   fs::permissions(real, fs::perms::owner_read | fs::perms::owner_write);
   fs::create_symlink(real, file("link.json"));
   fs::create_hard_link(real, file("old.json"));
   CHECK_HOLDS(tune({"--output", "link.json"}).output, "set NDX_CONFIG=");
   CHECK_HOLDS(read_file(real), route);
-  CHECK(read_file(file("old.json")) == "{}");
+  CHECK(read_file(file("old.json")) == file_with({}));
   CHECK(fs::is_symlink(file("link.json")));
   CHECK(fs::status(real).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
   CHECK(std::distance(fs::directory_iterator(file("dotfiles")), {}) == 1);
 
   const fs::path named = write("named.json", R"({"backend": "slow"})");
-  CHECK_HOLDS(tune({"--output", named}).output, "not followed while a backend is named");
+  const std::string printed = tune({"--output", named}).output;
+  CHECK_HOLDS(printed, "not followed while a backend is named");
+  CHECK_HOLDS(printed, "set NDX_CONFIG=" + named.string());
+  CHECK(read_file(file("named.tuned.json")) == file_with({route}));
+
+  CHECK(tune({"--output", "new/routes.json"}).status == 0);
+  CHECK(read_file(file("new/routes.json")) == file_with({route}));
 
   const fs::path notes = write("notes.json", R"({"title": "not a configuration"})");
   const Finished refused = tune({"--output", notes});
@@ -154,11 +166,16 @@ TEST_CASE_FIXTURE(Race, "tune gives no route to a backend that is slower, wrong 
 }
 
 TEST_CASE_FIXTURE(Race, "tune --clear mends a route to a backend that is gone") {
-  const std::string config =
-      configure(R"({"routes": [{"routine": "dot", "backend": "gone"}] /* ! */})");
-  check_refused({"dot"}, {"\"routes[0]\"", "\"gone\"", "ndx tune --clear"});
+  configure("{}");
+  write("config.tuned.json", file_with({R"({"routine": "dot", "backend": "gone"})"}));
+  check_refused({"dot"}, {tuned_file, "\"routes[0]\"", "\"gone\"", "ndx tune --clear"});
   CHECK(ndx({"tune", "--clear"}).status == 0);
-  CHECK(read_file(config) == R"({"routes": [] /* ! */})");
+  CHECK(host({"dot"}) == "11\n");
+
+  write("config.tuned.json", "{");
+  check_refused({"dot"}, {tuned_file, "malformed", "may be deleted"});
+  CHECK(tune().status == 1);
+  CHECK(ndx({"tune", "--clear"}).status == 0);
   CHECK(host({"dot"}) == "11\n");
 }
 

@@ -5,6 +5,7 @@
 
 #include "runtime/names.hpp"
 #include "tool/conformance/reports.hpp"
+#include "tool/table.hpp"
 
 namespace ndx::conformance {
 namespace {
@@ -48,23 +49,26 @@ void write_table(std::ostream& out, const Report& report, bool verbose) {
   }
 
   const Tally all = report.tally();
-  const auto write_row = [&](const std::string& label, auto cell, auto ratio, auto seconds) {
-    out << "  " << std::left << std::setw(verbose ? 24 : 8) << label << std::right;
-    for (int i = 0; i < outcome_count; ++i) {
-      const auto outcome = static_cast<Outcome>(i);
-      if (outcome > Outcome::unsupported && all[outcome] == 0) continue;
-      out << std::setw(std::max(8, static_cast<int>(in_words(outcome).size()) + 2))
-          << cell(outcome);
-    }
-    out << std::setw(19) << ratio << std::setw(9) << seconds << '\n';
-  };
-  out << '\n' << std::fixed << std::setprecision(2);
-  write_row("", in_words, "worst error/bound", "seconds");
-  for (const Row& row : rows) {
-    write_row(
-        row.label, [&](Outcome outcome) { return row.tally[outcome]; }, row.worst_ratio,
-        row.seconds);
+  std::vector<Outcome> outcomes;
+  std::vector<std::string> heads = {""};
+  for (int i = 0; i < outcome_count; ++i) {
+    const auto outcome = static_cast<Outcome>(i);
+    if (outcome > Outcome::unsupported && all[outcome] == 0) continue;
+    heads.push_back(in_words(outcomes.emplace_back(outcome)));
   }
+  heads.insert(heads.end(), {"worst error/bound", "seconds"});
+  std::vector<cli::Table::Column> columns(heads.size(), {6, cli::Table::Align::right});
+  columns.front() = {8};
+  cli::Table table(columns, 2);
+  table.add(heads);
+  for (const Row& row : rows) {
+    std::vector<std::string> cells = {row.label};
+    for (const Outcome outcome : outcomes) cells.push_back(std::to_string(row.tally[outcome]));
+    cells.insert(cells.end(),
+                 {cli::with_decimals(row.worst_ratio, 2), cli::with_decimals(row.seconds, 2)});
+    table.add(cells);
+  }
+  table.print(out << '\n');
 }
 
 void write_notes(std::ostream& out, const Report& report) {
@@ -108,7 +112,7 @@ void write_conclusion(std::ostream& out, const Report& report) {
   out << '\n';
   if (!report.error.empty()) out << report.backend.name << ": " << report.error << '\n';
   out << report.backend.name << ": " << (report.passed() ? "passed" : "FAILED") << " ("
-      << runtime::joined(parts) << ") in " << std::setprecision(1) << report.seconds << " s\n";
+      << runtime::joined(parts) << ") in " << cli::with_decimals(report.seconds, 1) << " s\n";
 }
 
 }  // namespace

@@ -13,6 +13,23 @@
 namespace ndx::conformance {
 namespace {
 
+using cli::Message;
+using cli::Parent;
+
+Verdict verdict_on(const cli::Ending& ending) {
+  Verdict verdict;
+  verdict.outcome = Outcome::crashed;
+  if (ending.kind == cli::Ending::Kind::timed_out) {
+    verdict.outcome = Outcome::timed_out;
+    verdict.detail = "no answer within ";
+  } else if (ending.kind == cli::Ending::Kind::exited) {
+    verdict.outcome = Outcome::ended_early;
+    verdict.detail = "the process exited with ";
+  }
+  verdict.detail += ending.cause + ending.last_words;
+  return verdict;
+}
+
 // The child first sends an identity, or one field that says why there is none. Then for each case
 // it sends the arguments alone, just before the call, and a verdict after it.
 
@@ -89,7 +106,7 @@ Worker::Worker(const std::string& backend, std::span<const CaseId> ids, std::uin
 Identity Worker::await_load(double seconds) {
   const std::optional<Message> reply = child_.receive(seconds);
   if (!reply) {
-    const Verdict death = child_.post_mortem();
+    const Verdict death = verdict_on(child_.post_mortem());
     fail<BackendError>("loading the backend", in_words(death.outcome), ": ", death.detail);
   }
   const Message& fields = *reply;
@@ -109,7 +126,7 @@ Verdict Worker::await_case(double seconds) {
     if (message->size() != 1) return to_verdict(*message);
     arguments = message->front();
   }
-  Verdict verdict = child_.post_mortem();
+  Verdict verdict = verdict_on(child_.post_mortem());
   verdict.arguments = arguments;
   return verdict;
 }

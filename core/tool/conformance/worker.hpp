@@ -3,8 +3,9 @@
 
 #include <span>
 
+#include "tool/child.hpp"
 #include "tool/conformance/catalogue.hpp"
-#include "tool/conformance/child.hpp"
+#include "tool/conformance/verdict.hpp"
 
 namespace ndx::conformance {
 
@@ -26,7 +27,7 @@ public:
   Verdict await_case(double seconds);
 
 private:
-  Child child_;
+  cli::Child child_;
 };
 
 }  // namespace ndx::conformance

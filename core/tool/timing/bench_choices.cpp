@@ -1,4 +1,4 @@
-#include "tool/bench_choices.hpp"
+#include "tool/timing/bench_choices.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -8,14 +8,13 @@
 #include "runtime/call.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
-#include "tool/conformance/child.hpp"
+#include "tool/probe.hpp"
 
 namespace ndx::cli::tuning {
 namespace {
 
 using Items = std::vector<std::string>;
 
-constexpr double longest_load = 20;
 constexpr Index largest_typed_size = 1'000'000'000;
 
 bool holds(const Items& items, const std::string& item) {
@@ -34,18 +33,16 @@ Items chosen_among(const options::variables_map& given, const char* option, cons
   return items.empty() ? known : items;
 }
 
-/// Empty if it loads.
+/// Empty if it can be timed. A device is never a candidate, as it works only where it is named.
 std::string why_unusable(const std::string& name) {
-  conformance::Child child([&](const conformance::Parent& parent) {
-    try {
-      runtime::open_driver(name);
-      parent.send({""});
-    } catch (const std::exception& error) {
-      parent.send({error.what()});
-    }
-  });
-  const auto reply = child.receive(longest_load);
-  return reply ? reply->front() : child.post_mortem().detail;
+  const runtime::Manifest manifest =
+      runtime::find_manifest(runtime::ModuleKind::backend, {name, "--backend"});
+  if ((manifest.roles & runtime::Role::device) == 0) {
+    const Json entry = probe(manifest);
+    if (!entry["available"]) return "cannot load: " + entry["error"].get<std::string>();
+    if (!entry["device"]) return "";
+  }
+  return "is a device, and only routines on the host are timed";
 }
 
 }  // namespace
@@ -123,9 +120,9 @@ std::vector<Backend> chosen_backends(const options::variables_map& given, bool p
     if (problem.empty()) {
       usable.push_back(name);
     } else if (given.count("backend") != 0 && holds(wanted, name)) {
-      fail<BackendError>("--backend", name, " cannot load: ", problem);
+      fail<BackendError>("--backend", name, ' ', problem);
     } else {
-      notes.push_back(text(name, " is left out, as it cannot load: ", problem));
+      notes.push_back(text(name, " is left out, as it ", problem));
     }
   }
   if (usable.empty()) fail<BackendError>("backend", "none can load; `ndx backends` shows why");

@@ -1,5 +1,4 @@
 // ndx show: the shape, dtype, statistics and a preview of each array in a file.
-#include <iomanip>
 
 #include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
@@ -10,8 +9,9 @@
 #include "ndx/print.hpp"
 #include "ndx/reductions.hpp"
 #include "runtime/names.hpp"
-#include "tool/formats.hpp"
-#include "tool/values.hpp"
+#include "tool/files/formats.hpp"
+#include "tool/files/values.hpp"
+#include "tool/table.hpp"
 
 namespace ndx::cli {
 namespace {
@@ -86,21 +86,20 @@ Json describe(const FileArray& array) {
 }
 
 void print_for_people(const FileArray& array, const Json& facts) {
-  const auto line = [](const std::string& label, const std::string& value) {
-    std::cout << std::left << std::setw(9) << label << value << '\n';
-  };
+  Table table({Table::Column{7}});
   // Names go out quoted and escaped, since a file can put anything in them.
-  if (array.name) line("name", to_text(*array.name));
-  line("shape", to_string(array.shape()));
-  line("dtype", plain(facts["dtype"]));
+  if (array.name) table.add({"name", to_text(*array.name)});
+  table.add({"shape", to_string(array.shape())});
+  table.add({"dtype", plain(facts["dtype"])});
   std::vector<std::string> names;
   for (const std::string& name : array.column_names) {
     if (names.size() <= 20) names.push_back(names.size() < 20 ? to_text(name) : "...");
   }
-  if (!names.empty()) line("columns", runtime::joined(names));
+  if (!names.empty()) table.add({"columns", runtime::joined(names)});
   for (const char* statistic : {"entries", "nans", "min", "max", "mean", "stddev"}) {
-    if (facts.contains(statistic)) line(statistic, plain(facts[statistic]));
+    if (facts.contains(statistic)) table.add({statistic, plain(facts[statistic])});
   }
+  table.print(std::cout);
   std::cout << plain(facts["preview"]) << '\n';
 }
 

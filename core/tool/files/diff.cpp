@@ -6,8 +6,8 @@
 #include "ndx/creation.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
-#include "tool/formats.hpp"
-#include "tool/values.hpp"
+#include "tool/files/formats.hpp"
+#include "tool/files/values.hpp"
 
 namespace ndx::cli {
 namespace {

@@ -8,11 +8,19 @@
 #include <vector>
 
 #include "base/function_ref.hpp"
-#include "tool/conformance/verdict.hpp"
 
-namespace ndx::conformance {
+namespace ndx::cli {
 
 using Message = std::vector<std::string>;
+
+/// How a child came to give no answer.
+struct Ending {
+  enum class Kind { timed_out, crashed, exited };
+
+  Kind kind;
+  std::string cause;       ///< by kind, as in "20 s", "signal 9 (Killed)" or "status 1"
+  std::string last_words;  ///< "; it printed: ...", or empty
+};
 
 /// The child's side.
 class Parent {
@@ -40,8 +48,8 @@ public:
 
   /// The next message, or nothing if the child is gone or stays silent for that long.
   std::optional<Message> receive(double seconds);
-  /// After receive gave nothing: whether it crashed, timed out or ended early, and its last words.
-  Verdict post_mortem();
+  /// For after receive gave nothing. It ends a child that hangs.
+  Ending post_mortem();
 
 private:
   int stop();
@@ -53,4 +61,4 @@ private:
   std::optional<double> silence_;
 };
 
-}  // namespace ndx::conformance
+}  // namespace ndx::cli

@@ -2,15 +2,16 @@
 #include <algorithm>
 #include <filesystem>
 #include <functional>
-#include <iomanip>
 #include <limits>
 #include <numeric>
 
 #include "base/message.hpp"
 #include "runtime/settings.hpp"
-#include "tool/bench_choices.hpp"
-#include "tool/tune_file.hpp"
-#include "tool/tune_search.hpp"
+#include "tool/route_text.hpp"
+#include "tool/table.hpp"
+#include "tool/timing/bench_choices.hpp"
+#include "tool/timing/tune_file.hpp"
+#include "tool/timing/tune_search.hpp"
 
 namespace ndx::cli::tuning {
 namespace {
@@ -109,59 +110,100 @@ private:
 
 void print_tuned(Subject subject, const std::vector<TunedRoute>& routes) {
   std::cout << subject.name() << (routes.empty() ? ": no clear win\n" : "\n");
+  Table table({Table::Column{41}}, 2);
   for (const TunedRoute& tuned : routes) {
-    std::cout << "  " << std::left << std::setw(42) << sizes_text(tuned.route) << ' '
-              << tuned.route.backend << ", " << std::fixed << std::setprecision(2)
-              << tuned.least_speedup;
+    std::string speedup = with_decimals(tuned.least_speedup, 2);
     if (tuned.greatest_speedup > tuned.least_speedup + 0.01)
-      std::cout << " to " << tuned.greatest_speedup;
-    std::cout << " times as fast\n";
+      speedup += " to " + with_decimals(tuned.greatest_speedup, 2);
+    table.add(
+        {sizes_text(tuned.route), text(tuned.route.backend, ", ", speedup, " times as fast")});
   }
-  std::cout.flush();
+  table.print(std::cout);
 }
 
-std::string file_to_write(const options::variables_map& given) {
+/// Where the routes go.
+struct Target {
+  std::string configuration;  ///< the file by which a program comes to follow them
+  std::string file;           ///< the one beside it that is tune's own, or else the same
+
+  /// What people have set in the configuration file.
+  runtime::Settings settings() const {
+    if (file == configuration || !std::filesystem::exists(configuration)) return {};
+    return runtime::settings_in(configuration);
+  }
+};
+
+Target chosen_target(const options::variables_map& given) {
   if (given.count("output") == 0) {
-    std::string own = runtime::own_settings_file();
+    const std::string own = runtime::own_settings_file();
     if (own.empty()) throw UsageError("HOME is not set; name a file with --output");
-    return own;
+    return {own, runtime::tuned_file_of(own)};
   }
   const auto& typed = given["output"].as<std::string>();
   if (typed.empty()) throw UsageError("--output is empty; give the path of a file");
-  return std::filesystem::absolute(typed);
+  const std::string named = std::filesystem::absolute(typed);
+  return {named, is_replaceable(named) ? named : runtime::tuned_file_of(named)};
 }
 
-/// Says what would keep a program from following routes in the file.
-void note_obstacles(const std::string& file, Notes& notes) {
+/// Tune leaves them alone, so whoever wants them gone must know where they are.
+void note_other_routes(const Routes& routes, const char* effect, Notes& notes) {
+  if (routes.empty()) return;
+  notes.push_back(text(routes.size(), routes.size() == 1 ? " route " : " routes ", effect,
+                       ", from ", routes.front().place, " on; remove any that is out of date"));
+}
+
+/// Says what would keep a program from following the tuned routes.
+void note_obstacles(const Target& target, Notes& notes) {
   const runtime::Settings& settings = runtime::settings();
-  auto named = settings.backend;
-  if (!named) named = runtime::settings_in(file).backend;
-  if (named) {
+  const runtime::Settings own_settings = target.settings();
+  if (const auto named = settings.backend ? settings.backend : own_settings.backend) {
     notes.push_back(
         text("Routes are not followed while a backend is named, as it is by ", named->source));
   }
-  const std::string own = runtime::own_settings_file();
-  const auto is_file = [&](const std::string& other) {
+  note_other_routes(own_settings.routes, "will be tried before the tuned ones", notes);
+  const auto is_it = [&](const std::string& other) {
     std::error_code absent;
-    return std::filesystem::equivalent(file, other, absent);
+    return std::filesystem::equivalent(target.configuration, other, absent) ||
+           std::filesystem::equivalent(target.file, runtime::tuned_file_of(other), absent);
   };
-  if (!is_file(own) && std::none_of(settings.files.begin(), settings.files.end(), is_file)) {
-    notes.push_back(text("To follow these routes, set NDX_CONFIG=", file));
+  if (!is_it(runtime::own_settings_file()) && std::ranges::none_of(settings.files, is_it)) {
+    notes.push_back(text("To follow these routes, set NDX_CONFIG=", target.configuration));
   }
 }
 
-int clear_routes(const options::variables_map& given, bool json) {
+/// The parts of the old routes that this run did not time.
+Routes untimed_routes(const Routes& old, const std::vector<Subject>& subjects,
+                      FunctionRef<bool(const std::string&)> was_left_out, Index largest_probe) {
+  Routes kept;
+  for (const runtime::Route& route : old) {
+    const auto is_subject = [&](Subject subject) {
+      return route.routine == subject.routine && route.type == subject.type;
+    };
+    const bool was_timed = route.threads == num_threads() && !was_left_out(route.backend) &&
+                           std::ranges::any_of(subjects, is_subject);
+    const Routes parts =
+        was_timed ? untimed_parts(route, largest_probe).value_or(Routes{route}) : Routes{route};
+    kept.insert(kept.end(), parts.begin(), parts.end());
+  }
+  return kept;
+}
+
+int run_clear(const options::variables_map& given, bool json) {
   for (const char* option : {"routine", "dtype", "backend", "max-size", "dry-run"}) {
     if (given.count(option) == 0 || given[option].defaulted()) continue;
     throw UsageError(text("--clear removes every route; leave out --", option));
   }
-  const std::string file = file_to_write(given);
-  if (std::filesystem::exists(file))
-    write_routes(file, [](const runtime::Route&) { return Replacement(std::in_place); }, {});
+  const Target target = chosen_target(given);
+  const Routes others = target.settings().routes;
+  clear_routes(target.file);
+  if (target.file == target.configuration) clear_routes(runtime::tuned_file_of(target.file));
+  Notes notes;
+  note_other_routes(others, "will stay, as tune changes only its own file", notes);
   if (json) {
-    print({{"file", file}, {"routes", Json::array()}});
+    print({{"file", target.file}, {"routes", Json::array()}, {"notes", notes}});
   } else {
-    std::cout << file << " has no routes now\n";
+    std::cout << target.file << " has no routes now\n";
+    for (const std::string& note : notes) std::cout << note << '\n';
   }
   return exit_success;
 }
@@ -173,20 +215,25 @@ void declare_tune(options::options_description& description,
       ("max-size", options::value<std::string>()->value_name("N"),
        "time nothing larger, for a shorter run")  //
       ("output", options::value<std::string>()->value_name("FILE"),
-       "the configuration file to change (default: NDX_CONFIG's, or else the user's)")  //
-      ("dry-run", "show the routes, and write nothing")                                 //
-      ("clear", "remove every route from the file, and time nothing");
+       "a new file for the routes, or the configuration to keep them beside (default: "
+       "NDX_CONFIG's, or else the user's)")              //
+      ("dry-run", "show the routes, and write nothing")  //
+      ("clear", "remove every route that tune has stored, and time nothing");
 }
 
 int run_tune(const options::variables_map& given, bool json) {
-  if (given.count("clear") != 0) return clear_routes(given, json);
+  if (given.count("clear") != 0) return run_clear(given, json);
   const std::vector<Subject> subjects = chosen_subjects(given);
   const Index largest_probe = given.count("max-size") != 0
                                   ? parse_size("max-size", given["max-size"].as<std::string>())
                                   : INT64_MAX;
   const bool writes = given.count("dry-run") == 0;
-  const std::string file = writes ? file_to_write(given) : "";
-  if (writes) check_editable(file);
+  const Target target = writes ? chosen_target(given) : Target();
+  const std::string& file = target.file;
+  if (writes) {
+    target.settings();  // refuses early
+    check_revisable(file);
+  }
   Notes notes;
   const std::vector<Backend> backends = chosen_backends(given, true, notes);
   const BackendScope memory(backends.front());
@@ -200,7 +247,7 @@ int run_tune(const options::variables_map& given, bool json) {
   }
   if (!json) std::cout << "\n\n";
 
-  std::vector<runtime::Route> routes;
+  Routes routes;
   Json found = Json::array();
   for (std::size_t i = 0; i < subjects.size(); ++i) {
     const std::vector<TunedRoute> tuned = tuners[i].confirm();
@@ -211,22 +258,16 @@ int run_tune(const options::variables_map& given, bool json) {
     }
   }
   if (writes) {
-    const auto replacement_of = [&](const runtime::Route& old) -> Replacement {
-      const auto is_subject = [&](Subject subject) {
-        return old.routine == subject.routine && old.type == subject.type;
-      };
-      const auto is_its_backend = [&](Backend backend) { return backend.name() == old.backend; };
-      // Without --backend, one that was not timed is gone or cannot load.
-      const bool was_left_out = given.count("backend") != 0 &&
-                                std::none_of(backends.begin(), backends.end(), is_its_backend);
-      if (old.threads != num_threads() || was_left_out ||
-          std::none_of(subjects.begin(), subjects.end(), is_subject)) {
-        return std::nullopt;
-      }
-      return untimed_parts(old, largest_probe);
+    // Without --backend, one that was not timed is gone or cannot load.
+    const auto was_left_out = [&](const std::string& name) {
+      return given.count("backend") != 0 && std::ranges::count(backends, name, &Backend::name) == 0;
     };
-    write_routes(file, replacement_of, routes);
-    note_obstacles(file, notes);
+    revise_routes(file, [&](const Routes& old) {
+      Routes all = untimed_routes(old, subjects, was_left_out, largest_probe);
+      all.insert(all.end(), routes.begin(), routes.end());
+      return all;
+    });
+    note_obstacles(target, notes);
   }
 
   if (json) {

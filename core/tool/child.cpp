@@ -1,4 +1,4 @@
-#include "tool/conformance/child.hpp"
+#include "tool/child.hpp"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -17,7 +17,7 @@
 
 #include "base/message.hpp"
 
-namespace ndx::conformance {
+namespace ndx::cli {
 namespace {
 
 // On the pipe, each field ends in a zero byte and each message in the byte 1.
@@ -28,7 +28,7 @@ constexpr std::size_t most_output = 1500;
 
 int checked(int result) {
   if (result >= 0) return result;
-  throw std::system_error(errno, std::generic_category(), "conform: cannot start a child process");
+  throw std::system_error(errno, std::generic_category(), "cannot start a child process");
 }
 
 std::string start_of(int file) {
@@ -78,7 +78,7 @@ std::string Parent::take_output() const {
 
 Child::Child(FunctionRef<void(const Parent&)> work) {
   int ends[2];
-  output_ = checked(memfd_create("ndx-conform-output", MFD_CLOEXEC));
+  output_ = checked(memfd_create("ndx-child-output", MFD_CLOEXEC));
   checked(pipe2(ends, O_CLOEXEC));
   pipe_ = ends[0];
   std::signal(SIGCHLD, SIG_DFL);  // if it is ignored, there is no status to wait for
@@ -128,23 +128,15 @@ std::optional<Message> Child::receive(double seconds) {
   return message;
 }
 
-Verdict Child::post_mortem() {
+Ending Child::post_mortem() {
   const int status = stop();
-  Verdict verdict;
-  if (silence_) {
-    verdict.outcome = Outcome::timed_out;
-    verdict.detail = text("no answer within ", *silence_, " s");
-  } else if (WIFSIGNALED(status)) {
-    verdict.outcome = Outcome::crashed;
-    verdict.detail = text("signal ", WTERMSIG(status), " (", strsignal(WTERMSIG(status)), ')');
-  } else {
-    verdict.outcome = Outcome::ended_early;
-    verdict.detail = text("the process exited with status ", WEXITSTATUS(status));
-  }
-  if (const std::string words = start_of(output_); !words.empty()) {
-    verdict.detail += "; it printed: " + words;
-  }
-  return verdict;
+  std::string words = start_of(output_);
+  if (!words.empty()) words.insert(0, "; it printed: ");
+  if (silence_) return {Ending::Kind::timed_out, text(*silence_, " s"), words};
+  if (!WIFSIGNALED(status))
+    return {Ending::Kind::exited, text("status ", WEXITSTATUS(status)), words};
+  return {Ending::Kind::crashed,
+          text("signal ", WTERMSIG(status), " (", strsignal(WTERMSIG(status)), ')'), words};
 }
 
-}  // namespace ndx::conformance
+}  // namespace ndx::cli

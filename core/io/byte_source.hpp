@@ -35,14 +35,15 @@ private:
 
 /// Bytes that any thread can read at any offset. A file is read rather than mapped, so one that
 /// shrinks meanwhile gives an error instead of SIGBUS, and its pages do not count as the program's.
-class NDX_API Input : public Origin {
+class NDX_API ByteSource : public Origin {
 public:
   enum class Access { read, read_and_write };
 
   /// A pipe is read to its end at once.
-  static Input file(std::string_view operation, const std::string& path, Access = Access::read);
+  static ByteSource file(std::string_view operation, const std::string& path,
+                         Access = Access::read);
   /// The bytes must outlive the result.
-  static Input memory(std::string_view operation, std::string_view bytes);
+  static ByteSource memory(std::string_view operation, std::string_view bytes);
 
   Index size() const { return size_; }
   /// Copies bytes that lie within size(), with threads if there are many.
@@ -53,7 +54,7 @@ public:
   std::shared_ptr<void> map(bool writable, bool shared) const;
 
 private:
-  explicit Input(Origin origin) : Origin(std::move(origin)) {}
+  explicit ByteSource(Origin origin) : Origin(std::move(origin)) {}
   void drain_pipe();
 
   Descriptor file_;

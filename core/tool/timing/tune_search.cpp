@@ -1,4 +1,4 @@
-#include "tool/tune_search.hpp"
+#include "tool/timing/tune_search.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tool/formats.hpp"
+#include "tool/files/formats.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -45,7 +45,7 @@ void save_archive(const std::string& path, const FileArrays& arrays, const FileO
 }
 
 FileArrays load_table(const std::string& path, const FileOptions& given) {
-  const io::Input input = io::Input::file("load_csv_table", path);
+  const io::ByteSource input = io::ByteSource::file("load_csv_table", path);
   const auto read_as = [&](DType dtype) {
     CsvOptions chosen = given.table;
     chosen.dtype = dtype;

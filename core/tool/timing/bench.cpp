@@ -1,7 +1,5 @@
 // ndx bench: the backends side by side, on shapes of every kind.
 #include <algorithm>
-#include <cstdio>
-#include <iomanip>
 #include <numeric>
 #include <optional>
 #include <random>
@@ -9,8 +7,9 @@
 #include "base/message.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
-#include "tool/bench_choices.hpp"
 #include "tool/output.hpp"
+#include "tool/table.hpp"
+#include "tool/timing/bench_choices.hpp"
 
 namespace ndx::cli::tuning {
 namespace {
@@ -135,32 +134,22 @@ std::string duration_text(const Json& seconds) {
   double value = seconds;
   int unit = 0;
   for (; value < 1 && unit < 3; ++unit) value *= 1000;
-  char digits[32];
-  std::snprintf(digits, sizeof digits, "%.*f", value < 10 ? 2 : value < 100 ? 1 : 0, value);
-  return text(digits, ' ', units[unit]);
+  return text(with_decimals(value, value < 10 ? 2 : value < 100 ? 1 : 0), ' ', units[unit]);
 }
 
-void print_bench_row(const std::string& label, const std::vector<std::string>& cells,
-                     const std::string& end = "") {
-  std::cout << std::left << std::setw(36) << label << std::right;
-  for (const std::string& cell : cells) std::cout << ' ' << std::setw(12) << cell;
-  std::cout << end << '\n' << std::flush;
-}
-
-void print_comparison(Subject subject, const Json& result) {
+std::vector<std::string> comparison_row(Subject subject, const Json& result) {
   std::string label = subject.name();
   for (const auto& size : result["sizes"].items())
     label += ' ' + size.key() + '=' + size.value().dump();
-  std::vector<std::string> cells;
+  std::vector<std::string> cells = {label};
   for (const auto& time : result["seconds"].items()) {
     cells.push_back((result["best"] == time.key() ? "* " : "") + duration_text(time.value()));
   }
-  char ratio[32] = "";
   if (const Json& routed = result["routed_seconds"]; !routed.is_null()) {
     cells.push_back(duration_text(routed));
-    std::snprintf(ratio, sizeof ratio, "  %.2f x best", result["routed_ratio"].get<double>());
+    cells.push_back(with_decimals(result["routed_ratio"], 2) + " x best");
   }
-  print_bench_row(label, cells, ratio);
+  return cells;
 }
 
 void declare_bench(options::options_description& description,
@@ -184,15 +173,22 @@ int run_bench(const options::variables_map& given, bool json) {
   names.reserve(backends.size());
   for (const Backend each : backends) names.push_back(each.name());
   Json report = {{"threads", num_threads()}, {"backends", names}, {"notes", notes}};
+  if (routed) names.emplace_back("routed");
+  names.insert(names.begin(), text("Best time of a call, threads: ", num_threads()));
+  std::vector<Table::Column> columns(names.size(), {11, Table::Align::right});
+  columns.front() = {36};
+  Table table(columns);
   if (!json) {
     for (const std::string& note : notes) std::cout << note << '\n';
-    if (routed) names.emplace_back("routed");
-    print_bench_row(text("Best time of a call, threads: ", num_threads()), names);
+    table.add(names);
+    table.print(std::cout);
   }
   for (const Subject subject : subjects) {
     for (const CallSizes& sizes : chosen_shapes(given, subject.routine)) {
       report["results"].push_back(compare_backends(subject, sizes, backends, routed));
-      if (!json) print_comparison(subject, report["results"].back());
+      if (json) continue;
+      table.add(comparison_row(subject, report["results"].back()));
+      table.print(std::cout);
     }
   }
   if (json) print(report);

@@ -1,4 +1,4 @@
-#include "io/input.hpp"
+#include "io/byte_source.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -24,8 +24,8 @@ std::string excerpt(std::string_view bytes) {
   return shown + (bytes.size() > longest ? "...\"" : "\"");
 }
 
-Input Input::file(std::string_view operation, const std::string& path, Access access) {
-  Input input(Origin(operation, path));
+ByteSource ByteSource::file(std::string_view operation, const std::string& path, Access access) {
+  ByteSource input(Origin(operation, path));
   const int flags = O_CLOEXEC | (access == Access::read ? O_RDONLY : O_RDWR);
   input.file_ = Descriptor(static_cast<int>(TEMP_FAILURE_RETRY(open(path.c_str(), flags))));
   struct stat status {};
@@ -42,14 +42,14 @@ Input Input::file(std::string_view operation, const std::string& path, Access ac
   return input;
 }
 
-Input Input::memory(std::string_view operation, std::string_view bytes) {
-  Input input{Origin(std::string(operation))};
+ByteSource ByteSource::memory(std::string_view operation, std::string_view bytes) {
+  ByteSource input{Origin(std::string(operation))};
   input.memory_ = bytes.data();
   input.size_ = std::ssize(bytes);
   return input;
 }
 
-void Input::drain_pipe() {
+void ByteSource::drain_pipe() {
   piped_ = std::make_unique<std::string>();
   char block[1 << 14];
   while (const auto count = TEMP_FAILURE_RETRY(::read(file_.number(), block, sizeof block))) {
@@ -61,7 +61,7 @@ void Input::drain_pipe() {
   size_ = std::ssize(*piped_);
 }
 
-void Input::read(Index offset, Index count, void* destination) const {
+void ByteSource::read(Index offset, Index count, void* destination) const {
   auto* bytes = static_cast<char*>(destination);
   parallel_for(count, threads_for(count / 8), [&](Index begin, Index end) {
     if (!file_.is_open()) {
@@ -78,13 +78,13 @@ void Input::read(Index offset, Index count, void* destination) const {
   });
 }
 
-std::string Input::start(Index count) const {
+std::string ByteSource::start(Index count) const {
   std::string bytes(std::min(count, size_), '\0');
   read(0, std::ssize(bytes), bytes.data());
   return bytes;
 }
 
-std::shared_ptr<void> Input::map(bool writable, bool shared) const {
+std::shared_ptr<void> ByteSource::map(bool writable, bool shared) const {
   if (!file_.is_open()) fail("a pipe cannot be mapped; load it instead");
   std::shared_ptr<void> mapping = map_descriptor(file_.number(), size_, writable, shared);
   if (!mapping) fail("cannot map it: ", system_reason(), "; load it instead");

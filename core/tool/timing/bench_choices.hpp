@@ -1,8 +1,8 @@
 // What the command lines of `ndx bench` and `ndx tune` share: the routines, dtypes and backends.
 #pragma once
 
-#include "tool/bench_workload.hpp"
 #include "tool/command.hpp"
+#include "tool/timing/bench_workload.hpp"
 
 namespace ndx::cli::tuning {
 
@@ -14,9 +14,9 @@ void declare_choices(options::options_description&, options::positional_options_
 
 std::vector<Subject> chosen_subjects(const options::variables_map&);
 
-/// The backends that were named, or else all that load, with a note on each that does not. With
-/// `puts_default_first`, the one that ndx takes by priority leads them. Each is tried in a child
-/// process first, so call this before anything that starts a thread.
+/// The backends that were named, or else all that load and are no devices, with a note on each
+/// other. With `puts_default_first`, the one that ndx takes by priority leads them. Each is tried
+/// in a child process first, so call this before anything that starts a thread.
 std::vector<Backend> chosen_backends(const options::variables_map&, bool puts_default_first,
                                      Notes&);
 

@@ -1,4 +1,4 @@
-#include "tool/bench_workload.hpp"
+#include "tool/timing/bench_workload.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,8 +1,8 @@
 // ndx convert: reads a file, and saves it in the format of another name.
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
-#include "tool/formats.hpp"
-#include "tool/values.hpp"
+#include "tool/files/formats.hpp"
+#include "tool/files/values.hpp"
 
 namespace ndx::cli {
 namespace {
