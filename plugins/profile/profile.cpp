@@ -1,4 +1,4 @@
-// Counts and times the calls to backends, and reports them when the program exits.
+// Counts and times routines, primitives and transfers, and reports them when the program exits.
 #include <unistd.h>
 
 #include <algorithm>
@@ -23,12 +23,14 @@ constexpr std::size_t most_shapes_shown = 5;
 struct Tally {
   abi::Int calls = 0;
   double seconds = 0;
-  double operations = 0;
+  double operations = 0;  // of routines
+  abi::Int bytes = 0;     // of transfers
 
   void operator+=(const Tally& other) {
     calls += other.calls;
     seconds += other.seconds;
     operations += other.operations;
+    bytes += other.bytes;
   }
 };
 
@@ -61,11 +63,17 @@ std::string to_string(const Sizes& sizes) {
   return text;
 }
 
-template <class Count, class Time, class Rate>
-void write_row(std::ostream& out, const std::string& label, Count count, Time time, Rate rate) {
-  out << std::left << std::setw(44) << label << ' ' << std::right << std::setw(9) << count << ' '
-      << std::setw(11) << std::setprecision(6) << time << ' ' << std::setw(9)
-      << std::setprecision(2) << rate << '\n';
+template <class Count, class Time>
+std::ostream& start_row(std::ostream& out, const std::string& label, Count count, Time time) {
+  return out << std::left << std::setw(44) << label << ' ' << std::right << std::setw(9) << count
+             << ' ' << std::setw(11) << std::setprecision(6) << time;
+}
+
+template <class Count, class Time, class Last>
+void write_row(std::ostream& out, const std::string& label, Count count, Time time, Last last,
+               int width = 9) {
+  start_row(out, label, count, time)
+      << ' ' << std::setw(width) << std::setprecision(2) << last << '\n';
 }
 
 void write_tally(std::ostream& out, const std::string& label, const Tally& tally) {
@@ -89,6 +97,44 @@ void write_shapes(std::ostream& out, const Calls& calls) {
   if (rest.calls > 0) write_tally(out, "  other shapes", rest);
 }
 
+using Name = std::string_view;
+using Routines = std::map<std::tuple<Name, abi::ScalarType, Name>, Calls>;
+using Primitives = std::map<std::tuple<Name, Name, abi::Status>, Tally>;
+using Transfers = std::map<std::tuple<Name, bool, Name>, Tally>;
+
+void write_routines(std::ostream& out, const Routines& routines) {
+  write_row(out, "ndx profile: routine, dtype, backend", "calls", "seconds", "GFLOP/s");
+  for (const auto* entry : by_time(routines)) {
+    const auto& [routine, type, backend] = entry->first;
+    write_tally(out, std::string(routine) + ' ' + abi::name_of(type) + ' ' + std::string(backend),
+                entry->second);
+    write_shapes(out, entry->second);
+  }
+}
+
+void write_primitives(std::ostream& out, const Primitives& primitives) {
+  start_row(out, "ndx profile: primitive, backend", "calls", "seconds") << '\n';
+  for (const auto* entry : by_time(primitives)) {
+    const auto& [primitive, backend, status] = entry->first;
+    const std::string label = std::string(primitive) +
+                              (status == abi::Status::done ? " " : " declined by ") +
+                              std::string(backend);
+    start_row(out, label, entry->second.calls, entry->second.seconds) << '\n';
+  }
+}
+
+void write_transfers(std::ostream& out, const Transfers& transfers) {
+  constexpr int width = 15;
+  write_row(out, "ndx profile: transfer, device, cause", "calls", "seconds", "bytes", width);
+  for (const auto* entry : by_time(transfers)) {
+    const auto& [device, is_upload, cause] = entry->first;
+    const Tally& tally = entry->second;
+    write_row(
+        out, (is_upload ? "upload " : "download ") + std::string(device) + ' ' + std::string(cause),
+        tally.calls, tally.seconds, tally.bytes, width);
+  }
+}
+
 class Profile {
 public:
   explicit Profile(sdk::Options& options) {
@@ -102,41 +148,54 @@ public:
   }
 
   void on_call(const abi::CallRecord& call) {
-    // A forked child may have inherited the lock from another thread, and is not reported anyway.
-    if (call.status != abi::Status::done || getpid() != process_) return;
+    if (call.status != abi::Status::done || is_forked()) return;
     const Work work = work_of(call);
     const Tally tally{1, call.seconds, work.operations};
     const std::scoped_lock lock(mutex_);
-    Calls& calls = calls_[{call.routine_name, call.type, call.backend_name}];
+    Calls& calls = routines_[{call.routine_name, call.type, call.backend_name}];
     calls += tally;
     const bool is_kept =
         calls.by_shape.size() < most_shapes_kept || calls.by_shape.contains(work.sizes);
     (is_kept ? calls.by_shape[work.sizes] : calls.other_shapes) += tally;
   }
 
-  void finish() {
-    if (getpid() != process_) return;
+  void on_primitive(const abi::PrimitiveRecord& task) {
+    if ((task.status != abi::Status::done && task.status != abi::Status::declined) || is_forked())
+      return;
     const std::scoped_lock lock(mutex_);
-    if (calls_.empty()) return;
+    primitives_[{task.primitive_name, task.backend_name, task.status}] += {1, task.seconds};
+  }
+
+  void on_transfer(const abi::TransferRecord& transfer) {
+    if (is_forked()) return;
+    const std::scoped_lock lock(mutex_);
+    transfers_[{transfer.backend_name, transfer.is_upload, transfer.cause}] +=
+        {.calls = 1, .seconds = transfer.seconds, .bytes = transfer.bytes};
+  }
+
+  void finish() {
+    if (is_forked()) return;
+    const std::scoped_lock lock(mutex_);
     std::ostringstream out;
     out.imbue(std::locale::classic());
     out << std::fixed;
-    write_row(out, "ndx profile: routine, dtype, backend", "calls", "seconds", "GFLOP/s");
-    for (const auto* entry : by_time(calls_)) {
-      const auto& [routine, type, backend] = entry->first;
-      write_tally(out, std::string(routine) + ' ' + abi::name_of(type) + ' ' + std::string(backend),
-                  entry->second);
-      write_shapes(out, entry->second);
-    }
+    if (!routines_.empty()) write_routines(out, routines_);
+    if (!primitives_.empty()) write_primitives(out, primitives_);
+    if (!transfers_.empty()) write_transfers(out, transfers_);
     std::fputs(out.str().c_str(), output_);
     std::fflush(output_);
   }
 
 private:
+  /// A forked child may have inherited the lock from another thread, and is not reported anyway.
+  bool is_forked() const { return getpid() != process_; }
+
   pid_t process_ = getpid();
   std::FILE* output_ = stderr;
   std::mutex mutex_;
-  std::map<std::tuple<std::string_view, abi::ScalarType, std::string_view>, Calls> calls_;
+  Routines routines_;
+  Primitives primitives_;
+  Transfers transfers_;
 };
 
 }  // namespace
