@@ -1,2 +1,11 @@
+add_executable(plugins_workload workload/workload.cpp)
+ndx_configure_target(plugins_workload)
+target_compile_options(plugins_workload PRIVATE -O0)
+target_include_directories(plugins_workload PRIVATE ..)
+target_link_libraries(plugins_workload PRIVATE ndx::ndx test_device_controls)
+set_target_properties(plugins_workload PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 ndx_add_test_suite(plugins)
-target_link_libraries(test_plugins PRIVATE ndx_fixtures)
+target_link_libraries(test_plugins PRIVATE ndx_fixtures test_device_controls)
+target_compile_definitions(test_plugins PRIVATE NDX_WORKLOAD="$<TARGET_FILE:plugins_workload>")
+add_dependencies(test_plugins plugins_workload)

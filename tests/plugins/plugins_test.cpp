@@ -1,4 +1,5 @@
-// The profile plugin, and the example backend built as an outsider would build it.
+// The profile plugin, and the example backends built as an outsider would build them.
+#include <algorithm>
 #include <sstream>
 
 #include "fixtures/sandbox.hpp"
@@ -9,7 +10,7 @@ namespace {
 struct Row {
   int calls = 0;
   double seconds = 0;
-  double rate = 0;
+  double rate = 0;  // or the bytes of transfers
 };
 
 Row row_of(const std::string& report, const std::string& label) {
@@ -19,6 +20,23 @@ Row row_of(const std::string& report, const std::string& label) {
   std::istringstream(report.substr(start + 1 + label.size())) >> row.calls >> row.seconds >>
       row.rate;
   return row;
+}
+
+constexpr char softmaxes[] =
+    "0.25 0.75 0.25 0.75 \n"
+    "0.2 0.2 0.8 0.8 \n"
+    "0.25 0.25 0.75 0.75 \n"
+    "0.25 0.75 0.25 0.75 \n"
+    "0.25 0.75 0.25 0.75 \n";
+
+/// Checks what the workload prints, and returns its profile.
+std::string profile_of(const std::string& work, const std::string& printed,
+                       Environment environment) {
+  environment["NDX_PLUGINS"] = "profile";
+  const Finished finished = run({NDX_WORKLOAD, work}, environment);
+  CHECK_MESSAGE(finished.status == 0, finished.errors);
+  CHECK(finished.output == printed);
+  return finished.errors;
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the profile has calls, shapes, backend, time and rate" *
@@ -60,6 +78,80 @@ TEST_CASE_FIXTURE(Sandbox, "the profile is off unless asked for, and can go to a
   check_refused({"dot"}, {"plugin \"profile\"", "cannot write to", "absent/calls.txt"});
   environment["NDX_PLUGINS"] = "profil";
   check_refused({"dot"}, {"NDX_PLUGINS", "did you mean \"profile\"", "*.plugin.json"});
+}
+
+TEST_CASE_FIXTURE(Sandbox,
+                  "the profile counts primitives by who served them, and has no empty table") {
+  const std::string on_host = profile_of("softmaxes", softmaxes, environment);
+  CHECK(on_host.starts_with("ndx profile: primitive, backend "));
+  CHECK(on_host.rfind("ndx profile") == 0);
+  CHECK(row_of(on_host, "softmax core").calls == 5);
+  CHECK(row_of(on_host, "map core").calls == 2);
+
+  environment["NDX_BACKEND_PATH"] = NDX_TEST_DEVICES;
+  environment["NDX_BACKEND"] = "test_device";
+  const std::string on_device = profile_of("softmaxes", softmaxes, environment);
+  CHECK(row_of(on_device, "softmax test_device").calls == 5);
+  CHECK(on_device.find("softmax core") == std::string::npos);
+
+  add_mock("mock");
+  environment = {
+      {"NDX_BACKEND_PATH", file("backends")}, {"NDX_BACKEND", "mock"}, {"NDX_PLUGINS", "profile"}};
+  const std::string both = host({"array", "dot"});
+  CHECK(both.starts_with("1\n0\nndx profile: routine, dtype, backend "));
+  CHECK(row_of(both, "copy core").calls == 1);
+}
+
+TEST_CASE_FIXTURE(Sandbox,
+                  "the profile counts transfers by direction and cause, and declined tasks apart") {
+  environment["NDX_BACKEND_PATH"] = NDX_TEST_DEVICES;
+  const std::string report = profile_of("transfers", "failed\n2\n", environment);
+  const auto check = [&](const std::string& label, int calls, int elements) {
+    CAPTURE(report);
+    CAPTURE(label);
+    CHECK(row_of(report, label).calls == calls);
+    CHECK(row_of(report, label).rate == 8 * elements);
+  };
+  check("upload test_device copy", 1, 100);
+  check("upload test_device operand", 1, 20);
+  check("download test_device copy", 2, 3 + 4);
+  check("download test_device round trip", 1, 50);
+  check("upload test_device round trip", 1, 50);
+  check("download test_device pointer", 1, 20);
+  CHECK(row_of(report, "map test_device").calls == 1);
+  CHECK(row_of(report, "softmax declined by test_device").calls == 1);
+  CHECK(row_of(report, "softmax core").calls == 1);
+  CHECK(report.find("softmax test_device") == std::string::npos);
+}
+
+TEST_CASE("the guide shows every file of the softmax backend, in under 60 lines together") {
+  const std::string guide = read_file(source_file("docs/writing-a-backend.md"));
+  std::string whole;
+  for (const auto& entry :
+       std::filesystem::directory_iterator(source_file("plugins/softmax-backend"))) {
+    if (!entry.is_regular_file()) continue;
+    const std::string text = read_file(entry.path());
+    CHECK_HOLDS(guide, '\n' + text + "```\n");
+    whole += text;
+  }
+  CHECK_HOLDS(whole, "NDX_EXPORT_BACKEND");
+  CHECK(std::ranges::count(whole, '\n') < 60);
+}
+
+TEST_CASE_FIXTURE(Sandbox,
+                  "the softmax backend builds on the installed SDK, and serves when it is named") {
+  environment["NDX_BACKEND_PATH"] =
+      build_project("plugins/softmax-backend", install(), {"-DCMAKE_BUILD_TYPE=Release"});
+  environment["NDX_BACKEND"] = "soft";
+  const std::string report = profile_of("softmaxes", softmaxes, environment);
+  CHECK(row_of(report, "softmax soft").calls == 3);
+  CHECK(row_of(report, "softmax declined by soft").calls == 2);
+  CHECK(row_of(report, "softmax core").calls == 2);
+  CHECK(row_of(report, "map core").calls == 2);
+
+  if (stock_backends().empty()) return;
+  environment["NDX_PLUGINS"] = "profile";
+  CHECK(row_of(host({"gemm:3"}), "gemm float64 " + stock_backends().front()).calls == 1);
 }
 
 TEST_CASE_FIXTURE(Sandbox, "the example backend builds on the installed SDK, and conforms") {

@@ -1,0 +1,7 @@
+cmake_minimum_required(VERSION 3.22)
+project(ndx_soft LANGUAGES CXX)
+find_package(ndx 1.0 REQUIRED)
+add_library(ndx_soft MODULE softmax.cpp)
+target_link_libraries(ndx_soft PRIVATE ndx::sdk)
+set_target_properties(ndx_soft PROPERTIES CXX_VISIBILITY_PRESET hidden)
+configure_file(soft.backend.json . COPYONLY)
