@@ -1,2 +1,2 @@
 ndx_add_test_suite(abi)
-target_link_libraries(test_abi PRIVATE ndx_fixtures)
+target_link_libraries(test_abi PRIVATE ndx_fixtures test_device_controls)

@@ -1,4 +1,4 @@
-// Backends of other versions, compilers and standard libraries, loaded by this core.
+// Backends and plugins of other versions, compilers and standard libraries, loaded by this core.
 #include "fixtures/sandbox.hpp"
 
 namespace ndx::test {
@@ -53,6 +53,25 @@ TEST_CASE_FIXTURE(Sandbox, "a backend built from the 1.0 headers loads and confo
   check_refused({"use:frozen"}, {"the value"});
 }
 
+std::string plugin_manifest(const std::string& name, const std::string& library) {
+  return R"({"version": 1, "name": ")" + name + R"(", "library": ")" + library + "\"}";
+}
+
+TEST_CASE_FIXTURE(Sandbox, "a plugin of 1.0 is told of routines, and of no primitive or transfer") {
+  add_backend("frozen", fixture_library("frozen_backend"));
+  write("backends/old.plugin.json", plugin_manifest("old", fixture_library("frozen_plugin")));
+  environment["NDX_BACKEND"] = "frozen";
+  environment["NDX_PLUGINS"] = "old";
+  CHECK(host({"array", "dot"}) == "1\n11\nsaw dot\nfinished\n");
+
+  environment["NDX_BACKEND_PATH"] += ":" NDX_TEST_DEVICES;
+  environment["NDX_PLUGINS"] = "old,profile";
+  const std::string printed = host({"dot", "use:test_device", "array"});
+  CHECK(printed.starts_with("11\n1\nsaw dot\nfinished\n"));
+  CHECK_HOLDS(printed, "\ncopy test_device ");
+  CHECK_HOLDS(printed, "\ndownload test_device pointer ");
+}
+
 constexpr char release_1_0[] = "6dcd581";
 
 bool has_history() {
@@ -74,6 +93,29 @@ TEST_CASE_FIXTURE(Sandbox,
   CHECK_MESSAGE(conformance.status == 0, conformance.output, conformance.errors);
 }
 
+TEST_CASE_FIXTURE(Sandbox, "the backend and plugin of 1.0 compile on this SDK, without warnings" *
+                               doctest::skip(!has_history())) {
+  output_of(
+      {"git", "-C", source_file(""), "archive", "-o", file("1.0.tar"), release_1_0, "plugins"});
+  output_of({"tar", "-C", path(), "-xf", file("1.0.tar")});
+  const auto build = [&](Words command, const std::string& library) {
+    command.insert(command.begin(),
+                   {compiler(), "-std=c++20", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror",
+                    "-I", source_file("api/include"), "-o", file(library)});
+    output_of(command);
+    return file(library);
+  };
+  add_backend("old", build({file("plugins/example-backend/example.cpp")}, "libold.so"));
+  write("backends/watch.plugin.json",
+        plugin_manifest(
+            "watch", build({file("plugins/profile/profile.cpp"), file("plugins/profile/work.cpp")},
+                           "libwatch.so")));
+  environment["NDX_PLUGINS"] = "watch";
+  const std::string printed = host({"use:old", "array", "dot"});
+  CHECK(printed.starts_with("1\n11\nndx profile"));
+  CHECK_HOLDS(printed, "\ndot float64 old ");
+}
+
 TEST_CASE_FIXTURE(Sandbox, "a later minor version loads, and another major version is refused") {
   const std::string library = fixture_library("bad_entry");
   const std::string manifest = add_backend("other", library);
@@ -82,7 +124,7 @@ TEST_CASE_FIXTURE(Sandbox, "a later minor version loads, and another major versi
 
   const std::pair<std::string, std::string> cases[] = {
       {"newer-major", "built for ABI version 2.3, and this ndx has ABI version 1.2; upgrade ndx"},
-      {"older-major", "built for ABI version 0.1, and this ndx has ABI version 1.2; rebuild it"},
+      {"older-major", "built for ABI version 0.2, and this ndx has ABI version 1.2; rebuild it"},
       {"short", "returns too little"},
       {"null", "returns too little"},
       {"null-function", "leaves a function null"},

@@ -3,26 +3,14 @@
 // size may grow. Change nothing else.
 #include <doctest/doctest.h>
 
-#include <cstddef>
 #include <string>
 
 #include "ndx/abi/backend.hpp"
 #include "ndx/abi/plugin.hpp"
+#include "pin.hpp"
 
 namespace ndx::abi {
 namespace {
-
-// PIN(struct, size, member,offset, ...). The repeated expansions unroll the recursion.
-#define PIN(Struct, size, ...)                                                   \
-  static_assert(sizeof(Struct) == size && std::is_trivially_copyable_v<Struct>); \
-  EXPAND(EXPAND(EXPAND(EXPAND(PIN_MEMBERS(Struct, __VA_ARGS__)))))
-#define PIN_MEMBERS(Struct, member, offset, ...)     \
-  static_assert(offsetof(Struct, member) == offset); \
-  __VA_OPT__(PIN_LATER NO_ARGUMENTS(Struct, __VA_ARGS__))
-#define PIN_LATER() PIN_MEMBERS
-#define NO_ARGUMENTS ()
-#define EXPAND(...) ONCE(ONCE(ONCE(ONCE(__VA_ARGS__))))
-#define ONCE(...) __VA_ARGS__
 
 // clang-format off
 PIN(Number, 16, real,0, imag,8)
@@ -97,17 +85,6 @@ PIN(Syevd<>, 40, job,0, uplo,4, n,8, a,16, lda,24, w,32)
 PIN(Geev<>, 64, n,0, a,8, lda,16, w,24, vl,32, ldvl,40, vr,48, ldvr,56)
 PIN(Sygvd<>, 64, problem,0, job,8, uplo,12, n,16, a,24, lda,32, b,40, ldb,48, w,56)
 // clang-format on
-
-template <class Enum>
-std::string letters(std::initializer_list<Enum> values) {
-  static_assert(sizeof(Enum) == 4);
-  std::string text;
-  for (const Enum value : values) {
-    const auto code = static_cast<char>(value);
-    text += code < 10 ? static_cast<char>('0' + code) : code;
-  }
-  return text;
-}
 
 TEST_CASE("enumerators keep their values") {
   using S = ScalarType;
