@@ -20,8 +20,9 @@ struct detail::Access {
   /// A new array over the buffer that `make_buffer()` returns.
   template <class Make>
   static NDArray create(const Shape& shape, const Shape& strides, Index size, DType dtype,
-                        Make make_buffer) {
+                        bool is_in_c_order, Make make_buffer) {
     NDArray array(shape, strides, size, dtype);
+    array.was_made_in_c_order_ = is_in_c_order;
     array.buffer_ = make_buffer();
     return array;
   }
@@ -32,6 +33,8 @@ struct detail::Access {
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }
   /// The bytes from the start of the buffer to element (0, 0, ...).
   static Index offset(const NDArray& array) { return array.offset_; }
+  /// True only if the array is contiguous in C order.
+  static bool was_made_in_c_order(const NDArray& array) { return array.was_made_in_c_order_; }
   /// Whether the array is about to be destroyed, so that a result may take over its memory.
   static bool is_temporary(const Operand& operand) { return operand.is_temporary_; }
   static void set_view(NDArray& array, bool is_view) { array.is_view_ = is_view; }
@@ -80,7 +83,7 @@ inline NDArray stand_in(NDArray copy) {
   return copy;
 }
 
-/// All the elements of a new result under another shape; unlike make_view's, this is no view.
+/// All the elements of a new result under another shape. Unlike make_view's this is no view.
 inline NDArray with_layout(const NDArray& result, Shape shape, Shape strides) {
   NDArray array = make_view(result, std::move(shape), std::move(strides));
   detail::Access::set_view(array, result.is_view());

@@ -96,35 +96,60 @@ constinit thread_local ThreadBlocks thread_blocks{};
   }
 }
 
-}  // namespace
+void mark_in_use([[maybe_unused]] const Block& block, [[maybe_unused]] Index bytes) {
+  ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
+  ASAN_UNPOISON_MEMORY_REGION(block.start, bytes);
+}
 
-Block acquire_block(Index bytes) {
+[[gnu::noinline]] Block acquire_unkept(Index bytes) {
   if (bytes > Index{1} << largest_exponent) throw std::bad_alloc();
   const SizeClass size(bytes);
   ThreadBlocks& own = thread_blocks;
-  Shelf none{};
-  Shelf& shelf = own.shelves != nullptr || open_thread_blocks() ? own.shelves[size.index] : none;
-  const Block block = shelf.first != nullptr ? own.take_from(shelf) : take_unkept(size.capacity);
+  const Block block = take_unkept(size.capacity);
+  if (own.shelves != nullptr || open_thread_blocks())
+    own.shelves[size.index].lent += own.workspaces > 0;
+  mark_in_use(block, bytes);
+  return block;
+}
+
+void keep(ThreadBlocks& own, const Block& block) {
+  Shelf& shelf = own.shelves[SizeClass(block.capacity).index];
+  shelf.lent -= shelf.lent > 0;
+  mark_in_use(block, sizeof(KeptBlock));
+  shelf.first = new (block.start) KeptBlock{block, shelf.first};
+  own.kept_bytes += block.capacity;
+}
+
+[[gnu::noinline]] void release_without_room(const Block& block) noexcept {
+  ThreadBlocks& own = thread_blocks;
+  if (own.shelves == nullptr && !open_thread_blocks()) return block_cache::give_back(block);
+  if (own.shelves[SizeClass(block.capacity).index].lent == 0 &&
+      own.kept_bytes + block.capacity > most_kept_bytes) {
+    if (block.capacity > most_kept_bytes / 2 || own.workspaces > 0)
+      return block_cache::give_back(block);
+    own.give_all_back();  // or sizes that are no longer wanted would take up the room for ever
+  }
+  keep(own, block);
+}
+
+}  // namespace
+
+Block acquire_block(Index bytes) {
+  ThreadBlocks& own = thread_blocks;
+  if (bytes > Index{1} << largest_exponent || own.shelves == nullptr) return acquire_unkept(bytes);
+  Shelf& shelf = own.shelves[SizeClass(bytes).index];
+  if (shelf.first == nullptr) return acquire_unkept(bytes);
+  const Block block = own.take_from(shelf);
   shelf.lent += own.workspaces > 0;
-  ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
-  ASAN_UNPOISON_MEMORY_REGION(block.start, bytes);
+  mark_in_use(block, bytes);
   return block;
 }
 
 void release_block(const Block& block) noexcept {
   ThreadBlocks& own = thread_blocks;
-  if (own.shelves == nullptr && !open_thread_blocks()) return block_cache::give_back(block);
-  Shelf& shelf = own.shelves[SizeClass(block.capacity).index];
-  if (shelf.lent == 0 && own.kept_bytes + block.capacity > most_kept_bytes) {
-    if (block.capacity > most_kept_bytes / 2 || own.workspaces > 0)
-      return block_cache::give_back(block);
-    own.give_all_back();  // or sizes that are no longer wanted would take up the room for ever
-  }
-  shelf.lent -= shelf.lent > 0;
-  ASAN_POISON_MEMORY_REGION(block.start, block.capacity);
-  ASAN_UNPOISON_MEMORY_REGION(block.start, sizeof(KeptBlock));
-  shelf.first = new (block.start) KeptBlock{block, shelf.first};
-  own.kept_bytes += block.capacity;
+  if (own.shelves == nullptr || own.kept_bytes + block.capacity > most_kept_bytes)
+    return release_without_room(block);
+  keep(own, block);
 }
 
 void empty_cache() {

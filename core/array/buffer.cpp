@@ -52,7 +52,9 @@ Shape strides_like(const Shape& shape, const Shape& model) {
   return strides;
 }
 
-Buffer* plain_buffer(Index bytes) {
+[[gnu::noinline]] void drop(Backing* backing) noexcept { delete backing; }
+
+[[gnu::always_inline]] inline Buffer* plain_buffer(Index bytes) {
   Buffer* buffer = new_buffer(bytes);
   buffer->start.store(buffer->block.start + cache_line, std::memory_order_relaxed);
   return buffer;
@@ -81,10 +83,11 @@ Buffer* buffer_over(std::unique_ptr<Backing> backing, std::byte* start) {
   return buffer_over(std::move(backing), start);
 }
 
-NDArray allocate_dense(const Shape& shape, DType dtype, Index count, const Shape& strides) {
+[[gnu::always_inline]] inline NDArray allocate_dense(const Shape& shape, DType dtype, Index count,
+                                                     const Shape& strides, bool is_in_c_order) {
   using runtime::Role;
   const Index bytes = count * itemsize(dtype);
-  return Access::create(shape, strides, count, dtype, [bytes] {
+  return Access::create(shape, strides, count, dtype, is_in_c_order, [bytes] {
     return runtime::is_any_loaded(Role::unsettled | Role::factory | Role::device)
                ? backend_buffer(bytes)
                : plain_buffer(bytes);
@@ -99,9 +102,9 @@ void Buffer::release() noexcept {
       references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;
   }
+  if (backing != nullptr) [[unlikely]]
+    drop(backing);
   const Block home = block;
-  delete backing;
-  this->~Buffer();
   release_block(home);
 }
 
@@ -120,21 +123,23 @@ Buffer* foreign_buffer(std::byte* start, std::shared_ptr<const void> owner) {
 
 NDArray allocate(std::string_view operation, const Shape& shape, DType dtype, Order order) {
   const Index count = checked_count(operation, shape, dtype);
-  return allocate_dense(shape, dtype, count, dense_strides(shape, order));
+  return allocate_dense(shape, dtype, count, dense_strides(shape, order), order == Order::c);
 }
 
 NDArray allocate_like(std::string_view operation, const Shape& shape, DType dtype,
                       const Shape& model) {
   const Index count = checked_count(operation, shape, dtype);
-  return allocate_dense(shape, dtype, count, strides_like(shape, model));
+  const Shape strides = strides_like(shape, model);
+  return allocate_dense(shape, dtype, count, strides, is_dense(shape, strides, Order::c));
 }
 
 NDArray allocate_twin(const NDArray& contiguous, DType dtype) {
-  return allocate_dense(contiguous.shape(), dtype, contiguous.size(), contiguous.strides());
+  return allocate_dense(contiguous.shape(), dtype, contiguous.size(), contiguous.strides(),
+                        Access::was_made_in_c_order(contiguous));
 }
 
 NDArray host_scalar(const Scalar& number, DType dtype) {
-  NDArray array = allocate_dense({}, dtype, 1, {});
+  NDArray array = allocate_dense({}, dtype, 1, {}, true);
   number.store(bytes_of(array), dtype);
   return array;
 }

@@ -20,7 +20,8 @@ NDArray::NDArray(const NDArray& other)
       size_(other.size_),
       dtype_(other.dtype_),
       is_view_(other.is_view_),
-      is_writable_(other.is_writable_) {
+      is_writable_(other.is_writable_),
+      was_made_in_c_order_(other.was_made_in_c_order_) {
   if (buffer_ != nullptr) buffer_->retain();
 }
 
@@ -33,7 +34,8 @@ NDArray::NDArray(NDArray&& other) noexcept
       dtype_(std::exchange(other.dtype_, DType::float64)),
       is_view_(std::exchange(other.is_view_, false)),
       is_writable_(std::exchange(other.is_writable_, true)),
-      is_stand_in_(std::exchange(other.is_stand_in_, false)) {}
+      is_stand_in_(std::exchange(other.is_stand_in_, false)),
+      was_made_in_c_order_(std::exchange(other.was_made_in_c_order_, false)) {}
 
 NDArray::~NDArray() {
   if (buffer_ != nullptr) buffer_->release();
@@ -52,6 +54,7 @@ NDArray& NDArray::operator=(NDArray&& other) & noexcept {
   is_view_ = std::exchange(other.is_view_, false);
   is_writable_ = std::exchange(other.is_writable_, true);
   is_stand_in_ = std::exchange(other.is_stand_in_, false);
+  was_made_in_c_order_ = std::exchange(other.was_made_in_c_order_, false);
   if (previous != nullptr) previous->release();
   return *this;
 }
@@ -83,7 +86,9 @@ Destinations::Destinations(const std::vector<NDArray>&& arrays) {
 
 Index NDArray::size(int axis) const { return shape_[resolve_axis("size", axis, rank())]; }
 
-bool NDArray::is_contiguous(Order order) const { return is_dense(shape_, strides_, order); }
+bool NDArray::is_contiguous(Order order) const {
+  return (was_made_in_c_order_ && order == Order::c) || is_dense(shape_, strides_, order);
+}
 
 void* NDArray::typed_data(const char* operation, DType dtype, bool writing) const {
   if (dtype != dtype_) {

@@ -14,9 +14,6 @@
 namespace ndx {
 namespace {
 
-/// The least work that repays waking a thread.
-constexpr Index cost_per_thread = Index{128} << 10;
-
 constinit std::atomic<int> chosen_limit{0};
 constinit std::atomic<int> processor_cap{most_parts};
 
@@ -83,7 +80,7 @@ int available_threads() {
 }
 
 int threads_for(Index cost) {
-  if (cost < 2 * cost_per_thread) return 1;
+  if (cost < least_shared_cost) return 1;
   return static_cast<int>(std::min<Index>(cost / cost_per_thread, available_threads()));
 }
 

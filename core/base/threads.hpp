@@ -21,6 +21,10 @@ bool is_thread_limit_chosen();
 /// already: ndx's own, or the host's OpenMP.
 int available_threads();
 
+/// The least work that repays waking a thread; docs/benchmarks.md gives the measurement.
+inline constexpr Index cost_per_thread = Index{128} << 10;
+inline constexpr Index least_shared_cost = 2 * cost_per_thread;
+
 /// The threads worth starting for a loop that takes as long as moving `cost` bytes through the
 /// cache: 1 for small work, and never more than are available.
 int threads_for(Index cost);

@@ -13,6 +13,9 @@
 #include "runtime/roles.hpp"
 
 namespace ndx {
+
+void run_with_detours(const Task&);
+
 namespace {
 
 using runtime::Role;
@@ -21,6 +24,7 @@ constinit thread_local Interceptor* innermost = nullptr;
 
 bool needs_snapshot(const Task& task, const NDArray& input) {
   return std::ranges::any_of(task.outputs, [&](const NDArray* output) {
+    if (&input == output) return row_of(task.primitive).writes != abi::Writes::in_place;
     return may_share_memory(input, *output) &&
            !(row_of(task.primitive).writes == abi::Writes::in_place &&
              is_in_place(input, *output)) &&
@@ -43,9 +47,18 @@ bool needs_snapshot(const Task& task, const NDArray& input) {
   run(task.on(pointers_to(inputs), task.outputs));
 }
 
+bool has_detours() { return runtime::is_any_loaded(~(Role::routines | Role::factory)); }
+
+[[gnu::noinline]] void run_with_care(const Task& task) {
+  for (const NDArray* input : task.inputs) {
+    if (needs_snapshot(task, *input)) return run_on_snapshots(task);
+  }
+  has_detours() ? run_with_detours(task) : cpu::run(task);
+}
+
 }  // namespace
 
-[[gnu::noinline]] void run_with_detours(const Task& task) {
+void run_with_detours(const Task& task) {
   if (innermost == nullptr) return device::serve(task);
   struct SteppedAside {
     ~SteppedAside() { innermost = interceptor; }
@@ -55,11 +68,11 @@ bool needs_snapshot(const Task& task, const NDArray& input) {
 }
 
 void run(const Task& task) {
+  if (has_detours() || task.outputs.size() != 1) [[unlikely]]
+    return run_with_care(task);
   for (const NDArray* input : task.inputs) {
-    if (needs_snapshot(task, *input)) return run_on_snapshots(task);
+    if (may_share_memory(*input, task.output())) return run_with_care(task);
   }
-  if (runtime::is_any_loaded(~(Role::routines | Role::factory))) [[unlikely]]
-    return run_with_detours(task);
   cpu::run(task);
 }
 

@@ -31,21 +31,6 @@ bool can_give_memory(const Operand& operand, DType dtype) {
          !(runtime::is_any_loaded(runtime::Role::device) && is_on_host(array));
 }
 
-[[gnu::noinline]] NDArray result_for_unlike(std::string_view operation, Operands operands,
-                                            DType dtype) {
-  const Shape shape = broadcast_operands(operation, operands);
-  const NDArray* model = nullptr;
-  for (const Operand& operand : operands) {
-    const NDArray* array = operand.array();
-    if (array == nullptr || array->shape() != shape) continue;
-    if (can_give_memory(operand, dtype)) return *array;
-    // Where layouts differ, C order wins.
-    if (model == nullptr || array->is_contiguous()) model = array;
-  }
-  if (model == nullptr || model->is_contiguous()) return allocate(operation, shape, dtype);
-  return allocate_like(operation, shape, dtype, model->strides());
-}
-
 }  // namespace
 
 Shape broadcast_operands(std::string_view operation, Operands operands) {
@@ -106,21 +91,18 @@ abi::Constant checked_constant(std::string_view operation, const Scalar& number,
   return constant_of(number, dtype);
 }
 
-NDArray result_for(std::string_view operation, Operands operands, DType dtype) {
-  const NDArray* first = nullptr;
-  bool are_alike = true;
+NDArray result_for_any(std::string_view operation, Operands operands, DType dtype) {
+  const Shape shape = broadcast_operands(operation, operands);
+  const NDArray* model = nullptr;
   for (const Operand& operand : operands) {
     const NDArray* array = operand.array();
-    if (array == nullptr) continue;
-    if (first == nullptr) first = array;
-    are_alike = are_alike && !can_give_memory(operand, dtype) &&
-                (array == first ||
-                 (array->shape() == first->shape() && array->strides() == first->strides()));
+    if (array == nullptr || array->shape() != shape) continue;
+    if (can_give_memory(operand, dtype)) return *array;
+    // Where layouts differ, C order wins.
+    if (model == nullptr || array->is_contiguous()) model = array;
   }
-  // An array that is no view is dense.
-  if (first != nullptr && are_alike && !first->is_view() && first->size() > 0)
-    return allocate_twin(*first, dtype);
-  return result_for_unlike(operation, operands, dtype);
+  if (model == nullptr || model->is_contiguous()) return allocate(operation, shape, dtype);
+  return allocate_like(operation, shape, dtype, model->strides());
 }
 
 void require_broadcast_output(std::string_view operation, Operands operands, DType result,

@@ -4,6 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "array/access.hpp"
+#include "base/elements.hpp"
 #include "base/scalar.hpp"
 #include "ndx/abi/primitives.hpp"
 #include "ndx/ndarray.hpp"
@@ -24,8 +26,11 @@ Shape broadcast_operands(std::string_view operation, Operands);
 DType promote_operands(Operands);
 
 /// The smallest float to which the dtype converts safely; floats and complex dtypes stay.
-inline DType inexact_dtype(DType dtype) {
-  return dtype >= DType::float16 ? dtype : promote_types(dtype, DType::float16);
+constexpr DType inexact_dtype(DType dtype) {
+  if (is_inexact(dtype)) return dtype;
+  return itemsize(dtype) == 1   ? DType::float16
+         : itemsize(dtype) == 2 ? DType::float32
+                                : DType::float64;
 }
 
 /// A DTypeError for a complex dtype.
@@ -40,9 +45,25 @@ void require_elements_in_range(std::string_view operation, const NDArray&, DType
 /// The number in `dtype`, which it must fit unless that is inexact.
 abi::Constant checked_constant(std::string_view operation, const Scalar&, DType);
 
+/// As result_for, for any operands.
+NDArray result_for_any(std::string_view operation, Operands, DType);
+
 /// An array for the result, of the operands' broadcast shape and laid out as they are. It takes
 /// over the memory of a temporary operand where it can.
-NDArray result_for(std::string_view operation, Operands, DType);
+[[gnu::always_inline]] inline NDArray result_for(std::string_view operation, Operands operands,
+                                                 DType dtype) {
+  using detail::Access;
+  const NDArray* first = operands.empty() ? nullptr : operands[0].array();
+  bool is_twin = first != nullptr && first->size() > 0;
+#pragma GCC unroll 3
+  for (std::size_t k = 0; k < operands.size(); ++k) {
+    const NDArray* array = operands[k].array();
+    is_twin = is_twin && (array == nullptr || (!Access::is_temporary(operands[k]) &&
+                                               Access::was_made_in_c_order(*array) &&
+                                               (k == 0 || array->shape() == first->shape())));
+  }
+  return is_twin ? allocate_twin(*first, dtype) : result_for_any(operation, operands, dtype);
+}
 
 /// Checks that `out` is writable, that the operands broadcast to it, and that a `result` fits its
 /// dtype.

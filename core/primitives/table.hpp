@@ -20,7 +20,10 @@ inline constexpr PrimitiveRow primitive_table[] = {
 };
 
 constexpr const PrimitiveRow& row_of(abi::Primitive primitive) {
-  return *std::ranges::find(primitive_table, primitive, &PrimitiveRow::id);
+  return primitive_table[static_cast<int>(primitive)];
 }
+static_assert(std::ranges::all_of(primitive_table,
+                                  [](const auto& row) { return &row == &row_of(row.id); }),
+              "the rows must be in the order of their ids");
 
 }  // namespace ndx

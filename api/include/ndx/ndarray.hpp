@@ -259,6 +259,7 @@ private:
   // Marks a copy that its caller may take for the original, or a view of one that had no name. It
   // counts only on an unnamed handle, and a copy of the handle goes without it.
   bool is_stand_in_ = false;
+  bool was_made_in_c_order_ = false;  // which spares small calls a look at the strides
 };
 
 /// An argument that is an array or a number. It refers to the array, so it is for parameters only.

@@ -86,8 +86,10 @@ public:
   /// Whether the ranks and all the values are equal.
   bool operator==(const Shape& other) const {
     if (size_ != other.size_) return false;
+    const Index* values = begin();
+    const Index* others = on_heap() ? other.storage_.heap : other.storage_.local;
     for (std::size_t axis = 0; axis < size_; ++axis) {
-      if ((*this)[axis] != other[axis]) return false;
+      if (values[axis] != others[axis]) return false;
     }
     return true;
   }

@@ -1,7 +1,5 @@
 #include "cpu/elements/kernel_choice.hpp"
 
-#include <array>
-
 namespace ndx::cpu {
 namespace {
 
@@ -28,17 +26,24 @@ KernelChoice work_out_choice(Operation operation, DType operands) {
 
 }  // namespace
 
-KernelChoice choose_kernel(Operation operation, DType operands) {
-  static const auto table = [] {
-    std::array<std::array<KernelChoice, dtype_count>, operation_count> choices{};
-    for (int row = 0; row < operation_count; ++row) {
-      for (int column = 0; column < dtype_count; ++column)
-        choices[row][column] =
-            work_out_choice(static_cast<Operation>(row), static_cast<DType>(column));
-    }
-    return choices;
-  }();
-  return table[static_cast<int>(operation)][static_cast<int>(operands)];
+KernelChoices work_out_kernel_choices() {
+  KernelChoices choices{};
+  for (int row = 0; row < operation_count; ++row) {
+    for (int column = 0; column < dtype_count; ++column)
+      choices[row][column] =
+          work_out_choice(static_cast<Operation>(row), static_cast<DType>(column));
+  }
+  return choices;
+}
+
+KernelChoice choose_mixed_kernel(const abi::Instruction& instruction) {
+  const DType first = instruction.sources[0].dtype;
+  const DType second = instruction.sources[1].dtype;
+  if (instruction.operation == Operation::where) return choose_kernel(Operation::where, second);
+  return {kernels::mixed_comparison_kernel(instruction.operation, first, second),
+          {first, second},
+          DType::boolean,
+          1};
 }
 
 }  // namespace ndx::cpu

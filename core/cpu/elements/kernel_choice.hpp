@@ -1,6 +1,8 @@
 // Which kernel serves an instruction, and in which dtypes.
 #pragma once
 
+#include <array>
+
 #include "cpu/kernels/operations.hpp"
 #include "ndx/abi/primitives/elements.hpp"
 
@@ -13,18 +15,22 @@ struct KernelChoice {
   int weight;  // as for map_elements
 };
 
-KernelChoice choose_kernel(Operation, DType operands);
+using KernelChoices = std::array<std::array<KernelChoice, dtype_count>, operation_count>;
+KernelChoices work_out_kernel_choices();
+
+inline const KernelChoice& choose_kernel(Operation operation, DType operands) {
+  static const KernelChoices table = work_out_kernel_choices();
+  return table[static_cast<int>(operation)][static_cast<int>(operands)];
+}
+
+/// For `where`, and for comparisons of two dtypes.
+KernelChoice choose_mixed_kernel(const abi::Instruction&);
 
 inline KernelChoice choose_kernel(const abi::Instruction& instruction) {
-  const Operation operation = instruction.operation;
   const DType first = instruction.sources[0].dtype;
-  const DType second = instruction.sources[1].dtype;
-  if (row_of(operation).rule == abi::Rule::test && first != second)
-    return {kernels::mixed_comparison_kernel(operation, first, second),
-            {first, second},
-            DType::boolean,
-            1};
-  return choose_kernel(operation, operation == Operation::where ? second : first);
+  const bool is_mixed =
+      row_of(instruction.operation).inputs > 1 && first != instruction.sources[1].dtype;
+  return is_mixed ? choose_mixed_kernel(instruction) : choose_kernel(instruction.operation, first);
 }
 
 }  // namespace ndx::cpu

@@ -233,32 +233,6 @@ private:
   TileGrid grid_;
 };
 
-/// Runs the function once over everything if all the operands are dense and alike.
-[[gnu::always_inline]] inline bool map_as_one_line(LineFunction function,
-                                                   std::span<const Input> inputs, DType result,
-                                                   const NDArray& out) {
-  const void* lines[max_inputs];
-  for (std::size_t k = 0; k < inputs.size(); ++k) {
-    const NDArray* array = inputs[k].array;
-    if (array == nullptr || array->dtype() != inputs[k].dtype || array->size() != out.size() ||
-        array->strides() != out.strides()) {
-      return false;
-    }
-    lines[k] = bytes_of(*array);
-  }
-  if (result != out.dtype() || !(out.is_contiguous(Order::c) || out.is_contiguous(Order::f)))
-    return false;
-  function(lines, bytes_of(out), out.size());
-  return true;
-}
-
-[[gnu::noinline]] void map_in_tiles(LineFunction function, std::span<const Input> inputs,
-                                    DType result, const NDArray& out, int weight, int threads) {
-  const TiledLoop loop(inputs, result, out, weight);
-  parallel_for(loop.tile_count(), threads,
-               [&](Index first, Index end) { loop.run(function, first, end); });
-}
-
 void convert_element(const void* from, DType from_dtype, void* to, DType to_dtype) {
   kernels::cast_kernel(from_dtype, to_dtype)(&from, to, 1);
 }
@@ -273,18 +247,17 @@ Input::Input(const abi::Constant& number, DType via, DType as) : array(nullptr),
   convert_element(between, via, constant, as);
 }
 
-void map_elements(LineFunction function, std::span<const Input> inputs, DType result,
+void map_in_tiles(LineFunction function, std::span<const Input> inputs, DType result,
                   const NDArray& out, int weight) {
   if (out.size() == 0) return;
   Index element_bytes = itemsize(result);
   for (const Input& input : inputs) {
     if (input.array != nullptr) element_bytes += itemsize(input.dtype);
   }
-  const Index cost = std::min(out.size(), Index{1} << 40) * element_bytes * weight;
-  const int threads = threads_for(cost);
-  if (threads == 1 && cost < streaming_bytes && map_as_one_line(function, inputs, result, out))
-    return;
-  map_in_tiles(function, inputs, result, out, weight, threads);
+  const TiledLoop loop(inputs, result, out, weight);
+  parallel_for(loop.tile_count(),
+               threads_for(std::min(out.size(), Index{1} << 40) * element_bytes * weight),
+               [&](Index first, Index end) { loop.run(function, first, end); });
 }
 
 void copy_elements(const NDArray& source, const NDArray& out) {

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "base/function_ref.hpp"
+#include "base/threads.hpp"
 #include "cpu/iterate/loop_nest.hpp"
 #include "ndx/ndarray.hpp"
 
@@ -26,11 +27,38 @@ struct Input {
 /// As kernels::Kernel. It is called from several threads at once, on the elements in any order.
 using LineFunction = FunctionRef<void(const void* const* inputs, void* output, Index count)>;
 
-/// Fills `out` with the function's results, which are of dtype `result`. The inputs must broadcast
-/// to `out`, and be apart from it or in place. `weight` is how many times longer than an
+/// As map_elements, for any operands.
+void map_in_tiles(LineFunction, std::span<const Input>, DType result, const NDArray& out,
+                  int weight);
+
+/// Fills `out` with the results of a LineFunction, which are of dtype `result`. The inputs must
+/// broadcast to `out`, and be apart from it or in place. `weight` is how many times longer than an
 /// addition the function takes, which decides how soon threads pay.
-void map_elements(LineFunction, std::span<const Input>, DType result, const NDArray& out,
-                  int weight = 1);
+template <class Function>
+[[gnu::always_inline]] inline void map_elements(const Function& function,
+                                                std::span<const Input> inputs, DType result,
+                                                const NDArray& out, int weight = 1) {
+  // Operands that are dense and alike, and too few for threads, are one line and need no plan.
+  using detail::Access;
+  const Index count = out.size();
+  const bool is_plain = Access::was_made_in_c_order(out);
+  bool is_one_line = count > 0 && count < least_shared_cost && result == out.dtype() &&
+                     (is_plain || out.is_contiguous() || out.is_contiguous(Order::f));
+  Index element_bytes = itemsize(result);
+  for (const Input& input : inputs) {
+    const NDArray* array = input.array;
+    is_one_line =
+        is_one_line && array != nullptr && array->dtype() == input.dtype &&
+        array->size() == count &&
+        ((is_plain && Access::was_made_in_c_order(*array)) || array->strides() == out.strides());
+    element_bytes += itemsize(input.dtype);
+  }
+  if (!is_one_line || count * element_bytes * weight >= least_shared_cost)
+    return map_in_tiles(function, inputs, result, out, weight);
+  const void* lines[max_inputs];
+  for (std::size_t k = 0; k < inputs.size(); ++k) lines[k] = bytes_of(*inputs[k].array);
+  function(lines, bytes_of(out), count);
+}
 
 /// Copies and converts `source`, which must broadcast to `out`.
 void copy_elements(const NDArray& source, const NDArray& out);

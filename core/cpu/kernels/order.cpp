@@ -1,4 +1,7 @@
 // Kernels that compare.
+#include <bit>
+#include <cmath>
+#include <limits>
 
 #include "cpu/kernels/dispatch.hpp"
 
@@ -55,6 +58,15 @@ struct clip {
   }
 };
 
+struct saturate {
+  template <Real T>
+  static T of(T x, T low, T high) {
+    const T clipped = x < low ? low : x > high ? high : x;
+    if constexpr (Float<T>) return std::abs(x) > std::numeric_limits<T>::max() ? x : clipped;
+    return clipped;
+  }
+};
+
 struct equal : SignBlind {
   template <Computable T>
   static bool of(T a, T b) {
@@ -92,10 +104,15 @@ struct less_equal {
 template <class A, class B>
 HWY_INLINE auto comparable(A a, B b) {
   if constexpr (Float<B>) {
-    // Both halves are exact, and so is the error of their sum, which settles a tie.
-    using Half = std::conditional_t<std::is_signed_v<A>, std::int32_t, std::uint32_t>;
-    const double high = static_cast<Half>(a >> 32) * 0x1p32;
-    const double low = static_cast<std::uint32_t>(a);
+    // Each half is set in the digits of a power of two, which vectorises where a conversion does
+    // not. Both are exact, and so is the error of their sum, which settles a tie.
+    constexpr std::uint64_t sign = std::is_signed_v<A> ? std::uint64_t{1} << 63 : 0;
+    const auto digits_in = [](double power, std::uint64_t digits) {
+      return std::bit_cast<double>(std::bit_cast<std::uint64_t>(power) | digits);
+    };
+    const std::uint64_t bits = static_cast<std::uint64_t>(a) ^ sign;
+    const double high = digits_in(0x1p84, bits >> 32) - (0x1p84 + static_cast<double>(sign));
+    const double low = digits_in(0x1p52, bits & 0xFFFFFFFF) - 0x1p52;
     const double rounded = high + low;
     return std::pair(rounded == b ? (high - rounded) + low : rounded, rounded == b ? 0 : b);
   } else if constexpr (std::is_signed_v<A> && !Float<A>) {

@@ -10,18 +10,6 @@ namespace {
 
 using abi::Rule;
 
-DType operand_dtype(Rule rule, DType promoted) {
-  switch (rule) {
-    case Rule::numeric: return promoted == DType::boolean ? DType::int8 : promoted;
-    case Rule::inexact:
-    case Rule::phase:
-    case Rule::real_test: return inexact_dtype(promoted);
-    case Rule::quotient: return is_inexact(promoted) ? promoted : DType::float64;
-    case Rule::logical: return DType::boolean;
-    default: return promoted;
-  }
-}
-
 /// The integer operands of a float function become floats one by one, so int8 with uint8 gives
 /// float16 although together they would be int16.
 DType promoted_for(Rule rule, Operands operands) {
@@ -76,46 +64,20 @@ DType widest_of_kind(DType dtype) {
 
 }  // namespace
 
-Signature::Signature(std::string_view name, Operation operation, DType promoted) {
-  const OperationRow& row = row_of(operation);
-  operands = operand_dtype(row.rule, promoted);
-  result = result_dtype(row.rule, operands);
-  if (row.takes(operands)) return;
-  fail<DTypeError>(name, "not defined for ", promoted,
-                   promoted == DType::boolean
-                       ? "; use the logical functions, or convert with astype"
-                   : is_complex(promoted) ? "; take real(), imag() or abs() first"
-                                          : "; convert with astype to one integer dtype");
-}
-
-Application::Application(std::string_view name, Operation operation, Operands operands) {
-  instruction_.operation = operation;
-  bool are_alike = true;
+void Application::choose_dtypes(std::string_view name, Operands operands) {
+  input_count_ = 0;
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const NDArray* array = operands[k].array();
-    if (array != nullptr) {
-      instruction_.sources[k] = {abi::Origin::input, input_count_, {}};
-      inputs_[input_count_++] = array;
-    } else {
-      instruction_.sources[k] = {abi::Origin::constant, constant_count_++, {}};
-    }
-    are_alike = are_alike && array != nullptr && array->dtype() == inputs_[0]->dtype();
+    instruction_.sources[k] = array != nullptr
+                                  ? abi::Source{abi::Origin::input, input_count_, {}}
+                                  : abi::Source{abi::Origin::constant, constant_count_++, {}};
+    if (array != nullptr) inputs_[input_count_++] = array;
   }
-  if (!are_alike || operation == Operation::where) {
-    choose_dtypes(name, operands);
-    return;
-  }
-  const Signature signature(name, operation, inputs_[0]->dtype());
-  instruction_.result = signature.result;
-  for (abi::Source& source : instruction_.sources) source.dtype = signature.operands;
-}
-
-void Application::choose_dtypes(std::string_view name, Operands operands) {
   const Operation operation = instruction_.operation;
   const Rule rule = row_of(operation).rule;
   const bool is_where = operation == Operation::where;
   const DType promoted = promoted_for(rule, operands.subspan(is_where ? 1 : 0));
-  const Signature signature(name, operation, promoted);
+  const Signature signature = signature_of(name, operation, promoted);
   instruction_.result = signature.result;
 
   // float16 / 70000 is not 0: the work is done in double precision, and only its result is rounded.

@@ -3,26 +3,34 @@
 #pragma once
 
 #include "ndx/abi/primitives/elements.hpp"
+#include "ops/elementwise/signature.hpp"
 #include "ops/operands.hpp"
 #include "primitives/operations.hpp"
 #include "primitives/task.hpp"
 
 namespace ndx {
 
-/// The dtypes of an operation for its promoted operands.
-struct Signature {
-  /// A DTypeError if the operation does not take them. `name` stands in errors.
-  Signature(std::string_view name, Operation, DType promoted);
-
-  DType operands;
-  DType result;
-};
-
 /// It refers to the arrays among the operands.
 class Application {
 public:
   /// Throws a DTypeError, or a ValueError for a number that does not fit.
-  Application(std::string_view name, Operation, Operands);
+  [[gnu::always_inline]] Application(std::string_view name, Operation operation, Operands operands)
+      : input_count_(static_cast<int>(operands.size())) {
+    instruction_.operation = operation;
+    bool are_alike = operation != Operation::where;
+    for (std::size_t k = 0; k < operands.size(); ++k) {
+      inputs_[k] = operands[k].array();
+      are_alike = are_alike && inputs_[k] != nullptr && inputs_[k]->dtype() == inputs_[0]->dtype();
+    }
+    if (!are_alike) {
+      choose_dtypes(name, operands);
+      return;
+    }
+    const Signature signature = signature_of(name, operation, inputs_[0]->dtype());
+    instruction_.result = signature.result;
+    for (std::int32_t k = 0; k < std::ssize(operands); ++k)
+      instruction_.sources[k] = {abi::Origin::input, k, signature.operands};
+  }
 
   /// Source k is operand k.
   const abi::Instruction& instruction() const { return instruction_; }
@@ -38,7 +46,7 @@ private:
   abi::Constant constants_[3];
   const NDArray* inputs_[3];
   int constant_count_ = 0;
-  int input_count_ = 0;
+  int input_count_;
 };
 
 }  // namespace ndx

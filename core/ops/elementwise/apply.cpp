@@ -8,11 +8,26 @@
 
 namespace ndx {
 
-NDArray apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands) {
+namespace {
+
+/// With the count known, the loops over the operands unroll.
+template <std::size_t count>
+NDArray apply_to(std::string_view name, Operation operation, const Operand* first) {
+  const Operands operands(first, count);
   const Application application(name, operation, operands);
   NDArray out = result_for(name, operands, application.result());
   run({name, abi::Map{application.program()}, application.inputs(), {&out}});
   return out;
+}
+
+}  // namespace
+
+NDArray apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands) {
+  switch (operands.size()) {
+    case 1: return apply_to<1>(name, operation, operands.begin());
+    case 2: return apply_to<2>(name, operation, operands.begin());
+    default: return apply_to<3>(name, operation, operands.begin());
+  }
 }
 
 void apply(std::string_view name, Operation operation, std::initializer_list<Operand> operands,

@@ -29,15 +29,14 @@ std::pair<long double, long double> finite_range(DType dtype) {
 
 /// For real elements. Infinities stay.
 void clamp_into(const NDArray& source, long double low, long double high, const NDArray& out) {
+  const auto bound = [&](long double value) {
+    return is_integer(source.dtype()) ? whole_scalar(static_cast<WideInteger>(value))
+                                      : Scalar(value);
+  };
   Formula formula(operation);
-  const Formula::Term x = formula.convert(formula.read(source), working_dtype(source.dtype()));
-  if (is_integer(source.dtype())) {
-    formula.apply(Operation::clip, {x, whole_scalar(static_cast<WideInteger>(low)),
-                                    whole_scalar(static_cast<WideInteger>(high))});
-  } else {
-    const Formula::Term clamped = formula.apply(Operation::clip, {x, Scalar(low), Scalar(high)});
-    formula.apply(Operation::where, {formula.apply(Operation::isinf, {x}), x, clamped});
-  }
+  const Formula::Term given = formula.read(source);
+  const Formula::Term x = is_half(source.dtype()) ? formula.convert(given, DType::float32) : given;
+  formula.apply(Operation::saturate, {x, bound(low), bound(high)});
   formula.map_into(out);
 }
 

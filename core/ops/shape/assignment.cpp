@@ -73,6 +73,7 @@ NDArray NDArray::reshaped_copy(const Shape& shape, Order order) const {
   result.shape_ = shape;
   result.strides_ = dense_strides(shape, order);
   result.is_stand_in_ = true;
+  result.was_made_in_c_order_ = order == Order::c;
   return result;
 }
 

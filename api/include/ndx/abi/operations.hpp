@@ -5,7 +5,7 @@
 /// types are computed as float32, except by nextafter and nan_to_num. Besides that:
 /// - The comparisons also take two different dtypes among int64, uint64 and float64, and are exact.
 /// - `where` takes a boolean and then the two choices.
-/// - `convert` gives its operand.
+/// - `convert` gives its operand, and `saturate` is `clip` but for infinities, which stay.
 /// - `power` is never given a negative integer exponent.
 /// - `rint` rounds to a whole number, `round_to_multiple` to a multiple of its second operand,
 /// which
@@ -64,6 +64,7 @@ enum class Rule : std::int32_t {
   ROW(25, fmin, 2, same, "bifc")          \
   ROW(26, relu, 1, same, "if")            \
   HELPER(27, clip, 3, same, "bifc")       \
+  HELPER(80, saturate, 3, same, "if")     \
   HELPER(28, equal, 2, test, "bifc")      \
   HELPER(29, not_equal, 2, test, "bifc")  \
   HELPER(30, less, 2, test, "bifc")       \
