@@ -34,6 +34,15 @@ function(ndx_repeat_for_instruction_sets name)
   endforeach()
 endfunction()
 
+# Runs a suite again on the test device that offers every primitive, and on the one that offers none.
+function(ndx_repeat_on_devices name)
+  add_dependencies(test_${name} test_device_backend)
+  foreach(device test_device bare_device)
+    add_test(NAME ${name}_on_${device} COMMAND test_${name})
+    set_tests_properties(${name}_on_${device} PROPERTIES ENVIRONMENT NDX_TEST_DEVICE=${device})
+  endforeach()
+endfunction()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt array/*/CMakeLists.txt io/*/CMakeLists.txt
      ops/*/CMakeLists.txt tool/*/CMakeLists.txt)
 foreach(suite IN LISTS suites)

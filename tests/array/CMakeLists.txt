@@ -1,1 +1,2 @@
 ndx_add_test_suite(array)
+ndx_repeat_on_devices(array)

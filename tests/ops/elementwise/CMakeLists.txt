@@ -1,2 +1,3 @@
 ndx_add_test_suite(elementwise)
 ndx_repeat_for_instruction_sets(elementwise)
+ndx_repeat_on_devices(elementwise)

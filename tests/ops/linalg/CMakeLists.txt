@@ -1,5 +1,6 @@
 ndx_add_test_suite(linalg)
 ndx_repeat_for_instruction_sets(linalg)
+ndx_repeat_on_devices(linalg)
 
 # The tests link the plugin that ndx also loads, and so see every call that reaches a backend.
 add_library(ndx_spy SHARED spy/spy.cpp)

@@ -14,7 +14,11 @@ namespace {
 struct SpySettings : doctest::IReporter {
   explicit SpySettings(const doctest::ContextOptions&) {}
   void test_run_start() override {
-    setenv("NDX_BACKEND_PATH", NDX_SPY_FOLDER, 1);
+    const char* devices = std::getenv("NDX_BACKEND_PATH");
+    setenv(
+        "NDX_BACKEND_PATH",
+        (devices != nullptr ? devices + std::string(":" NDX_SPY_FOLDER) : NDX_SPY_FOLDER).c_str(),
+        1);
     setenv("NDX_PLUGINS", "spy", 1);
   }
   void report_query(const doctest::QueryData&) override {}
@@ -238,6 +242,7 @@ NDArray Trial::only(const NDArray& a, Uplo uplo, Diagonal diagonal) {
 }
 
 void on_every_backend(FunctionRef<void()> body) {
+  if (std::getenv("NDX_TEST_DEVICE") != nullptr) return body();
   int loaded = 0;
   for (const std::string& name : backend_names()) {
     if (name == "generic") continue;  // it has no library until one is configured
@@ -264,6 +269,7 @@ void for_each_trial(int rounds, FunctionRef<void(Trial&)> body) {
 }
 
 Spy::Spy() {
+  synchronize();
   spied_calls.clear();
   watch_calls([](const abi::CallRecord& record) {
     Call call{record.routine_name, record.backend_name, {}, largest_argument(record)};
@@ -277,7 +283,10 @@ Spy::Spy() {
 
 Spy::~Spy() { watch_calls(nullptr); }
 
-const std::vector<Spy::Call>& Spy::calls() const { return spied_calls; }
+const std::vector<Spy::Call>& Spy::calls() const {
+  synchronize();
+  return spied_calls;
+}
 
 std::string Spy::routines() const {
   std::string names;

@@ -1,2 +1,3 @@
 ndx_add_test_suite(reduce)
 ndx_repeat_for_instruction_sets(reduce)
+ndx_repeat_on_devices(reduce)

@@ -1,2 +1,3 @@
 ndx_add_test_suite(sort)
 ndx_repeat_for_instruction_sets(sort)
+ndx_repeat_on_devices(sort)
