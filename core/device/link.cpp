@@ -1,5 +1,8 @@
 #include "device/link.hpp"
 
+#include <map>
+#include <optional>
+
 #include "array/residence.hpp"
 #include "base/shapes.hpp"
 #include "cpu/iterate/map.hpp"
@@ -78,6 +81,43 @@ NDArray Link::fetch(const NDArray& there) const {
       return with_repeats(downloaded(*this, packed), there.shape());
   }
   return downloaded(*this, there);
+}
+
+std::vector<NDArray> Link::fetch_all(Arrays arrays) const {
+  using detail::Access;
+  struct Cover {
+    Index first = INT64_MAX;  // in bytes from the start of the buffer
+    Index end = 0;
+    Index bytes_apart = 0;
+    std::optional<NDArray> copy;
+  };
+  std::map<const detail::Buffer*, Cover> covers;
+  for (const NDArray* array : arrays) {
+    if (is_on_host(*array) || array->size() == 0) continue;
+    const Extent extent(*array);
+    Cover& cover = covers[Access::buffer(*array)];
+    cover.first = std::min(cover.first, (Access::offset(*array) + extent.first) & -cache_line);
+    cover.end = std::max(cover.end, Access::offset(*array) + extent.end);
+    cover.bytes_apart += extent.bytes();
+  }
+  std::vector<NDArray> copies;
+  copies.reserve(arrays.size());
+  for (const NDArray* array : arrays) {
+    const auto found = covers.find(Access::buffer(*array));
+    if (found == covers.end() || array->size() == 0 ||
+        found->second.bytes_apart <= found->second.end - found->second.first) {
+      copies.push_back(is_on_host(*array) ? *array : fetch(*array));
+      continue;
+    }
+    Cover& cover = found->second;
+    const Index step = Access::offset(*array) - cover.first;
+    if (!cover.copy)
+      cover.copy = downloaded(
+          *this, Access::view(*array, -step, DType::uint8, {cover.end - cover.first}, {1}));
+    copies.push_back(Access::view(*cover.copy, step, array->dtype(), Shape(array->shape()),
+                                  Shape(array->strides())));
+  }
+  return copies;
 }
 
 NDArray Link::send(const NDArray& here) const {

@@ -2,7 +2,9 @@
 // its array's strides unless it pays to close the gaps first.
 #pragma once
 
-#include "ndx/ndarray.hpp"
+#include <vector>
+
+#include "primitives/task.hpp"
 #include "runtime/device.hpp"
 
 namespace ndx::device {
@@ -14,6 +16,9 @@ struct Link {
   NDX_API NDArray fetch(const NDArray& there) const;
   NDX_API NDArray send(const NDArray& here) const;
   /// \}
+  /// Copies of those arrays that are on the device, and the others themselves. Views that lie among
+  /// each other cross once.
+  std::vector<NDArray> fetch_all(Arrays) const;
   /// Writes an array on one side to one of the same shape and dtype on the other.
   /// \{
   void fetch_into(const NDArray& there, const NDArray& here) const;

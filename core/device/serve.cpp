@@ -1,7 +1,6 @@
 #include "device/serve.hpp"
 
 #include <algorithm>
-#include <deque>
 
 #include "array/residence.hpp"
 #include "base/message.hpp"
@@ -41,31 +40,28 @@ class Staging {
 public:
   Staging(const Task& task, const Link& link, bool is_for_host)
       : task_(task), link_(link), is_for_host_(is_for_host) {
-    for (const NDArray* input : task.inputs) {
-      if (is_there(*input)) {
-        inputs_.push_back(input);
-      } else {
-        inputs_.push_back(
-            &copies_.emplace_back(is_for_host ? link.fetch(*input) : link.send(*input)));
-      }
+    if (is_for_host) {
+      inputs_ = link.fetch_all(task.inputs);
+    } else {
+      for (const NDArray* input : task.inputs)
+        inputs_.push_back(is_there(*input) ? *input : link.send(*input));
     }
     for (const NDArray* output : task.outputs) {
-      if (is_there(*output)) {
-        outputs_.push_back(output);
-        continue;
-      }
       outputs_.push_back(
-          &copies_.emplace_back(blank_like(*output, is_for_host ? nullptr : &link.driver)));
-      if (row_of(task.primitive).writes == abi::Writes::updates) carry(*output, copies_.back());
+          is_there(*output) ? *output : blank_like(*output, is_for_host ? nullptr : &link.driver));
+      if (!is_there(*output) && row_of(task.primitive).writes == abi::Writes::updates)
+        carry(*output, outputs_.back());
     }
+    read_ = pointers_to(inputs_);
+    written_ = pointers_to(outputs_);
   }
 
-  Task task() const { return task_.on(inputs_, outputs_); }
+  Task task() const { return task_.on(read_, written_); }
 
   /// Takes what was written to copies to the outputs themselves.
   void deliver() const {
     for (std::size_t k = 0; k < outputs_.size(); ++k) {
-      if (outputs_[k] != task_.outputs[k]) carry(*outputs_[k], task_.output(k));
+      if (!is_there(task_.output(k))) carry(outputs_[k], task_.output(k));
     }
   }
 
@@ -79,9 +75,10 @@ private:
   const Task& task_;
   Link link_;
   bool is_for_host_;
-  std::deque<NDArray> copies_;
-  std::vector<const NDArray*> inputs_;
-  std::vector<const NDArray*> outputs_;
+  std::vector<NDArray> inputs_;
+  std::vector<NDArray> outputs_;
+  PooledVector<const NDArray*> read_;
+  PooledVector<const NDArray*> written_;
 };
 
 void serve_on_host(const Task& task) {

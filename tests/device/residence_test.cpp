@@ -58,13 +58,14 @@ TEST_CASE("every kind of operation runs where its operand is, whichever backend 
         INFO("on ", name, " while ", current, " is current");
         const NDArray there = a.to(load_backend(name));
         const BackendScope scope(current);
-        const NDArray result = sample.call(there);
+        NDArray result;
+        CHECK_NOTHROW(result = sample.call(there));
         CHECK(result.device() == name);
         CHECK(there.device() == name);
         CHECK(result.dtype() == expected.dtype());
         const BackendScope comparing(on_host);
-        REQUIRE(result.shape() == expected.shape());
-        CHECK(allclose(result.to_host(), expected, 1e-12, 1e-13));
+        CHECK((result.shape() == expected.shape() &&
+               allclose(result.to_host(), expected, 1e-12, 1e-13)));
       }
     }
   }
@@ -161,7 +162,7 @@ TEST_CASE("what a device declines makes a round trip") {
   const auto before = device.counts();
   a(all, 1) *= 10;
   CHECK(device.counts().primitives == before.primitives);
-  CHECK(device.counts().uploads == before.uploads + 1);
+  CHECK(device.counts().declined > before.declined);
   CHECK(a.device() == "test_device");
   CHECK(holds(a, {3, 4}, {0, 10, 2, 3, 4, 50, 6, 7, 8, 90, 10, 11}));
 }
@@ -175,6 +176,17 @@ TEST_CASE("views with wide gaps or repeats cross whole") {
     a(all, 5) = array({1, 2, 3}).to_host();
     CHECK(holds(a(all, range(4, 7)), {3, 3}, {4, 1, 6, 20004, 2, 20006, 40004, 3, 40006}));
   }
+}
+
+TEST_CASE("views that lie among each other make their round trip together") {
+  const BackendScope scope("bare_device");
+  const Controls device(backend());
+  const NDArray a = arange(600).reshape({3, 200});
+  const std::vector<NDArray> columns = unstack(a(all, range(1, none)), 1);
+  const Index before = device.counts().downloads;
+  const NDArray joined = stack(columns, 1);
+  CHECK(device.counts().downloads == before + 1);
+  CHECK(plain_values(joined) == plain_values(a(all, range(1, none))));
 }
 
 TEST_CASE("threads that write their own columns lose nothing, even while the buffer moves") {

@@ -2,6 +2,7 @@
 #include <limits>
 #include <optional>
 
+#include "array/residence.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/arithmetic.hpp"
@@ -90,6 +91,8 @@ NDArray isclose(const Operand& a, const Operand& b, double rtol, double atol, bo
   const Operand operands[] = {a, b, 1.0};
   broadcast_operands("isclose", operands);
   const DType dtype = promote_operands(operands);
+  const Beside beside_a(as_array(a, dtype));
+  const Beside beside_b(as_array(b, dtype));
   const NDArray x = as_dtype(as_array(a, dtype), working_dtype(dtype));
   const NDArray y = as_dtype(as_array(b, dtype), working_dtype(dtype));
   // A wider tolerance drowns the rounding of 64-bit integers.

@@ -10,7 +10,6 @@
 #include "dispatch/run.hpp"
 #include "ndx/abi/primitives/generation.hpp"
 #include "ndx/factory.hpp"
-#include "ndx/wrap.hpp"
 #include "ops/operands.hpp"
 
 namespace ndx {
@@ -216,13 +215,6 @@ NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype,
   abi::RealSequence real{first, last, first / scale, step, scale, is_integer(dtype)};
   if (count - 1 < intervals) real.last = count > 1 ? value_at(real, count - 1) : first;
   return real_sequence("linspace", count, dtype, real);
-}
-
-NDArray detail::from_elements(const void* elements, Index count, DType dtype, const Shape& shape,
-                              Order order) {
-  NDArray result = allocate("array", resolve_shape("array", {count}, shape, dtype), dtype, order);
-  copy_into(wrap(elements, dtype, result.shape(), result.strides()), result);
-  return result;
 }
 
 void detail::check_row_length(std::size_t length, Index expected, std::size_t depth) {

@@ -5,6 +5,7 @@
 #include "ndx/ndx.hpp"
 #include "ndx/testing.hpp"
 #include "support/errors.hpp"
+#include "support/host_scope.hpp"
 #include "support/plain.hpp"
 #include "support/seed.hpp"
 
@@ -107,6 +108,7 @@ TEST_CASE("a fused formula may end in a reduction") {
 }
 
 TEST_CASE("a fused formula needs no memory but its result's") {
+  const test::HostScope on_host;
   const NDArray a = ones({1000, 1000});
   const NDArray out = empty_like(a);
   const auto f = fuse([](auto x) { return sqrt(x * x + x * 3) - exp(x - 1); });

@@ -3,11 +3,13 @@
 
 #include "harness.hpp"
 #include "runtime/call.hpp"
+#include "support/host_scope.hpp"
 
 using namespace ndx;
 using namespace ndx::test;
 
 TEST_CASE("c order, f order, transposes and padded views reach gemm without a copy") {
+  const test::HostScope on_host;
   constexpr Index k = 70;  // beyond ndx's own kernels
   const auto layouts = [](Index rows, Index columns) {
     return std::vector<NDArray>{
@@ -35,7 +37,9 @@ TEST_CASE("c order, f order, transposes and padded views reach gemm without a co
   }
 }
 
-TEST_CASE("a handle keeps to its backend, and free functions follow the current one") {
+// A device has no routines of its own.
+TEST_CASE("a handle keeps to its backend, and free functions follow the current one" *
+          doctest::skip(std::getenv("NDX_TEST_DEVICE") != nullptr)) {
   on_every_backend([] {
     const Backend chosen = backend();
     const NDArrayFactory factory = chosen.factory();

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <ndx/ndx.hpp>
+#include "support/host_scope.hpp"
 #if defined(__x86_64__)
 #include <pmmintrin.h>
 #endif
@@ -34,6 +35,7 @@ double in_child(Function function) {
 }  // namespace
 
 TEST_CASE("forked children draw differently, unless the program gave a seed") {
+  const test::HostScope on_host;
   const auto draw = [] { return rand({}).item<double>(); };
   const Random unseeded = default_random();
   const double first = in_child(draw);
@@ -46,6 +48,7 @@ TEST_CASE("forked children draw differently, unless the program gave a seed") {
 
 #if defined(__x86_64__)
 TEST_CASE("uniform gives the same values when subnormal numbers are flushed to zero") {
+  const test::HostScope on_host;
   for (const DType dtype : {DType::float16, DType::bfloat16, DType::float32, DType::float64}) {
     const auto draw = [&] { return sum(Random(1).uniform({3}, -1, 0, dtype)).item<double>(); };
     for (const unsigned modes : {_MM_FLUSH_ZERO_ON, _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON}) {
