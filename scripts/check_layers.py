@@ -30,6 +30,7 @@ MEMBER = r"(?:\.|->)(?:template )?"
 TOUCHES_ELEMENTS = re.compile(
     rf"\b(?:bytes_of|elements_of|bring_to_host|Access::buffer|Hold|TypedView)\b|"
     rf"{MEMBER}(?:data|at)<")
+GOES_BELOW = re.compile(r"\b(?:cpu|kernels|device)::")
 STARTS_THREADS = re.compile(r"\b(?:parallel_for|threads_for|std::j?thread|pragma omp)\b")
 CALLS_FRONT_END = re.compile(rf"{MEMBER}(?:(?:astype|ravel|reshape|flatten|to_host)\(|to_vector<)")
 BELOW_THE_SEAM = LAYERS[:LAYERS.index("ops")]
@@ -58,7 +59,8 @@ def objection(parts: tuple[str, ...], header: str) -> str | None:
     is_outside = parts[0] != "api" or parts[3] in ("abi", "sdk")
     if folder in LAYERS:
         return "only core/ may use core/"
-    if folder == "ndx" and is_outside and header.split("/")[1] not in ("abi", "sdk"):
+    # The SDK takes only dtype_of from dtype.hpp, which needs no libndx.
+    if folder == "ndx" and is_outside and header.split("/")[1] not in ("abi", "sdk", "dtype.hpp"):
         return "backends, plugins and the SDK may use only ndx/abi and ndx/sdk"
     if parts[0] == "api" and folder not in ("", "ndx", "sys"):
         if not header.startswith(BRIDGES.get(parts[-1], "\0")):
@@ -75,6 +77,7 @@ def objections(parts: tuple[str, ...], source: str) -> Iterator[str]:
     rules = []
     if parts[1] == "ops":
         rules = [(TOUCHES_ELEMENTS, "the front end may not touch an element"),
+                 (GOES_BELOW, "the front end reaches elements only through dispatch/"),
                  (STARTS_THREADS, "the front end may not start a loop over threads")]
     elif parts[1] in BELOW_THE_SEAM:
         rules = [(CALLS_FRONT_END, "nothing below the seam may call the front end")]

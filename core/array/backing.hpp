@@ -7,6 +7,7 @@
 
 #include "array/blocks.hpp"
 #include "runtime/driver.hpp"
+#include "runtime/fork_gate.hpp"
 
 namespace ndx {
 
@@ -19,14 +20,18 @@ struct Backing {
   /// Takes memory on the host, from the factory if there is one.
   std::byte* allocate_on_host();
 
+  /// Guards the members from `device` on, and the setting of the buffer's `start`. In a forked
+  /// child it is a BackendError for what is on a device, as its holder may be gone.
+  std::unique_lock<std::mutex> lock();
+
   std::shared_ptr<const void> owner;
   Index bytes = 0;
   const abi::Factory* factory = nullptr;
   std::byte* from_factory = nullptr;
   Block block;
 
-  /// It guards the rest, and the setting of the buffer's `start`.
   std::mutex mutex;
+  int generation = runtime::fork_generation();
   /// Where the elements are, or where they will go if nothing else decides. Null for the host.
   const runtime::Driver* device = nullptr;
   bool is_placed = false;

@@ -4,7 +4,9 @@
 #include <new>
 
 #include "array/backing.hpp"
+#include "base/message.hpp"
 #include "runtime/device.hpp"
+#include "runtime/names.hpp"
 
 namespace ndx {
 namespace {
@@ -21,6 +23,14 @@ Backing::~Backing() {
   if (block.start != nullptr) release_block(block);
 }
 
+std::unique_lock<std::mutex> Backing::lock() {
+  if (generation != runtime::fork_generation() && is_placed && device != nullptr) {
+    fail<BackendError>("fork", "an array on device ", runtime::in_quotes(device->name()),
+                       " cannot be used in a forked child; call to_host() before the fork");
+  }
+  return std::unique_lock(mutex);
+}
+
 std::byte* Backing::allocate_on_host() {
   if (factory == nullptr) {
     if (block.start == nullptr) block = acquire_block(bytes);
@@ -33,7 +43,7 @@ std::byte* Backing::allocate_on_host() {
 }
 
 std::byte* detail::Buffer::bring_to_host() {
-  const std::scoped_lock lock(backing->mutex);
+  const auto lock = backing->lock();
   if (start.load() != nullptr) return start.load();
   std::byte* memory = backing->allocate_on_host();
   if (backing->is_placed) {
@@ -50,7 +60,7 @@ std::byte* detail::Buffer::bring_to_host() {
 Residence residence_of(const NDArray& array) {
   if (is_on_host(array)) return {nullptr, true};
   Backing& backing = *Access::buffer(array)->backing;
-  const std::scoped_lock lock(backing.mutex);
+  const auto lock = backing.lock();
   return {backing.device, backing.is_placed};
 }
 
@@ -58,7 +68,7 @@ void place(const NDArray& array, const runtime::Driver* device) {
   if (residence_of(array).is_placed) return;
   detail::Buffer& buffer = *Access::buffer(array);
   Backing& backing = *buffer.backing;
-  const std::scoped_lock lock(backing.mutex);
+  const auto lock = backing.lock();
   if (backing.is_placed) return;
   if (device != nullptr) {
     backing.on_device = runtime::allocate_on(*device, backing.bytes);
@@ -96,7 +106,7 @@ Hold::Hold(std::span<const NDArray* const> arrays) {
   std::ranges::sort(held);
   held.erase(std::unique(held.begin(), held.end()), held.end());
   locks_.reserve(held.size());
-  for (Backing* backing : held) locks_.emplace_back(backing->mutex);
+  for (Backing* backing : held) locks_.push_back(backing->lock());
 }
 
 std::byte* Hold::address(const NDArray& array) {

@@ -9,6 +9,7 @@
 #include "base/message.hpp"
 #include "cpu/run.hpp"
 #include "primitives/table.hpp"
+#include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
 #include "runtime/names.hpp"
 #include "runtime/plugins.hpp"
@@ -32,6 +33,7 @@ abi::Status run_on_host(const abi::Task* given, abi::Outcome* outcome) noexcept 
     std::snprintf(outcome->message, sizeof outcome->message, "%s", error.what());
     return status;
   };
+  const runtime::SuspendedCall suspended;
   try {
     std::vector<NDArray> arrays;
     for (const abi::Array& array : std::span(given->inputs, given->input_count))

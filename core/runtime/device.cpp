@@ -3,7 +3,6 @@
 #include <new>
 
 #include "base/message.hpp"
-#include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
 #include "runtime/names.hpp"
 #include "runtime/plugins.hpp"
@@ -15,10 +14,7 @@ template <class Function, class... Arguments>
 void call_device(const char* name, const Driver& driver, Function function,
                  Arguments... arguments) {
   abi::Outcome outcome;
-  const abi::Status status = [&] {
-    const RunningCall running;
-    return function(driver.device()->context, arguments..., &outcome);
-  }();
+  const abi::Status status = function(driver.device()->context, arguments..., &outcome);
   if (status == abi::Status::done) return;
   if (status == abi::Status::out_of_memory) throw std::bad_alloc();
   fail<BackendError>(name, "device ", in_quotes(driver.name()),
@@ -49,7 +45,6 @@ void* allocate_on(const Driver& driver, abi::Int bytes) {
 
 void release_on(const Driver& driver, void* memory, abi::Int bytes) noexcept {
   if (bytes == 0) return;
-  const RunningCall running;
   driver.device()->release(driver.device()->context, memory, bytes);
 }
 

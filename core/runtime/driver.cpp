@@ -1,5 +1,6 @@
 #include "runtime/driver.hpp"
 
+#include <optional>
 #include <set>
 
 #include "base/message.hpp"
@@ -69,7 +70,8 @@ void Driver::find_interfaces() {
 }
 
 abi::Status Driver::run(const abi::Task& task, abi::Outcome& outcome) const {
-  const RunningCall running;
+  std::optional<RunningCall> running;
+  if (device_ == nullptr) running.emplace();
   return primitives_[static_cast<int>(task.primitive)](primitives_context_, &task, &outcome);
 }
 

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
+#include <utility>
 
 #include "base/headcount.hpp"
 
@@ -17,6 +18,7 @@ struct alignas(64) CallCount : Headcount {};
 
 constinit CallCount call_counts[64];
 constinit std::atomic<unsigned> callers = 0;
+constinit int generation = 0;
 constinit std::mutex fork_mutex;  // held for the whole of a fork
 
 using Clock = std::chrono::steady_clock;
@@ -60,6 +62,7 @@ void open_gate() {
 }
 
 void open_gate_in_child() {
+  if (closings == 1) ++generation;
   for (CallCount& count : call_counts) count.forget_others(is_caller_in(count));
   open_gate();
 }
@@ -79,6 +82,17 @@ RunningCall::RunningCall() {
 RunningCall::~RunningCall() {
   if (--call_depth == 0) own_count->leave();
 }
+
+SuspendedCall::SuspendedCall() : depth_(std::exchange(call_depth, 0)) {
+  if (depth_ > 0) own_count->leave();
+}
+
+SuspendedCall::~SuspendedCall() {
+  if (depth_ > 0) own_count->enter([] { return is_gate_closed(); });
+  call_depth = depth_;
+}
+
+int fork_generation() { return generation; }
 
 void put_fork_gate_first() {
   // LLVM's OpenMP, which may go by the same name, sees to forks itself.

@@ -142,6 +142,7 @@ NDArray repeat(const NDArray& array, Index count) {
 NDArray repeat(const NDArray& array, const NDArray& counts, int axis) {
   Picks picks("repeat", array);
   picks.place = resolve_axis("repeat", axis, array.rank());
+  const Beside beside(array);
   const NDArray list = checked_counts(counts, array.shape()[picks.place]);
   if (list.size() == 1) return repeat(array, list.item<Index>(), axis);
   picks.index_axes(repeated_indices(list), {picks.place, 1, picks.place, true});
