@@ -1,4 +1,4 @@
-// What the configuration files and the environment say. docs/configuration.md gives the format.
+// What the configuration files and the environment say: see docs/reference/configuration.md.
 #pragma once
 
 #include <map>
