@@ -26,6 +26,19 @@ std::optional<Index> even_stride(const Shape& shape, const Shape& strides, int f
   return stride;
 }
 
+/// Whether the indices lie from 0 to `size - 1`. Signs, unlike comparisons, have vector
+/// instructions on every processor.
+bool lie_below(Index size, const Index* indices, Index count) {
+  const auto highest = static_cast<std::uint64_t>(size - 1);
+  std::uint64_t signs = 0;
+#pragma omp simd reduction(| : signs)
+  for (Index i = 0; i < count; ++i) {
+    const auto index = static_cast<std::uint64_t>(indices[i]);
+    signs |= index | (highest - index);
+  }
+  return signs >> 63 == 0;
+}
+
 /// One array of indices, and the axes through which it counts.
 class IndexArray {
 public:
@@ -71,44 +84,53 @@ private:
     if (indices_.dtype() != DType::int64 || !indices_.is_contiguous()) return false;
     if (axes_.is_checked) return true;
     constexpr Index block_size = 4096;
-    const auto* indices = elements_of<const std::uint64_t>(indices_);
-    const auto highest = static_cast<std::uint64_t>(size_ - 1);
+    const Index* indices = elements_of<Index>(indices_);
     std::atomic<bool> are_all = true;
     parallel_for(indices_.size(), threads_for(indices_.size() * 8), [&](Index first, Index last) {
       for (; first < last && are_all.load(std::memory_order_relaxed); first += block_size) {
-        const Index stop = std::min(first + block_size, last);
-        // Signs, unlike comparisons, have vector instructions on every processor.
-        std::uint64_t signs = 0;
-#pragma omp simd reduction(| : signs)
-        for (Index i = first; i < stop; ++i) signs |= indices[i] | (highest - indices[i]);
-        if (signs >> 63 != 0) are_all.store(false, std::memory_order_relaxed);
+        if (!lie_below(size_, indices + first, std::min(block_size, last - first)))
+          are_all.store(false, std::memory_order_relaxed);
       }
     });
     return are_all.load();
   }
 
-  /// Checks the indices, and counts them from the front.
+  /// Checks the indices on the way.
   NDArray scaled_and_added(Index scale, const NDArray* so_far) const {
     const auto add_line = [&](const void* const* inputs, void* output, Index count) {
       const auto* given = static_cast<const Index*>(inputs[0]);
-      const auto* before = so_far != nullptr ? static_cast<const Index*>(inputs[1]) : nullptr;
       auto* after = static_cast<Index*>(output);
-      // The largest uint64 indices are read as negative, and must not count from the end.
-      const Index wrap = is_signed_integer(indices_.dtype()) ? size_ : 0;
-      const Index step = scale;
-      const auto limit = static_cast<std::uint64_t>(size_);
-      for (Index i = 0; i < count; ++i) {
-        const Index index = given[i] + (given[i] < 0 ? wrap : 0);
-        if (static_cast<std::uint64_t>(index) >= limit) [[unlikely]]
-          refuse(given[i]);
-        after[i] = (before != nullptr ? before[i] : 0) + index * step;
+      if (!axes_.is_checked && !lie_below(size_, given, count)) {
+        count_from_front(given, after, count);
+        given = after;
       }
+      const Index step = scale;
+      if (so_far == nullptr) {
+#pragma GCC unroll 4
+        for (Index i = 0; i < count; ++i) after[i] = given[i] * step;
+        return;
+      }
+      const auto* before = static_cast<const Index*>(inputs[1]);
+#pragma GCC unroll 4
+      for (Index i = 0; i < count; ++i) after[i] = before[i] + given[i] * step;
     };
     NDArray sum = allocate_sum(so_far);
     const Input inputs[] = {{indices_, DType::int64},
                             {so_far != nullptr ? *so_far : indices_, DType::int64}};
     map_elements(add_line, {inputs, so_far != nullptr ? 2U : 1U}, DType::int64, sum);
     return sum;
+  }
+
+  void count_from_front(const Index* given, Index* out, Index count) const {
+    // The largest uint64 indices are read as negative, and must not count from the end.
+    const Index wrap = is_signed_integer(indices_.dtype()) ? size_ : 0;
+    const auto limit = static_cast<std::uint64_t>(size_);
+    for (Index i = 0; i < count; ++i) {
+      const Index index = given[i] + (given[i] < 0 ? wrap : 0);
+      if (static_cast<std::uint64_t>(index) >= limit) [[unlikely]]
+        refuse(given[i]);
+      out[i] = index;
+    }
   }
 
   [[noreturn, gnu::noinline]] void refuse(Index index) const {

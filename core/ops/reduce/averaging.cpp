@@ -18,8 +18,6 @@ namespace {
 
 /// More arrays than this are added in double precision, so that the error does not grow with them.
 constexpr std::size_t most_in_single_precision = 16;
-/// A temporary result of this size leaves the cache, and costs more than adding everything twice.
-constexpr Index large_result_bytes = Index{2} << 20;
 
 Formula::Term read_as(Formula& formula, const NDArray& array, DType dtype) {
   const Formula::Term term = formula.read(array);
@@ -48,28 +46,6 @@ void add_in_order(std::string_view operation, std::span<const NDArray> arrays, D
     if (!so_far) so_far = allocate_like(operation, out.shape(), wide, out.strides());
     formula.map_into(*so_far);
   }
-}
-
-/// One map over real arrays. Where their total is not finite, it turns to that of the same terms
-/// scaled down, which cannot overflow.
-void add_with_scaled_twin(std::string_view operation, std::span<const NDArray> arrays, DType wide,
-                          bool is_mean, const NDArray& out) {
-  constexpr double scale = 1.0 / max_inputs;
-  Formula formula(operation);
-  Formula::Term total = read_as(formula, arrays[0], wide);
-  Formula::Term twin = formula.apply(Operation::multiply, {total, Scalar(scale)});
-  for (const NDArray& array : arrays.subspan(1)) {
-    const Formula::Term term = read_as(formula, array, wide);
-    total = formula.apply(Operation::add, {total, term});
-    twin = formula.apply(Operation::add,
-                         {twin, formula.apply(Operation::multiply, {term, Scalar(scale)})});
-  }
-  const Formula::Term is_finite = formula.apply(Operation::isfinite, {total});
-  const double divisor = is_mean ? static_cast<double>(arrays.size()) : 1;
-  if (is_mean) total = formula.apply(Operation::divide, {total, Scalar(divisor)});
-  twin = formula.apply(Operation::divide, {twin, Scalar(divisor * scale)});
-  formula.apply(Operation::where, {is_finite, total, twin});
-  formula.map_into(out);
 }
 
 /// Whether a running total in `wide` can overflow although the result would not.
@@ -102,12 +78,8 @@ void add_up(std::string_view operation, std::span<const NDArray> arrays, DType d
                          : working_dtype(dtype);
   if (!may_overflow_on_the_way(arrays, wide, is_mean))
     return add_in_order(operation, arrays, wide, is_mean, out);
-  const bool is_apart = !any_overlaps(arrays, out);
-  if (!is_apart && std::ssize(arrays) <= max_inputs && !is_complex(wide) &&
-      out.size() * itemsize(out.dtype()) >= large_result_bytes) {
-    return add_with_scaled_twin(operation, arrays, wide, is_mean, out);
-  }
   // The arrays may be needed a second time.
+  const bool is_apart = !any_overlaps(arrays, out);
   const NDArray result =
       is_apart ? out : allocate_like(operation, out.shape(), out.dtype(), out.strides());
   add_in_order(operation, arrays, wide, is_mean, result);
