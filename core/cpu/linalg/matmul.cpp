@@ -93,10 +93,19 @@ struct KernelRoom : Scratch {
       : Scratch(kernels::product_room(b.dtype, b.columns, b.rows)) {}
 };
 
-/// Threads take bands of rows, which changes no sum.
-void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a, const Matrix& b,
-                       const Matrix& c) {
-  constexpr Index band = 8;
+/// Its callers are not inlined, or the room would stay on the stack while a backend runs.
+[[gnu::always_inline]] inline void multiply_alone(kernels::ProductKernel kernel, const Matrix& a,
+                                                  const Matrix& b, const Matrix& c) {
+  KernelRoom room(b);
+  kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c), room.take(0)});
+}
+
+/// Threads take bands of so many rows, which changes no sum.
+constexpr Index band = 8;
+
+[[gnu::noinline]] void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a,
+                                         const Matrix& b, const Matrix& c) {
+  if (c.rows <= 2 * band) return multiply_alone(kernel, a, b, c);
   parallel_for(divide_up(c.rows, band), threads_for(cost_of(a, c)), [&](Index first, Index end) {
     const Index top = first * band;
     const Index rows = std::min(end * band, c.rows) - top;
@@ -106,15 +115,8 @@ void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a, const Mat
   });
 }
 
-/// Not inlined, or its room would stay on the stack while a backend runs.
-[[gnu::noinline]] void multiply_alone(kernels::ProductKernel kernel, const Matrix& a,
-                                      const Matrix& b, const Matrix& c) {
-  KernelRoom room(b);
-  kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c), room.take(0)});
-}
-
-void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch, const Stack& a,
-                           const Stack& b, const Stack& c) {
+[[gnu::noinline]] void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch,
+                                             const Stack& a, const Stack& b, const Stack& c) {
   int axis = rank_of(batch) - 1;
   while (axis > 0 && batch[axis] == 1) --axis;
   const Index m = c.first.rows, n = c.first.columns, k = a.first.columns;
@@ -132,20 +134,24 @@ void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch, co
       });
 }
 
-[[gnu::always_inline]] inline void multiply_as_planned(std::string_view operation, const Matrix& a,
-                                                       const Matrix& b, const Matrix& c) {
+void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {
+  if (!has_plain_rows(c) && has_plain_rows(c.transposed()) && is_inexact(c.dtype))
+    return multiply_one(operation, b.transposed(), a.transposed(), c.transposed());
   const auto [method, kernel] = plan_for(a, b, c);
-  if (method == Method::small)
-    return c.rows > 16 ? multiply_in_bands(kernel, a, b, c) : multiply_alone(kernel, a, b, c);
+  if (method == Method::small) return multiply_in_bands(kernel, a, b, c);
   if (method == Method::integers) return multiply_integers(operation, a, b, c);
   multiply_on_backend(method, call_for(operation, method, c.dtype), a, b, c);
 }
 
-/// A float C that lies by columns is computed as its transpose.
-void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {
-  if (has_plain_rows(c) || !has_plain_rows(c.transposed()) || !is_inexact(c.dtype))
-    return multiply_as_planned(operation, a, b, c);
-  multiply_one(operation, b.transposed(), a.transposed(), c.transposed());
+/// What multiply_one does for a small product of few rows, with the matrices in registers. Returns
+/// whether it was one.
+[[gnu::noinline]] bool multiply_tiny(const Task& task) {
+  const Matrix a = matrix_of(task.input(0), 2), b = matrix_of(task.input(1), 2);
+  const Matrix c = matrix_of(task.output(), 2);
+  if (c.rows > 2 * band) return false;
+  const auto [method, kernel] = plan_for(a, b, c);
+  if (method == Method::small) multiply_alone(kernel, a, b, c);
+  return method == Method::small;
 }
 
 /// Adds the rows of the next matrices along an axis to `m`, if they follow on evenly.
@@ -209,21 +215,24 @@ bool fold_batch(const Shape& batch, const Stack& a, const Stack& b, const Stack&
   copy_elements(product, task.output());
 }
 
-}  // namespace
-
-void run(const abi::Matmul&, const Task& task) {
-  const NDArray& a = task.input(0);
-  const NDArray& b = task.input(1);
+[[gnu::noinline]] void multiply_any(const Task& task) {
   const NDArray& out = task.output();
   if (out.size() == 0) return;
   if (is_half(out.dtype())) return multiply_halves(task);
-  if (out.rank() == 2 && a.rank() == 2 && b.rank() == 2)
-    return multiply_one(task.operation, matrix_of(a, 2), matrix_of(b, 2), matrix_of(out, 2));
+  const NDArray& a = task.input(0);
+  const NDArray& b = task.input(1);
   if (a.rank() > 2 || b.rank() > 2) return multiply_batch(task.operation, a, b, out);
   if (a.rank() == 2)
     return multiply_one(task.operation, matrix_of(a), matrix_of(b), matrix_of(out));
   multiply_one(task.operation, matrix_of(a).transposed(), matrix_of(b),
                matrix_of(out).transposed());
+}
+
+}  // namespace
+
+void run(const abi::Matmul&, const Task& task) {
+  if (task.input(0).rank() != 2 || task.input(1).rank() != 2 || !multiply_tiny(task))
+    multiply_any(task);
 }
 
 }  // namespace ndx::cpu

@@ -61,7 +61,7 @@ struct Matrix {
 };
 
 /// The first matrix over the last `core_rank` axes, which number 0, 1 or 2.
-inline Matrix matrix_of(const NDArray& array, int core_rank) {
+[[gnu::always_inline]] inline Matrix matrix_of(const NDArray& array, int core_rank) {
   const Index* sizes = array.shape().end() - core_rank;
   const Index* strides = array.strides().end() - core_rank;
   return {bytes_of(array),

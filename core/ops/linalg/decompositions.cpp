@@ -1,4 +1,6 @@
 // The functions of linalg that take a matrix apart, and the determinant.
+#include <cmath>
+
 #include "dispatch/run.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
@@ -11,6 +13,9 @@ namespace ndx {
 using namespace dense;
 
 namespace {
+
+/// Within this of 0, a logarithm is that of a normal float64.
+constexpr double largest_logarithm = 708;
 
 /// What abi::LuJob::pivots gives.
 NDArray signed_pivots(std::string_view operation, const NDArray& a) {
@@ -46,11 +51,14 @@ linalg::Slogdet linalg::slogdet(const NDArray& a) {
   const DType wide = promote_types(dtype, DType::float64);
   // Near 1 a sum of logarithms would cancel, so it serves only where the product is out of range.
   const NDArray product = product_of_rows("slogdet", pivots, wide);
-  const NDArray size = abs(product);
   NDArray signs = sign(product);
-  NDArray logarithms = log(size);
-  const NDArray is_in_range = abs(logarithms) < 708;
-  if (!all_of(is_in_range)) {
+  NDArray logarithms = log(abs(product));
+  const double largest =
+      logarithms.size() == 0
+          ? 0
+          : std::abs((logarithms.size() == 1 ? logarithms : max(abs(logarithms))).item<double>());
+  if (!(largest < largest_logarithm)) {
+    const NDArray is_in_range = abs(logarithms) < largest_logarithm;
     const NDArray factors = as_dtype(pivots, wide);
     const NDArray terms = is_complex(wide) ? real(log(factors)) : log(abs(factors));
     signs = where(is_in_range, signs, sign(product_of_rows("slogdet", sign(factors), wide)));

@@ -40,12 +40,15 @@ Shape product_shape(std::string_view operation, const NDArray& a, const NDArray&
   return shape;
 }
 
-/// Whether the product of two matrices has the shape and layout of the first. A tiny product takes
-/// less time than working out a general shape does.
-bool keeps_layout(const NDArray& a, const NDArray& b) {
-  if (a.rank() != 2 || b.rank() != 2 || a.size() == 0) return false;
-  const Index n = a.shape()[1];
-  return b.shape()[0] == n && b.shape()[1] == n && a.strides()[0] == n && a.strides()[1] == 1;
+/// A tiny product takes less time than working out a general shape does.
+NDArray allocate_product(std::string_view operation, const NDArray& a, const NDArray& b,
+                         DType dtype) {
+  if (a.rank() != 2 || b.rank() != 2 || a.shape()[1] != b.shape()[0])
+    return allocate(operation, product_shape(operation, a, b), dtype);
+  const Index n = b.shape()[1];
+  if (a.size() > 0 && a.shape()[1] == n && a.strides()[0] == n && a.strides()[1] == 1)
+    return allocate_twin(a, dtype);
+  return allocate(operation, {a.shape()[0], n}, dtype);
 }
 
 /// `out` has the shape and the dtype of the product.
@@ -61,8 +64,7 @@ bool keeps_layout(const NDArray& a, const NDArray& b) {
 
 NDArray dense::multiply_stacks(std::string_view operation, const NDArray& a, const NDArray& b) {
   const DType dtype = a.dtype() == b.dtype() ? a.dtype() : promote_types(a.dtype(), b.dtype());
-  NDArray result = keeps_layout(a, b) ? allocate_twin(a, dtype)
-                                      : allocate(operation, product_shape(operation, a, b), dtype);
+  NDArray result = allocate_product(operation, a, b, dtype);
   multiply_into(operation, a, b, result);
   return result;
 }

@@ -1,4 +1,5 @@
 // Norms and condition numbers.
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -77,7 +78,16 @@ NDArray scaled_norm(const NormAxes& r, double order) {
 NDArray euclidean_norm(const NormAxes& r) {
   // A half type is rounded only once.
   const DType dtype = is_half(r.dtype) ? DType::float64 : r.dtype;
-  return ReducedAxes(r.operation, r.x.shape(), r.axes).reduce(Reduction::norm, r.x, dtype);
+  const auto is_adjacent = [&](int axis) { return r.x.strides()[axis] == 1; };
+  if (!is_complex(r.x.dtype()) || r.x.rank() == max_rank ||
+      std::ranges::none_of(r.axes, is_adjacent))
+    return ReducedAxes(r.operation, r.x.shape(), r.axes).reduce(Reduction::norm, r.x, dtype);
+  // Complex numbers that lie in a row are one row of real ones.
+  const NDArray first = real(r.x);
+  const NDArray parts = make_view(first, joined(first.shape(), {2}), joined(first.strides(), {1}));
+  std::vector<int> axes = r.axes;
+  axes.push_back(-1);
+  return ReducedAxes(r.operation, parts.shape(), axes).reduce(Reduction::norm, parts, dtype);
 }
 
 NDArray vector_norm_of(const NormAxes& r, double order) {
