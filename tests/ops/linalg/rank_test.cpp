@@ -64,9 +64,12 @@ TEST_CASE("scaling columns changes no rank, and the pseudo-inverse still fits") 
     const Index n = rank + t.size();
     const NDArray plain =
         times(t.dominant(m)(all, range(0, rank)), t.dominant(n)(range(0, rank))).rounded(t.dtype);
+    // The lengths themselves lie 2^20 apart: up to 2^17, pinv may lose the digits that they cost.
     std::vector<double> scales;
-    for (Index j = 0; j < n; ++j)
-      scales.push_back(std::ldexp(1.0, 20 * static_cast<int>(t.below(4))));
+    for (Index j = 0; j < n; ++j) {
+      const int own = std::ilogb(Exact(plain(all, j)).norm());
+      scales.push_back(std::ldexp(1.0, 20 * static_cast<int>(t.below(4)) - own));
+    }
     const NDArray a = t.placed((plain * array(scales)).astype(t.dtype));
     CHECK(linalg::matrix_rank(a).item<Index>() == rank);
     // A A+ projects on the columns, whatever their scales.
