@@ -97,13 +97,14 @@ bool is_candidate(const Manifest& manifest) {
   return !manifest.is_abstract && (manifest.roles & Role::device) == 0;
 }
 
-const Driver& best_driver() {
+/// The first, by priority, that is no device and has these roles.
+const Driver& best_driver(unsigned roles = 0) {
   std::string failures;
   for (const Manifest& manifest : discover(ModuleKind::backend)) {
     if (!is_candidate(manifest)) continue;
     try {
       const Driver& driver = load_driver(manifest.name, manifest);
-      if (driver.device() == nullptr) return driver;
+      if (driver.device() == nullptr && (driver.roles() & roles) == roles) return driver;
     } catch (const BackendError& error) {
       // The user has configured this one, and would not notice that another took its place.
       if (settings().definitions.contains(manifest.name)) throw;
@@ -120,7 +121,7 @@ void load_fallbacks_after_best() {
   load_fallbacks();
   Drivers drivers = *registry().fallbacks.load();
   try {
-    const Driver* best = &best_driver();
+    const Driver* best = &best_driver(Role::routines);
     std::erase(drivers, best);
     drivers.insert(drivers.begin(), best);
   } catch (const BackendError&) {

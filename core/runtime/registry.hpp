@@ -32,7 +32,7 @@ void open_plugins();
 
 /// Who is asked, in order, for a routine that a backend lacks or declines: those in "fallback", or
 /// without that key the reference backend, if it loads. Before that one, a backend that offers
-/// primitives or is a device has the best of the others.
+/// primitives or is a device has the best that offers routines.
 NDX_API const std::vector<const Driver*>& fallback_drivers(const Driver&);
 
 /// Every one that has been loaded.

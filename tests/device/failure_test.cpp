@@ -4,19 +4,19 @@
 namespace ndx::test {
 namespace {
 
-using test_device::Call;
+using test_device::Service;
 
-Index calls_made(const Controls& device, Call call) {
+Index calls_made(const Controls& device, Service call) {
   const test_device::Counts counts = device.counts();
-  return call == Call::allocation ? counts.allocations
-         : call == Call::upload   ? counts.uploads
-         : call == Call::download ? counts.downloads
-                                  : counts.primitives;
+  return call == Service::allocation ? counts.allocations
+         : call == Service::upload   ? counts.uploads
+         : call == Service::download ? counts.downloads
+                                     : counts.primitives;
 }
 
 /// Returns how many calls it made fail.
 template <class Expected>
-Index fail_each_call(const Sample& sample, const NDArray& a, Call call, abi::Status status) {
+Index fail_each_call(const Sample& sample, const NDArray& a, Service call, abi::Status status) {
   const Controls device(backend());
   const auto use = [&] { (void)sample.call(a).to_host(); };
   const Index before = calls_made(device, call);
@@ -39,13 +39,13 @@ TEST_CASE("a failed allocation, transfer or primitive is a typed exception, and 
     const NDArray a = sample_matrix().to(backend());
     for (const Sample& sample : samples()) {
       INFO(sample.name, " on ", name);
-      CHECK(fail_each_call<std::bad_alloc>(sample, a, Call::allocation,
+      CHECK(fail_each_call<std::bad_alloc>(sample, a, Service::allocation,
                                            abi::Status::out_of_memory) > 0);
-      CHECK(fail_each_call<BackendError>(sample, a, Call::download, abi::Status::failed) > 0);
-      fail_each_call<BackendError>(sample, a, Call::upload, abi::Status::failed);
-      fail_each_call<BackendError>(sample, a, Call::primitive, abi::Status::failed);
-      fail_each_call<std::bad_alloc>(sample, a, Call::primitive, abi::Status::out_of_memory);
-      fail_each_call<BackendError>(sample, a, Call::late_primitive, abi::Status::failed);
+      CHECK(fail_each_call<BackendError>(sample, a, Service::download, abi::Status::failed) > 0);
+      fail_each_call<BackendError>(sample, a, Service::upload, abi::Status::failed);
+      fail_each_call<BackendError>(sample, a, Service::primitive, abi::Status::failed);
+      fail_each_call<std::bad_alloc>(sample, a, Service::primitive, abi::Status::out_of_memory);
+      fail_each_call<BackendError>(sample, a, Service::late_primitive, abi::Status::failed);
     }
     CHECK(a.device() == name);
     CHECK(plain_values(a) == plain_values(sample_matrix()));
@@ -55,11 +55,11 @@ TEST_CASE("a failed allocation, transfer or primitive is a typed exception, and 
 TEST_CASE("a failure names the operation, the device and its reason") {
   const Controls device(backend());
   const NDArray a = ones({3});
-  device.fail(Call::primitive);
+  device.fail(Service::primitive);
   CHECK_ERROR(BackendError, mean(a), "mean", "test_device", "reduce", test_device::ordered_failure);
-  device.fail(Call::allocation);
+  device.fail(Service::allocation);
   CHECK_ERROR(BackendError, a + a, "allocate", "test_device", test_device::ordered_failure);
-  device.fail(Call::late_primitive);
+  device.fail(Service::late_primitive);
   const NDArray unwritten = a + a;
   CHECK_ERROR(BackendError, synchronize(), "synchronize", test_device::ordered_failure);
 }
@@ -67,7 +67,7 @@ TEST_CASE("a failure names the operation, the device and its reason") {
 TEST_CASE("a failed move to the host leaves the array whole on its device") {
   const Controls device(backend());
   const NDArray a = array({1., 2.});
-  device.fail(Call::download);
+  device.fail(Service::download);
   CHECK_ERROR(BackendError, a.data<double>(), "download");
   CHECK(a.device() == "test_device");
   CHECK(a.at<double>(1) == 2);

@@ -58,5 +58,13 @@ TEST_CASE_FIXTURE(Sandbox, "priority never chooses a device, declared or not") {
   CHECK(host({"name"}) == "usual\n");
 }
 
+TEST_CASE_FIXTURE(Sandbox, "a backend of primitives alone falls back on the best with routines") {
+  add_backend("usual", fixture_library("mock_backend"), R"("priority": 100)");
+  add_backend("soft", fixture_library("softmax_backend"), R"("priority": 200)");
+  const std::string explained = ndx({"explain", "dot"}).output;
+  CHECK_HOLDS(explained, "Selected: soft, by priority");
+  CHECK_HOLDS(explained, "Fallback: usual");
+}
+
 }  // namespace
 }  // namespace ndx::test

@@ -24,7 +24,7 @@ struct Counts {
   abi::Int waiting = 0;     // threads that are waiting for it
 };
 
-enum class Call : std::int32_t {
+enum class Service : std::int32_t {
   allocation,
   upload,
   download,
@@ -41,7 +41,7 @@ inline constexpr char ordered_failure[] = "the test ordered this failure";
 #pragma GCC visibility push(default)
 extern "C" {
 void ndx_test_device_count(const char* name, Counts* counts);
-void ndx_test_device_fail(const char* name, Call call, abi::Int nth, abi::Status status);
+void ndx_test_device_fail(const char* name, Service call, abi::Int nth, abi::Status status);
 void ndx_test_device_decline(const char* name, std::uint64_t primitives);
 void ndx_test_device_pause(const char* name, bool is_paused);
 }
@@ -72,7 +72,7 @@ public:
 
   /// Makes the nth such call from now fail, once, as `failed` or `out_of_memory`. The next call is
   /// the first; 0 withdraws the order.
-  void fail(Call call, abi::Int nth = 1, abi::Status status = abi::Status::failed) const {
+  void fail(Service call, abi::Int nth = 1, abi::Status status = abi::Status::failed) const {
     NDX_CONTROL(ndx_test_device_fail, call, nth, status);
   }
 
@@ -95,8 +95,8 @@ public:
 
   /// Withdraws every order, and resumes.
   void reset() const {
-    for (int call = 0; call <= static_cast<int>(Call::late_primitive); ++call)
-      fail(static_cast<Call>(call), 0);
+    for (int call = 0; call <= static_cast<int>(Service::late_primitive); ++call)
+      fail(static_cast<Service>(call), 0);
     decline({});
     resume();
   }

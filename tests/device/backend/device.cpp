@@ -24,7 +24,7 @@ void fail_as(abi::Status status) {
 class Device {
 public:
   void* allocate(Int bytes) {
-    begin(Call::allocation);
+    begin(Service::allocation);
     void* address = memory_.allocate(bytes);
     const std::scoped_lock lock(mutex_);
     ++counts_.allocations;
@@ -47,7 +47,7 @@ public:
   }
 
   void upload(void* to, const void* from, Int bytes) {
-    begin(Call::upload);
+    begin(Service::upload);
     std::byte* target = memory_.translate(to, bytes);
     std::string copy(static_cast<const char*>(from), bytes);
     tally(&Counts::uploads);
@@ -56,7 +56,7 @@ public:
   }
 
   void download(void* to, const void* from, Int bytes) {
-    begin(Call::download);
+    begin(Service::download);
     const std::byte* source = memory_.translate(from, bytes);
     tally(&Counts::downloads);
     worker.run([&] { std::memcpy(to, source, bytes); });
@@ -68,7 +68,7 @@ public:
   }
 
   void run(const abi::Task& task) {
-    begin(Call::primitive);
+    begin(Service::primitive);
     try {
       if (declines(task.primitive)) throw sdk::Declined("the test ordered it");
       start(task);
@@ -86,7 +86,7 @@ public:
     return counts;
   }
 
-  void order_failure(Call call, Int nth, abi::Status status) {
+  void order_failure(Service call, Int nth, abi::Status status) {
     const std::scoped_lock lock(mutex_);
     orders_[call] = {nth, status};
   }
@@ -106,7 +106,7 @@ private:
 
   void start(const abi::Task& task) {
     const KeptTask kept = keep_task(task, memory_);
-    const auto job = [kept, fate = fate_of(Call::late_primitive)] {
+    const auto job = [kept, fate = fate_of(Service::late_primitive)] {
       fail_as(fate);
       sdk::run_on_host(kept.task);
     };
@@ -121,12 +121,12 @@ private:
     });
   }
 
-  void begin(Call call) {
+  void begin(Service call) {
     worker.check_caller();
     fail_as(fate_of(call));
   }
 
-  abi::Status fate_of(Call call) {
+  abi::Status fate_of(Service call) {
     const std::scoped_lock lock(mutex_);
     Order& order = orders_[call];
     return order.calls_left > 0 && --order.calls_left == 0 ? order.status : abi::Status::done;
@@ -145,7 +145,7 @@ private:
   Memory memory_;
   std::mutex mutex_;
   Counts counts_;
-  std::map<Call, Order> orders_;
+  std::map<Service, Order> orders_;
   std::uint64_t declined_ = 0;
 };
 
@@ -208,7 +208,7 @@ void ndx_test_device_count(const char* name, Counts* counts) {
   *counts = device_named(name).counts();
 }
 
-void ndx_test_device_fail(const char* name, Call call, abi::Int nth, abi::Status status) {
+void ndx_test_device_fail(const char* name, Service call, abi::Int nth, abi::Status status) {
   device_named(name).order_failure(call, nth, status);
 }
 

@@ -38,7 +38,7 @@ void transfers() {
 
   controls.decline({abi::Primitive::softmax});
   softmax(there(range(0, 50)), 0);
-  controls.fail(test_device::Call::primitive);
+  controls.fail(test_device::Service::primitive);
   try {
     exp(there);
   } catch (const BackendError&) {
