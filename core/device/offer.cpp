@@ -28,32 +28,6 @@ NDArray view_of(const abi::Array& array) {
                                std::move(shape), std::move(strides));
 }
 
-abi::Status run_on_host(const abi::Task* given, abi::Outcome* outcome) noexcept {
-  const auto report = [&](abi::Status status, const std::exception& error) {
-    std::snprintf(outcome->message, sizeof outcome->message, "%s", error.what());
-    return status;
-  };
-  const runtime::SuspendedCall suspended;
-  try {
-    std::vector<NDArray> arrays;
-    for (const abi::Array& array : std::span(given->inputs, given->input_count))
-      arrays.push_back(view_of(array));
-    for (const abi::Array& array : std::span(given->outputs, given->output_count))
-      arrays.push_back(view_of(array));
-    const auto all = pointers_to(arrays);
-    cpu::run({row_of(given->primitive).name, given->primitive, given->attributes,
-              Arrays(all.data(), given->input_count),
-              Arrays(all.data() + given->input_count, given->output_count)});
-    return abi::Status::done;
-  } catch (const BackendError& error) {
-    return report(abi::Status::failed, error);
-  } catch (const Error& error) {
-    return report(abi::Status::declined, error);
-  } catch (const std::exception& error) {
-    return report(abi::Status::out_of_memory, error);
-  }
-}
-
 /// The task as plain data. It refers to the task's arrays.
 class PlainTask {
 public:
@@ -97,6 +71,32 @@ private:
 };
 
 }  // namespace
+
+abi::Status run_on_host(const abi::Task* given, abi::Outcome* outcome) noexcept {
+  const auto report = [&](abi::Status status, const std::exception& error) {
+    std::snprintf(outcome->message, sizeof outcome->message, "%s", error.what());
+    return status;
+  };
+  const runtime::SuspendedCall suspended;
+  try {
+    std::vector<NDArray> arrays;
+    for (const abi::Array& array : std::span(given->inputs, given->input_count))
+      arrays.push_back(view_of(array));
+    for (const abi::Array& array : std::span(given->outputs, given->output_count))
+      arrays.push_back(view_of(array));
+    const auto all = pointers_to(arrays);
+    cpu::run({row_of(given->primitive).name, given->primitive, given->attributes,
+              Arrays(all.data(), given->input_count),
+              Arrays(all.data() + given->input_count, given->output_count)});
+    return abi::Status::done;
+  } catch (const BackendError& error) {
+    return report(abi::Status::failed, error);
+  } catch (const Error& error) {
+    return report(abi::Status::declined, error);
+  } catch (const std::exception& error) {
+    return report(abi::Status::out_of_memory, error);
+  }
+}
 
 bool offer(const runtime::Driver& driver, const Task& task) {
   if (!driver.offers(task.primitive)) return false;

@@ -10,6 +10,9 @@ namespace ndx::device {
 /// must be where it works, and held if that is a device. Throws std::bad_alloc or BackendError.
 NDX_API bool offer(const runtime::Driver&, const Task&);
 
+/// What abi::Task::run_on_host points to.
+NDX_API abi::Status run_on_host(const abi::Task*, abi::Outcome*) noexcept;
+
 /// cpu::run.
 void run_on_core(const Task&);
 

@@ -36,8 +36,9 @@ void declare_conform(options::options_description& description,
       ("all", "every backend that is installed or configured")                                    //
       ("routine", words("LIST"),
        "only these: names, patterns such as 'tr*', level1, level2, level3, blas, lapack, "
-       "factory")                                                                        //
-      ("dtype", words("LIST"), "only these of float32, float64, complex64, complex128")  //
+       "factory, device")                                                               //
+      ("primitive", words("LIST"), "only these: names, patterns such as '*sort', all")  //
+      ("dtype", words("LIST"), "only these dtypes, such as float32 or 'int*'")          //
       ("kind", words("LIST"),
        "only these of empty, small, medium, large, huge, concurrent, subnormal, fork, long")   //
       ("case", words("LIST"), "exactly these cases, named as in a report")                     //
@@ -48,7 +49,7 @@ void declare_conform(options::options_description& description,
       ("timeout", word("SECONDS"),
        "for one case (default: 20, or 300 with --thorough or --long)")  //
       ("junit", word("FILE"), "also write a JUnit XML report")          //
-      ("verbose,v", "a row for each routine and dtype, and more failures");
+      ("verbose,v", "a row for each dtype of a routine or primitive, and more failures");
   positions.add("backend", -1);
 }
 
@@ -77,12 +78,15 @@ T number(const options::variables_map& given, const char* name, T fallback, T le
 }
 
 std::vector<CaseId> chosen_cases(const options::variables_map& given) {
-  const Filter filter{list(given, "routine"), list(given, "dtype"), list(given, "kind"),
+  const Filter filter{list(given, "routine"),       list(given, "primitive"),
+                      list(given, "dtype"),         list(given, "kind"),
                       given.count("thorough") != 0, given.count("long") != 0};
   try {
     if (given.count("case") == 0) return select_cases(filter);
-    if (!filter.routines.empty() || !filter.dtypes.empty() || !filter.kinds.empty()) {
-      throw UsageError("--case names its cases exactly; leave out --routine, --dtype and --kind");
+    if (!filter.routines.empty() || !filter.primitives.empty() || !filter.dtypes.empty() ||
+        !filter.kinds.empty()) {
+      throw UsageError(
+          "--case names its cases exactly; leave out --routine, --primitive, --dtype and --kind");
     }
     std::vector<CaseId> ids;
     for (const std::string& name : list(given, "case")) ids.push_back(parse_case(name));
@@ -119,10 +123,10 @@ std::string replay_command(int threads, double timeout) {
 Report run_with_progress(const std::string& backend, const Run& run) {
   const bool is_terminal = isatty(STDERR_FILENO) != 0;
   constexpr char erase_line[] = "\r\033[K";
-  Report report = run_backend(backend, run, [&](const Report& so_far, std::size_t done) {
+  Report report = run_backend(backend, run, [&](const Report& so_far, abi::Int percent) {
     if (!is_terminal) return;
     const int faults = so_far.tally().faults();
-    std::cerr << text(erase_line, so_far.backend.name, ' ', 100 * done / run.cases.size(), "% ",
+    std::cerr << text(erase_line, so_far.backend.name, ' ', percent, "% ",
                       so_far.suites.back().suite->name(),
                       faults > 0 ? text(", faults: ", faults) : "");
   });
@@ -175,7 +179,7 @@ int run_conform(const options::variables_map& given, bool json) {
 }  // namespace
 
 const Command conform_command{"conform", "[BACKEND...]",
-                              "Test backends against a more precise oracle", declare_conform,
+                              "Test backends' routines, primitives and memory", declare_conform,
                               run_conform};
 
 }  // namespace ndx::cli

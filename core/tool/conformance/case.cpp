@@ -37,6 +37,14 @@ bool has_default_arithmetic() {
 
 }  // namespace
 
+void require_done(std::string_view who, abi::Status status, const abi::Outcome& outcome) {
+  if (status == abi::Status::done) return;
+  const std::string start = text(who, who.empty() ? "" : " ", "reported a ");
+  if (status == abi::Status::out_of_memory) throw Failure{start + "lack of memory"};
+  const std::string_view why(outcome.message, strnlen(outcome.message, sizeof outcome.message));
+  throw Failure{text(start, "failure: ", why)};
+}
+
 Case::Case(const runtime::Driver& backend, const CaseId& id, std::uint64_t seed, int caller,
            FunctionRef<void(const std::string&)> before_call)
     : driver(backend),
@@ -46,6 +54,7 @@ Case::Case(const runtime::Driver& backend, const CaseId& id, std::uint64_t seed,
       is_complex(element == complex_element),
       epsilon(is_single(id.suite->type) ? std::numeric_limits<float>::epsilon()
                                         : std::numeric_limits<double>::epsilon()),
+      dtype(id.suite->primitive_dtype),
       id_(id),
       sizes_(id.kind),
       before_call_(before_call),
@@ -95,6 +104,11 @@ Int Case::next_choice(Int count) {
     throw std::logic_error("the case has more variants than its plan says");
   }
   return choice;
+}
+
+Int Case::record_named(std::string_view name, std::initializer_list<const char*> names, Int index) {
+  add_argument(name, names.begin()[index]);
+  return index;
 }
 
 Transpose Case::trans(std::string_view name) {
@@ -222,13 +236,11 @@ Operand& Case::array(std::string_view name, Access access, Element type, Matrix 
 
 void Case::announce() { before_call_(verdict_.arguments); }
 
-void Case::invoke(const void* arguments, Int info) {
-  if (largest_size_ > driver.largest_size()) throw Unsupported{};
+abi::Status Case::attempt(FunctionRef<abi::Status()> enter) {
   announce();
-  abi::Outcome outcome;
   abi::Status status;
   try {
-    status = driver.run(id_.suite->routine->id, id_.suite->type, arguments, outcome);
+    status = enter();
   } catch (const std::exception& error) {
     throw Failure{text("let an exception cross the ABI: ", error.what())};
   }
@@ -237,16 +249,20 @@ void Case::invoke(const void* arguments, Int info) {
     std::fesetenv(FE_DFL_ENV);
     throw Failure{"left the rounding mode changed, or subnormal numbers flushed to zero"};
   }
+  return status;
+}
+
+void Case::invoke(const void* arguments, Int info) {
+  if (largest_size_ > driver.largest_size()) throw Unsupported{};
+  abi::Outcome outcome;
+  const abi::Status status = attempt(
+      [&] { return driver.run(id_.suite->routine->id, id_.suite->type, arguments, outcome); });
   const bool was_declined = status == abi::Status::declined;
   for (const Operand& operand : operands_) {
     if (std::string stray = operand.stray_write(was_declined); !stray.empty()) throw Failure{stray};
   }
   if (was_declined) throw Unsupported{};
-  if (status == abi::Status::out_of_memory) throw Failure{"reported a lack of memory"};
-  if (status != abi::Status::done) {
-    const std::string_view why(outcome.message, strnlen(outcome.message, sizeof outcome.message));
-    throw Failure{text("reported a failure: ", why)};
-  }
+  require_done("", status, outcome);
   if (outcome.info != info) throw Failure{text("info is ", outcome.info, ", not ", info)};
 }
 

@@ -8,7 +8,7 @@
 
 #include "base/function_ref.hpp"
 #include "tool/conformance/catalogue.hpp"
-#include "tool/conformance/operand.hpp"
+#include "tool/conformance/oracle/operand.hpp"
 #include "tool/conformance/verdict.hpp"
 
 namespace ndx::runtime {
@@ -28,6 +28,9 @@ struct Failure {
 
 /// Thrown to end a case that the backend does not take.
 struct Unsupported {};
+
+/// Fails the case unless the status is `done`. `who` starts the report, and may be empty.
+void require_done(std::string_view who, abi::Status, const abi::Outcome&);
 
 /// What the operands are like.
 enum class Data {
@@ -62,13 +65,20 @@ public:
   const Element complex_element;
   const bool is_complex;
   const Wide epsilon;
+  const DType dtype;  ///< of a primitive's suite
 
   template <class... Routines>
   bool is(Routines... routines) const {
     return ((id_.suite->routine->id == routines) || ...);
   }
 
+  /// Which of `empty` to `huge` its sizes are.
+  Kind size_kind() const { return sizes_; }
+  /// True in half of the cases of each variant.
+  bool is_contiguous() const { return is_contiguous_; }
+
   // Random numbers, which are not recorded.
+  std::uint64_t bits();
   Int integer(Int least, Int most) { return least + static_cast<Int>(bits() % (most - least + 1)); }
   bool one_in(Int count) { return integer(1, count) == 1; }
   double uniform(double low = -1, double high = 1);
@@ -84,6 +94,17 @@ public:
   T pick(std::string_view name, std::initializer_list<T> values) {
     return record(name, values.begin()[integer(0, std::ssize(values) - 1)]);
   }
+  /// The same two for an enum, given the names of its values from 0 on.
+  template <class Enum>
+  Enum choose_named(std::string_view name, std::initializer_list<const char*> names) {
+    return static_cast<Enum>(record_named(name, names, next_choice(std::ssize(names))));
+  }
+  template <class Enum>
+  Enum pick_named(std::string_view name, std::initializer_list<const char*> names) {
+    return static_cast<Enum>(record_named(name, names, integer(0, std::ssize(names) - 1)));
+  }
+  /// The turn itself, from 0 to count - 1, which is not recorded.
+  Int next_choice(Int count);
   Uplo uplo() { return choose("uplo", {Uplo::lower, Uplo::upper}); }
   abi::Side side() { return choose("side", {abi::Side::left, abi::Side::right}); }
   abi::Diagonal diag() { return choose("diag", {abi::Diagonal::non_unit, abi::Diagonal::unit}); }
@@ -115,6 +136,7 @@ public:
     }
     return value;
   }
+  void add_argument(std::string_view name, const std::string& value);
   std::string show(const Value&, int digits = 0) const;
   static std::string show(Data);
 
@@ -137,6 +159,9 @@ public:
   void call(const Arguments& arguments, Int info = 0) {
     invoke(&arguments, info);
   }
+  /// Announces the case, and lets `enter` call the backend. That must not throw, or change the
+  /// floating-point mode.
+  abi::Status attempt(FunctionRef<abi::Status()> enter);
   /// Shows the arguments to the parent process, and waits for the other callers.
   void announce();
 
@@ -147,10 +172,8 @@ public:
   void note(std::string text) { verdict_.notes.push_back(std::move(text)); }
 
 private:
-  std::uint64_t bits();
-  Int next_choice(Int count);
+  Int record_named(std::string_view name, std::initializer_list<const char*> names, Int index);
   void draw_sizes(std::initializer_list<const char*> names, Int* values);
-  void add_argument(std::string_view name, const std::string& value);
   Int leading_dimension(std::string_view name, Int rows);
   Operand& add_operand(std::string_view name, Element, Access, Matrix, const Form&, const Layout&);
   void invoke(const void* arguments, Int info);

@@ -5,12 +5,18 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/elements.hpp"
 #include "base/message.hpp"
+#include "runtime/driver.hpp"
 #include "runtime/names.hpp"
-#include "tool/conformance/cases.hpp"
+#include "tool/conformance/memory/cases.hpp"
+#include "tool/conformance/primitives/plans.hpp"
+#include "tool/conformance/routines/cases.hpp"
 
 namespace ndx::conformance {
 namespace {
+
+using runtime::Role;
 
 // A routine that joins NDX_ROUTINES does not compile until it has a plan of its name here.
 namespace plans {
@@ -89,7 +95,7 @@ constexpr Plan syevd = lapack(cases::syevd, 20), heevd = syevd;
 constexpr Plan geev{cases::geev, 12, 150, 2};
 constexpr Plan sygvd = lapack(cases::sygvd, 12), hegvd = sygvd;
 
-constexpr Plan factory{cases::factory, 5, 21000, 5};
+constexpr Plan factory{cases::factory, 5, 21000, 5}, device{cases::device, 1, 21000, 4, 2};
 
 }  // namespace plans
 
@@ -99,13 +105,32 @@ constexpr Plan plan_by_id[] = {
 #undef NDX_X
 };
 
-int case_count(const Plan& plan, Kind kind, bool thorough) {
+abi::ScalarType nearest_type(DType dtype) {
+  if (dtype == DType::complex64) return abi::ScalarType::complex64;
+  if (dtype == DType::complex128) return abi::ScalarType::complex128;
+  return working_dtype(dtype) == DType::float32 ? abi::ScalarType::float32
+                                                : abi::ScalarType::float64;
+}
+
+void add_suites(std::vector<Suite>& list, abi::Primitive id, Plan (*plan_for)(DType)) {
+  for (int index = 0; index < dtype_count; ++index) {
+    const auto dtype = static_cast<DType>(index);
+    const Plan plan = plan_for(dtype);
+    if (plan.run == nullptr) continue;
+    list.push_back({Role::primitives, plan, nullptr, nearest_type(dtype), &row_of(id), dtype});
+  }
+}
+
+int case_count(const Suite& suite, Kind kind, bool thorough) {
+  const Plan& plan = suite.plan;
+  // A primitive has up to four times the dtypes of a routine, and so fewer cases in each.
+  const int share = suite.primitive != nullptr ? 4 : 1;
   const bool has_sizes = plan.large_size > 0;
   const int repeats = thorough ? 8 : 1;
   switch (kind) {
-    case Kind::empty: return has_sizes ? repeats * std::max(16, plan.variants) : 0;
-    case Kind::small: return repeats * std::max(48, 2 * plan.variants);
-    case Kind::medium: return has_sizes ? repeats * std::max(8, plan.variants) : 0;
+    case Kind::empty: return has_sizes ? repeats * std::max(16 / share, plan.variants) : 0;
+    case Kind::small: return repeats * std::max(48 / share, 2 * plan.variants);
+    case Kind::medium: return has_sizes ? repeats * std::max(8 / share, plan.variants) : 0;
     case Kind::large:
       return thorough && has_sizes ? std::max(8, 2 * plan.variants) : plan.large_cases;
     case Kind::huge: return thorough && has_sizes ? 2 : 0;
@@ -144,12 +169,30 @@ std::vector<bool> chosen(const char* what, const std::vector<std::string>& typed
 
 }  // namespace
 
-std::string_view Suite::group() const {
-  constexpr const char* names[] = {"level1", "level2", "level3", "lapack"};
-  return routine != nullptr ? names[static_cast<int>(routine->group)] : "factory";
+std::string_view Suite::subject() const {
+  return routine != nullptr ? routine->name : primitive != nullptr ? primitive->name : group();
 }
 
-std::string Suite::name() const { return text(subject(), routine != nullptr ? "/" : "", dtype()); }
+std::string_view Suite::group() const {
+  constexpr const char* names[] = {"level1", "level2", "level3", "lapack"};
+  if (routine != nullptr) return names[static_cast<int>(routine->group)];
+  return role == Role::factory ? "factory" : role == Role::device ? "device" : "primitives";
+}
+
+std::string_view Suite::dtype() const {
+  if (primitive != nullptr) return to_string(primitive_dtype);
+  return routine != nullptr ? abi::name_of(type) : "";
+}
+
+std::string Suite::name() const {
+  return text(primitive != nullptr ? "primitive/" : "", subject(), dtype().empty() ? "" : "/",
+              dtype());
+}
+
+bool Suite::is_offered(const runtime::Driver& driver) const {
+  if (routine != nullptr) return driver.offers(routine->id, type);
+  return primitive != nullptr ? driver.offers(primitive->id) : (driver.roles() & role) != 0;
+}
 
 std::string CaseId::name() const {
   return text(suite->name(), '/', kind_names[static_cast<int>(kind)], '/', number);
@@ -162,10 +205,14 @@ const std::vector<Suite>& all_suites() {
       for (int index = 0; index < abi::scalar_type_count; ++index) {
         const auto type = static_cast<abi::ScalarType>(index);
         if (!routine.takes(type)) continue;
-        list.push_back({&routine, type, plan_by_id[static_cast<int>(routine.id)]});
+        list.push_back({Role::routines, plan_by_id[static_cast<int>(routine.id)], &routine, type});
       }
     }
-    list.push_back({nullptr, abi::ScalarType::float64, plans::factory});
+    list.push_back({Role::factory, plans::factory});
+    list.push_back({Role::device, plans::device});
+#define NDX_X(id, name, ...) add_suites(list, abi::Primitive::name, primitive_plans::name);
+    NDX_PRIMITIVES(NDX_X)
+#undef NDX_X
     return list;
   }();
   return suites;
@@ -175,28 +222,40 @@ std::vector<CaseId> select_cases(const Filter& filter) {
   using Words = std::vector<std::string_view>;
   const std::vector<Suite>& suites = all_suites();
   const auto by_routine = chosen("routine", filter.routines, suites, [](const Suite& suite) {
+    if (suite.primitive != nullptr) return Words{};
     return Words{suite.group().starts_with("level") ? "blas" : "", suite.group(), suite.subject(),
                  runtime::front_end_name(suite.subject())};
+  });
+  const auto by_primitive = chosen("primitive", filter.primitives, suites, [](const Suite& suite) {
+    return suite.primitive != nullptr ? Words{"all", suite.subject()} : Words{};
   });
   const auto by_dtype = chosen("dtype", filter.dtypes, suites,
                                [](const Suite& suite) { return Words{suite.dtype()}; });
   const auto by_kind = chosen("kind of case", filter.kinds, kind_names,
                               [](const char* name) { return Words{name}; });
 
+  const bool names_none = filter.routines.empty() && filter.primitives.empty();
   std::vector<CaseId> ids;
   for (std::size_t i = 0; i < suites.size(); ++i) {
+    const bool is_named = (by_routine[i] && !filter.routines.empty()) ||
+                          (by_primitive[i] && !filter.primitives.empty());
+    // Most backends are a BLAS and no more, and their reports should not list all else.
+    const bool is_required = is_named ||
+                             (suites[i].role & (Role::device | Role::primitives)) == 0 ||
+                             ids.empty() || ids.front().suite->routine == nullptr;
     for (std::size_t k = 0; k < by_kind.size(); ++k) {
-      if (!by_routine[i] || !by_dtype[i] || !by_kind[k]) continue;
+      if (!(is_named || names_none) || !by_dtype[i] || !by_kind[k]) continue;
       const auto kind = static_cast<Kind>(k);
       const bool wants_long = filter.with_long || filter.thorough || !filter.kinds.empty();
       if (kind == Kind::very_long && !wants_long) continue;
-      const int count = case_count(suites[i].plan, kind, filter.thorough);
-      for (int number = 0; number < count; ++number) ids.push_back({&suites[i], kind, number});
+      const int count = case_count(suites[i], kind, filter.thorough);
+      for (int number = 0; number < count; ++number)
+        ids.push_back({&suites[i], kind, number, is_required});
     }
   }
   if (ids.empty()) {
-    fail<ValueError>("conform", "no case passes all the filters; check that the routine exists ",
-                     "in that dtype, and add --thorough for huge cases");
+    fail<ValueError>("conform", "no case passes all the filters; check that the routine or ",
+                     "primitive exists in that dtype, and add --thorough for huge cases");
   }
   return ids;
 }
@@ -208,12 +267,13 @@ CaseId parse_case(std::string_view typed) {
   for (const Suite& suite : all_suites()) {
     for (std::size_t k = 0; k < std::size(kind_names); ++k) {
       const CaseId id{&suite, static_cast<Kind>(k), number};
-      const bool exists = number >= 0 && case_count(suite.plan, id.kind, true) > 0;
+      const bool exists = number >= 0 && case_count(suite, id.kind, true) > 0;
       if (exists && id.name() == name) return id;
     }
   }
   fail<ValueError>("conform", "there is no case ", runtime::in_quotes(typed),
-                   "; write it as a report does, such as gemm/float32/small/7");
+                   "; write it as a report does, such as gemm/float32/small/7 or ",
+                   "primitive/sort/int8/small/0");
 }
 
 }  // namespace ndx::conformance

@@ -7,12 +7,14 @@
 #include <vector>
 
 #include "ndx/abi/routines.hpp"
+#include "primitives/table.hpp"
+#include "runtime/roles.hpp"
 
 namespace ndx::conformance {
 
 class Case;
 
-/// How one routine is tested, in every type.
+/// How one routine is tested in every type, or one primitive in one dtype.
 struct Plan {
   void (*run)(Case&);
   /// The combinations of the options that it takes from Case::choose.
@@ -27,23 +29,27 @@ struct Plan {
   void (*run_long)(Case&) = nullptr;
 };
 
-/// One routine in one type, or the factory role.
+/// One routine or primitive in one dtype, or the memory of a factory or a device.
 struct Suite {
-  const abi::RoutineInfo* routine;  ///< null for the factory role
-  abi::ScalarType type;
+  runtime::Role role;
   Plan plan;
+  const abi::RoutineInfo* routine = nullptr;
+  abi::ScalarType type = abi::ScalarType::float64;  ///< for a primitive, the nearest to its dtype
+  const PrimitiveRow* primitive = nullptr;
+  DType primitive_dtype = DType::float64;
 
-  /// Such as "gemm", or "factory".
-  std::string_view subject() const { return routine != nullptr ? routine->name : "factory"; }
-  /// "level1", "level2", "level3", "lapack" or "factory".
+  /// Such as "gemm", "sort" or "factory".
+  std::string_view subject() const;
+  /// "level1", "level2", "level3", "lapack", "factory", "device" or "primitives".
   std::string_view group() const;
-  /// Such as "float32"; empty for the factory role.
-  std::string_view dtype() const { return routine != nullptr ? abi::name_of(type) : ""; }
-  /// Such as "gemm/float32", or "factory".
+  /// Such as "float32"; empty for memory.
+  std::string_view dtype() const;
+  /// Such as "gemm/float32", "factory" or "primitive/sort/int8".
   std::string name() const;
+  bool is_offered(const runtime::Driver&) const;
 };
 
-/// Every routine of the ABI in each of its types, and then the factory role.
+/// Every routine of the ABI in each of its types, the factory, the device, and every primitive.
 const std::vector<Suite>& all_suites();
 
 /// The sizes of a case, and how it is called.
@@ -56,14 +62,18 @@ struct CaseId {
   const Suite* suite;
   Kind kind;
   int number;
+  /// If not, a backend that lacks the whole role is not even asked.
+  bool is_required = true;
 
+  bool concerns(unsigned roles) const { return is_required || (roles & suite->role) != 0; }
   /// Such as "gemm/float32/large/2".
   std::string name() const;
 };
 
-/// Which cases to run. An empty list allows everything.
+/// Which cases to run. An empty list allows everything, but the first two count as one list.
 struct Filter {
   std::vector<std::string> routines;  ///< names, groups, "blas", or patterns with * and ?
+  std::vector<std::string> primitives;
   std::vector<std::string> dtypes;
   std::vector<std::string> kinds;
   bool thorough = false;

@@ -17,6 +17,10 @@ std::string dump(const Json& value, int indent = -1) {
 
 const char* name_of(Outcome outcome) { return outcome_names[static_cast<int>(outcome)]; }
 
+const char* subject_key(const Suite& suite) {
+  return suite.primitive != nullptr ? "primitive" : "routine";
+}
+
 Json describe(const Tally& tally) {
   Json counts;
   for (int i = 0; i < outcome_count; ++i) counts[outcome_names[i]] = tally.counts[i];
@@ -25,9 +29,12 @@ Json describe(const Tally& tally) {
 
 Json describe(const Finding& finding) {
   const Verdict& verdict = finding.verdict;
-  Json entry = {{"case", finding.id.name()},          {"routine", finding.id.suite->subject()},
-                {"dtype", finding.id.suite->dtype()}, {"outcome", name_of(verdict.outcome)},
-                {"arguments", verdict.arguments},     {"detail", verdict.detail}};
+  Json entry = {{"case", finding.id.name()},
+                {subject_key(*finding.id.suite), finding.id.suite->subject()},
+                {"dtype", finding.id.suite->dtype()},
+                {"outcome", name_of(verdict.outcome)},
+                {"arguments", verdict.arguments},
+                {"detail", verdict.detail}};
   if (verdict.excess) {
     entry["error"] = verdict.excess->error;
     entry["bound"] = verdict.excess->bound;
@@ -45,16 +52,17 @@ Json describe(const Report& report) {
   entry["vendor_files"] = backend.vendor_files;
   if (!report.error.empty()) entry["error"] = report.error;
   entry["counts"] = describe(report.tally());
-  entry["failures"] = entry["routines"] = Json::array();
+  entry["failures"] = entry["primitives"] = entry["routines"] = Json::array();
   for (const SuiteReport& suite : report.suites) {
     for (const Finding& finding : suite.findings) entry["failures"].push_back(describe(finding));
-    entry["routines"].push_back({{"routine", suite.suite->subject()},
-                                 {"dtype", suite.suite->dtype()},
-                                 {"outcome", name_of(suite.outcome())},
-                                 {"counts", describe(suite.tally)},
-                                 {"worst_ratio", suite.worst_ratio},
-                                 {"seconds", suite.seconds},
-                                 {"notes", suite.notes}});
+    Json& rows = entry[suite.suite->primitive != nullptr ? "primitives" : "routines"];
+    rows.push_back({{subject_key(*suite.suite), suite.suite->subject()},
+                    {"dtype", suite.suite->dtype()},
+                    {"outcome", name_of(suite.outcome())},
+                    {"counts", describe(suite.tally)},
+                    {"worst_ratio", suite.worst_ratio},
+                    {"seconds", suite.seconds},
+                    {"notes", suite.notes}});
   }
   return entry;
 }

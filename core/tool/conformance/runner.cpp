@@ -112,7 +112,7 @@ Tally Report::tally() const {
 }
 
 Report run_backend(const std::string& name_or_path, const Run& run,
-                   FunctionRef<void(const Report&, std::size_t)> progress) {
+                   FunctionRef<void(const Report&, abi::Int)> progress) {
   const Clock::time_point start = Clock::now();
   Report report;
   report.backend.name = name_or_path;
@@ -123,11 +123,14 @@ Report run_backend(const std::string& name_or_path, const Run& run,
     report.error = error.what();
     return report;
   }
+  const auto concerns_it = [&](const CaseId& id) { return id.concerns(report.backend.roles); };
+  const auto total = std::ranges::count_if(run.cases, concerns_it);
   for (std::size_t position = 0; position < run.cases.size(); ++position) {
+    if (!concerns_it(run.cases[position])) continue;
     const Suite* suite = run.cases[position].suite;
     if (report.suites.empty() || report.suites.back().suite != suite) {
       report.suites.emplace_back().suite = suite;
-      progress(report, position);
+      progress(report, 100 * report.tally().total() / total);
     }
     runner.run_case(position, report.suites.back());
   }

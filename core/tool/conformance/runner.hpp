@@ -57,9 +57,9 @@ struct Report {
   bool passed() const { return error.empty() && tally().faults() == 0; }
 };
 
-/// `progress` hears of each suite as it starts, and how many cases are done by then.
+/// `progress` hears of each suite as it starts, and of the share of cases that is done by then.
 Report run_backend(const std::string& name_or_path, const Run&,
-                   FunctionRef<void(const Report&, std::size_t done)> progress);
+                   FunctionRef<void(const Report&, abi::Int percent)> progress);
 
 /// The word as a POSIX shell must be given it.
 std::string shell_word(const std::string&);

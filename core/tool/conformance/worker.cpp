@@ -60,10 +60,8 @@ Verdict to_verdict(const Message& message) {
 
 Verdict run_case(const runtime::Driver& driver, const CaseId& id, std::uint64_t seed,
                  const Parent& parent) {
-  const Suite& suite = *id.suite;
   Verdict verdict;
-  if (suite.routine != nullptr ? !driver.offers(suite.routine->id, suite.type)
-                               : !driver.factory()) {
+  if (!id.suite->is_offered(driver)) {
     verdict.outcome = Outcome::unsupported;
     return verdict;
   }
@@ -91,11 +89,18 @@ void work(const std::string& name, std::span<const CaseId> ids, std::uint64_t se
   }
   const abi::Description about = driver->describe();
   parent.take_output();  // a banner is no case's fault
-  Message identity{driver->name(), driver->library(), about.vendor,
-                   about.version,  about.kernel,      std::to_string(about.threads)};
+  Message identity{driver->name(),
+                   driver->library(),
+                   about.vendor,
+                   about.version,
+                   about.kernel,
+                   std::to_string(about.threads),
+                   std::to_string(driver->roles())};
   for (const std::string& file : driver->vendor_files()) identity.push_back(file);
   parent.send(identity);
-  for (const CaseId& id : ids) parent.send(to_message(run_case(*driver, id, seed, parent)));
+  for (const CaseId& id : ids) {
+    if (id.concerns(driver->roles())) parent.send(to_message(run_case(*driver, id, seed, parent)));
+  }
 }
 
 }  // namespace
@@ -117,7 +122,8 @@ Identity Worker::await_load(double seconds) {
           fields[3],
           fields[4],
           std::stoll(fields.at(5)),
-          {fields.begin() + 6, fields.end()}};
+          static_cast<unsigned>(std::stoul(fields.at(6))),
+          {fields.begin() + 7, fields.end()}};
 }
 
 Verdict Worker::await_case(double seconds) {

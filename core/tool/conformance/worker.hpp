@@ -13,6 +13,7 @@ namespace ndx::conformance {
 struct Identity {
   std::string name, library, vendor, version, kernel;
   abi::Int threads = 0;
+  unsigned roles = 0;
   std::vector<std::string> vendor_files = {};
 };
 

@@ -1,15 +1,18 @@
 ndx_add_test_suite(conformance)
 target_link_libraries(test_conformance PRIVATE ndx_fixtures)
 
-add_library(faulty_backend MODULE)
-ndx_configure_target(faulty_backend)
-ndx_add_folders(faulty_backend faulty)
-target_include_directories(faulty_backend PRIVATE ../..)
-target_compile_options(faulty_backend PRIVATE -O1)
-target_link_libraries(faulty_backend PRIVATE ndx::sdk ${CMAKE_DL_LIBS})
-set_target_properties(faulty_backend PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fixtures)
-add_dependencies(test_conformance faulty_backend)
+foreach(folder faulty faulty_primitives)
+  set(target ${folder}_backend)
+  add_library(${target} MODULE)
+  ndx_configure_target(${target})
+  ndx_add_folders(${target} ${folder})
+  target_include_directories(${target} PRIVATE ../..)
+  target_compile_options(${target} PRIVATE -O1)
+  target_link_libraries(${target} PRIVATE ndx::sdk ${CMAKE_DL_LIBS})
+  set_target_properties(${target} PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fixtures)
+  add_dependencies(test_conformance ${target})
+endforeach()
 
 find_package(nlohmann_json 3.11 REQUIRED)
 target_link_libraries(test_conformance PRIVATE nlohmann_json::nlohmann_json)
@@ -21,4 +24,12 @@ foreach(backend openblas blis reference)
     set_tests_properties(conform_${backend} PROPERTIES ENVIRONMENT
       "NDX_CONFIG=;NDX_BACKEND_PATH=;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}")
   endif()
+endforeach()
+
+# The test devices run ndx's own primitives, so this also proves those on every layout.
+foreach(backend test_device bare_device)
+  add_test(NAME conform_${backend} COMMAND ndx_tool conform
+    --backend ${PROJECT_BINARY_DIR}/tests/device/modules/${backend}.backend.json)
+  set_tests_properties(conform_${backend} PROPERTIES ENVIRONMENT
+    "NDX_CONFIG=;NDX_BACKEND_PATH=;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}")
 endforeach()

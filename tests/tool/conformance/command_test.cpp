@@ -60,7 +60,11 @@ RUNNER_TEST("wrong usage has status 2 and names the cause") {
   const std::pair<Words, std::string> cases[] = {
       {{"--routine", "dgemm"}, "did you mean \"gemm\""},
       {{"--routine", ""}, "--routine is empty"},
-      {{"--dtype", "int8"}, "float32"},
+      {{"--primitive", "sorts"}, "did you mean \"sort\""},
+      {{"--routine", "sort"}, "there is no routine"},
+      {{"--dtype", "int7"}, "float32"},
+      {{"--primitive", "svd", "--dtype", "int8"}, "no case"},
+      {{one_case, "--primitive", "sort"}, "leave out"},
       {{"--kind", "enormous"}, "concurrent"},
       {{"--kind", "huge"}, "--thorough"},
       {{"--routine", "hemm", "--dtype", "float32"}, "no case"},

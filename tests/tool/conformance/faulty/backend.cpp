@@ -30,7 +30,7 @@ int slot_of(abi::Routine routine, abi::ScalarType type) {
 
 [[gnu::noinline]] abi::Status dispatch(int slot, Instance& it, const void* arguments,
                                        abi::Outcome* outcome) {
-  Call call{it.correct[slot], it.inner_instance, arguments, outcome};
+  Relay call{it.correct[slot], it.inner_instance, arguments, outcome};
   const Fault* fault = it.fault;
   const bool is_hit =
       fault != nullptr && (!fault->routine || slot == slot_of(*fault->routine, fault->type));

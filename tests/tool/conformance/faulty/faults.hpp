@@ -9,7 +9,7 @@
 namespace ndx::test {
 
 /// A call on its way to the correct backend.
-struct Call {
+struct Relay {
   abi::RoutineFunction correct;
   void* instance;
   const void* arguments;
@@ -32,7 +32,7 @@ struct Fault {
   std::string_view name;
   std::optional<abi::Routine> routine;  ///< without one, every routine in every type
   abi::ScalarType type;
-  void (*run)(Call&);
+  void (*run)(Relay&);
 };
 
 /// Null if no routine has a fault of that name.

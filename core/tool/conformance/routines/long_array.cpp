@@ -1,4 +1,4 @@
-#include "tool/conformance/long_array.hpp"
+#include "tool/conformance/routines/long_array.hpp"
 
 #include <sys/mman.h>
 

@@ -1,8 +1,8 @@
-#include "tool/conformance/samples.hpp"
+#include "tool/conformance/oracle/samples.hpp"
 
 #include <algorithm>
 
-#include "tool/conformance/oracle.hpp"
+#include "tool/conformance/oracle/oracle.hpp"
 
 namespace ndx::conformance {
 namespace {

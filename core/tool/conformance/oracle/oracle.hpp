@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "tool/conformance/matrix.hpp"
+#include "tool/conformance/oracle/matrix.hpp"
 
 namespace ndx::conformance {
 
@@ -88,5 +88,7 @@ void expect_orthonormal(Case&, std::string_view what, const Factor& q);
 
 /// Fails the case unless the Hermitian operand now holds its Cholesky factor.
 void expect_cholesky(Case&, std::string_view name, Operand&, Uplo);
+void expect_cholesky_factor(Case&, std::string_view name, const Matrix& a, const Matrix& factor,
+                            Uplo);
 
 }  // namespace ndx::conformance

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/message.hpp"
-#include "tool/conformance/cases.hpp"
-#include "tool/conformance/oracle.hpp"
-#include "tool/conformance/samples.hpp"
+#include "tool/conformance/oracle/eigenvalues.hpp"
+#include "tool/conformance/oracle/samples.hpp"
+#include "tool/conformance/routines/cases.hpp"
 
 namespace ndx::conformance {
 namespace {
@@ -24,26 +24,8 @@ SvdJob choose_job(Case& c, const char* name) {
 
 EigenJob choose_job(Case& c) { return c.choose("job", {EigenJob::values, EigenJob::vectors}); }
 
-bool is_less(const Value& a, const Value& b) { return a.real() < b.real(); }
-
-Matrix ascending(Matrix values) {
-  std::sort(values.begin(), values.end(), is_less);
-  return values;
-}
-
-/// Real eigenvalues of both signs.
-Matrix signed_spectrum(Case& c, Int n, Data data) {
-  Matrix values = spectrum(c, n, data);
-  for (Value& value : values) value *= c.one_in(2) ? 1 : -1;
-  return values;
-}
-
 Matrix square_diagonal(const Matrix& values) {
   return diagonal(values, values.rows(), values.rows());
-}
-
-void expect_ascending(const Matrix& w) {
-  if (!std::is_sorted(w.begin(), w.end(), is_less)) throw Failure{"the eigenvalues do not ascend"};
 }
 
 /// Requires M M^H X = X S^2, which holds for the singular vectors of one side alone.
@@ -56,32 +38,6 @@ void expect_singular_vectors(Case& c, const char* what, const Factor& m, const F
              Tolerance::of_iteration(m.rows() + m.columns(), std::norm(s(0))));
 }
 
-/// A real matrix with these eigenvalues has each conjugate pair as a block of order 2.
-Matrix normal_form(Case& c, Matrix& values) {
-  Matrix form = square_diagonal(values);
-  for (Int i = 0; !c.is_complex && i + 1 < values.rows(); i += c.integer(2, 3)) {
-    const Wide imag = c.uniform(0.25, 1);
-    form(i + 1, i + 1) = form(i, i);
-    form(i, i + 1) = imag;
-    form(i + 1, i) = -imag;
-    values(i).imag(imag);
-    values(i + 1) = std::conj(values(i));
-  }
-  return form;
-}
-
-/// Pairs each known eigenvalue with the nearest computed one that is still free.
-void expect_same_set(Case& c, const Matrix& computed, const Matrix& known, Wide bound) {
-  std::vector<Value> rest(computed.begin(), computed.end());
-  for (const Value& value : known) {
-    const auto nearest = std::min_element(rest.begin(), rest.end(), [&](Value a, Value b) {
-      return magnitude(a - value) < magnitude(b - value);
-    });
-    c.expect_near("an eigenvalue", *nearest, value, bound);
-    rest.erase(nearest);
-  }
-}
-
 void expect_conjugate_pairs(const Matrix& w) {
   for (Int i = 0; i < w.rows(); ++i) {
     if (w(i).imag() == 0) continue;
@@ -90,17 +46,6 @@ void expect_conjugate_pairs(const Matrix& w) {
     }
     ++i;
   }
-}
-
-/// Requires M X = X W, and columns of norm 1.
-void expect_eigenvectors(Case& c, const char* what, const Factor& m, const Matrix& x,
-                         const Factor& w, Tolerance tolerance) {
-  for (Int j = 0; j < x.columns(); ++j) {
-    c.expect_near(text("the norm of a column of ", what), column_norm(block(x, x.rows(), 1, j)), 1,
-                  Tolerance::of_sums(x.rows()).units * c.epsilon);
-  }
-  expect_sum(c, text("the residual of ", what), Matrix(x.rows(), x.columns()),
-             {{1, m, x}, {-1, x, w}}, tolerance);
 }
 
 }  // namespace
@@ -134,7 +79,7 @@ void cases::svd(Case& c) {
 
   const Matrix values = s.after();
   if (!std::is_sorted(std::reverse_iterator(values.end()), std::reverse_iterator(values.begin()),
-                      is_less) ||
+                      [](const Value& x, const Value& y) { return x.real() < y.real(); }) ||
       values(k - 1).real() < 0) {
     throw Failure{"the singular values do not descend, or one is negative"};
   }

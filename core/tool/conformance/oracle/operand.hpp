@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "tool/conformance/matrix.hpp"
+#include "tool/conformance/oracle/matrix.hpp"
 
 namespace ndx::conformance {
 

@@ -1,8 +1,8 @@
 // The cases of level 3 BLAS.
 #include "base/message.hpp"
-#include "tool/conformance/cases.hpp"
-#include "tool/conformance/oracle.hpp"
-#include "tool/conformance/samples.hpp"
+#include "tool/conformance/oracle/oracle.hpp"
+#include "tool/conformance/oracle/samples.hpp"
+#include "tool/conformance/routines/cases.hpp"
 
 namespace ndx::conformance {
 namespace {

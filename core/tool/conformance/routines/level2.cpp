@@ -1,7 +1,7 @@
 // The cases of level 2 BLAS.
-#include "tool/conformance/cases.hpp"
-#include "tool/conformance/oracle.hpp"
-#include "tool/conformance/samples.hpp"
+#include "tool/conformance/oracle/oracle.hpp"
+#include "tool/conformance/oracle/samples.hpp"
+#include "tool/conformance/routines/cases.hpp"
 
 namespace ndx::conformance {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 
 #include "base/message.hpp"
-#include "tool/conformance/cases.hpp"
-#include "tool/conformance/oracle.hpp"
-#include "tool/conformance/samples.hpp"
+#include "tool/conformance/oracle/oracle.hpp"
+#include "tool/conformance/oracle/samples.hpp"
+#include "tool/conformance/routines/cases.hpp"
 
 namespace ndx::conformance {
 namespace {

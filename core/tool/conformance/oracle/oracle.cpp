@@ -1,4 +1,4 @@
-#include "tool/conformance/oracle.hpp"
+#include "tool/conformance/oracle/oracle.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -175,10 +175,14 @@ void expect_orthonormal(Case& c, std::string_view what, const Factor& q) {
 
 void expect_cholesky(Case& c, std::string_view name, Operand& a, Uplo uplo) {
   a.result_is(Form::triangular(uplo));
-  const Matrix factor = a.after();
+  expect_cholesky_factor(c, name, a.before(), a.after(), uplo);
+}
+
+void expect_cholesky_factor(Case& c, std::string_view name, const Matrix& a, const Matrix& factor,
+                            Uplo uplo) {
   const Factor l(factor, uplo == Uplo::lower ? Transpose::none : Transpose::conjugate);
-  expect_sum(c, text(name, " is not the product of its Cholesky factors"), a.before(),
-             {{1, l, adjoint(l)}}, Tolerance::of_sums(l.rows(), column_norm(a.before())));
+  expect_sum(c, text(name, " is not the product of its Cholesky factors"), a, {{1, l, adjoint(l)}},
+             Tolerance::of_sums(l.rows(), column_norm(a)));
   for (Int i = 0; i < l.rows(); ++i) {
     if (factor(i, i).real() > 0 && factor(i, i).imag() == 0) continue;
     throw Failure{text("the Cholesky factor has ", c.show(factor(i, i)), " on its diagonal")};

@@ -1,4 +1,4 @@
-#include "tool/conformance/matrix.hpp"
+#include "tool/conformance/oracle/matrix.hpp"
 
 #include <algorithm>
 

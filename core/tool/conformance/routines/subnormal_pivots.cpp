@@ -1,9 +1,9 @@
 // Pivots so small that their reciprocals overflow, though the results are ordinary numbers. The
 // data are small integers times a power of two, so that underflow rounds nothing away.
 #include "base/message.hpp"
-#include "tool/conformance/cases.hpp"
-#include "tool/conformance/oracle.hpp"
-#include "tool/conformance/samples.hpp"
+#include "tool/conformance/oracle/oracle.hpp"
+#include "tool/conformance/oracle/samples.hpp"
+#include "tool/conformance/routines/cases.hpp"
 
 namespace ndx::conformance {
 namespace {

@@ -1,4 +1,4 @@
-#include "tool/conformance/operand.hpp"
+#include "tool/conformance/oracle/operand.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -8,22 +8,12 @@
 
 #include "base/message.hpp"
 #include "runtime/driver.hpp"
-#include "tool/conformance/case.hpp"
-#include "tool/conformance/cases.hpp"
+#include "tool/conformance/memory/cases.hpp"
 
 namespace ndx::conformance {
 namespace {
 
-using Bytes = std::vector<unsigned char>;
-
-constexpr Int alignment = 64;
 constexpr Int guard_bytes = 64;
-
-Bytes random_bytes(Case& c, Int count) {
-  Bytes bytes(count);
-  for (unsigned char& byte : bytes) byte = static_cast<unsigned char>(c.integer(0, 255));
-  return bytes;
-}
 
 /// Memory from the backend, and a copy of what it should hold.
 class Block {
@@ -55,14 +45,22 @@ private:
 };
 
 void expect_refusal(const abi::Factory& role) {
-  // A sanitizer's allocator ends a process that asks for this much.
-  if (dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size") != nullptr) return;
-  if (role.allocate(role.context, Int{1} << 62) != nullptr) {
+  if (may_ask_for_too_much() && role.allocate(role.context, Int{1} << 62) != nullptr) {
     throw Failure{"allocate claims to have found 2^62 bytes"};
   }
 }
 
 }  // namespace
+
+Bytes random_bytes(Case& c, Int count) {
+  Bytes bytes(count);
+  for (unsigned char& byte : bytes) byte = static_cast<unsigned char>(c.integer(0, 255));
+  return bytes;
+}
+
+bool may_ask_for_too_much() {
+  return dlsym(RTLD_DEFAULT, "__sanitizer_get_allocated_size") == nullptr;
+}
 
 void cases::factory(Case& c) {
   const abi::Factory& role = *c.driver.factory();

@@ -2,10 +2,10 @@
 // are the rows of a wide matrix, since contiguous ones are seldom copied.
 #include <algorithm>
 
-#include "tool/conformance/cases.hpp"
-#include "tool/conformance/long_array.hpp"
-#include "tool/conformance/oracle.hpp"
-#include "tool/conformance/samples.hpp"
+#include "tool/conformance/oracle/oracle.hpp"
+#include "tool/conformance/oracle/samples.hpp"
+#include "tool/conformance/routines/cases.hpp"
+#include "tool/conformance/routines/long_array.hpp"
 
 namespace ndx::conformance {
 namespace {

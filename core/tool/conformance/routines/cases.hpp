@@ -70,8 +70,5 @@ void long_qr(Case&);
 void long_least_norm(Case&);
 void long_svd(Case&);
 
-// factory.cpp
-void factory(Case&);
-
 }  // namespace cases
 }  // namespace ndx::conformance
