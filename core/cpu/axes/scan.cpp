@@ -121,8 +121,10 @@ void scan_into(const NDArray& x, int axis, const NDArray& result) {
       scan_dense<multiplies, T>(is_alike ? x : result, result, axis, watch);
     }
     if constexpr (kernels::Inexact<T>) {
-      if (watch.has_left_range())
-        rescan_dense<multiplies, T>(is_alike ? x : copy_like(x, result.dtype()), result, axis);
+      if (!watch.has_left_range()) return;
+      const NDArray source = is_alike ? x : allocate_twin(result, dtype);
+      if (!is_alike) copy_elements(x, source);
+      rescan_dense<multiplies, T>(source, result, axis);
     }
   });
 }
