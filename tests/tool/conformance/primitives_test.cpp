@@ -54,7 +54,7 @@ const Planted planted[] = {
     {"quiets_nans", "gather", "float16", "with other bits"},
     {"unchecked_index", "scatter", "float32", "did not decline the index"},
     {"declines_after_writing", "scatter", "int8", "then declined"},
-    {"wrong_order_of_axes", "nonzero", "boolean", "out0["},
+    {"wrong_order_of_axes", "nonzero", "bool", "out0["},
     {"only_32_inputs", "concat", "float32", "against"},
     {"changes_input", "sort", "float32", "which is an input"},
     {"unstable_sort", "argsort", "float32", "against"},

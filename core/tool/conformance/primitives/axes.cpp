@@ -23,7 +23,7 @@ DType smallest_float(DType dtype) {
   return is_inexact(dtype) ? dtype : promote_types(dtype, DType::float16);
 }
 
-DType draw_result_dtype(Case& c, Reduction kind) {
+DType draw_result_dtype(Case& c, Reduction kind, bool may_widen) {
   DType dtype = is_inexact(c.dtype) ? c.dtype : DType::float64;
   switch (kind) {
     case Reduction::min:
@@ -36,13 +36,12 @@ DType draw_result_dtype(Case& c, Reduction kind) {
     case Reduction::mean: break;
     default: dtype = real_dtype(dtype);
   }
-  return is_inexact(dtype) && c.one_in(5) ? promote_types(dtype, DType::float64) : dtype;
+  return is_inexact(dtype) && may_widen && c.one_in(5) ? promote_types(dtype, DType::float64)
+                                                       : dtype;
 }
 
 /// Of the precision in which the work may be done.
-Wide working_epsilon(DType elements, DType result) {
-  return FloatFormat(working_dtype(is_inexact(elements) ? elements : result)).epsilon();
-}
+Wide working_epsilon(DType dtype) { return FloatFormat(working_dtype(dtype)).epsilon(); }
 
 Wide finite_magnitude(const Value& value) {
   const auto finite = [](Wide part) { return std::isfinite(part) ? part : 0; };
@@ -101,6 +100,14 @@ Fill choose_terms(Case& c, Reduction kind) {
   return pick_fill(c, {turn == 2 ? Fill::special : Fill::sprinkled});
 }
 
+/// Among complex numbers with a NaN in either part, min and max may give any.
+Sample with_whole_nans(Sample sample) {
+  for (Int i = 0; i < sample.size(); ++i) {
+    if (std::isnan(magnitude(sample.get(i)))) sample.set(i, {unwritten, unwritten});
+  }
+  return sample;
+}
+
 int reduction_count(DType dtype) {
   return static_cast<int>(Reduction::logsumexp) + !is_complex(dtype);
 }
@@ -111,7 +118,10 @@ void reduce_case(Case& c) {
   const auto kind = static_cast<Reduction>(c.next_choice(reduction_count(c.dtype)));
   c.add_argument("kind", names[static_cast<int>(kind)]);
   const Fill fill = choose_terms(c, kind);
-  const Sizes shape = draw_shape(c);
+  Sizes shape = draw_shape(c);
+  if (fill == Fill::constant && c.size_kind() > Kind::medium) {
+    shape = c.one_in(2) ? Sizes{count_of(shape), 2} : Sizes{2, count_of(shape)};
+  }
   const bool has_program = fill != Fill::constant && kind != Reduction::product && c.one_in(5);
   Expression e;
   if (has_program) {
@@ -127,11 +137,15 @@ void reduce_case(Case& c) {
   for (std::size_t axis = 0; axis < kept.size(); ++axis) {
     if ((reduce.axes >> axis & 1) != 0) kept[axis] = 1;
   }
-  const Sample out("out", draw_result_dtype(c, kind), kept);
+  const Sample out("out", draw_result_dtype(c, kind, fill != Fill::constant), kept);
   const Problem problem(reduce, e.inputs, {out});
-  if (!is_inexact(out.dtype) || kind == Reduction::min || kind == Reduction::max) {
-    return expect_like_core(c, problem, Match::numbers);
+  if (kind == Reduction::min || kind == Reduction::max) {
+    const Sample actual = with_whole_nans(on_backend(c, problem).front());
+    return expect_same(c, actual, with_whole_nans(on_core(problem)), Match::numbers);
   }
+  if (!is_inexact(out.dtype)) return expect_like_core(c, problem, Match::numbers);
+  const bool is_narrow = is_inexact(c.dtype) || kind == Reduction::logsumexp;
+  const DType precision = is_narrow ? smallest_float(c.dtype) : DType::float64;
   std::vector<Slice> slices;
   expect_near_core(c, problem, Match::numbers, [&](Int i, const Value& expected) {
     if (slices.empty()) {
@@ -140,7 +154,7 @@ void reduce_case(Case& c) {
                              : e.inputs[0],
                          out);
     }
-    return reduction_bound(kind, slices[i], working_epsilon(c.dtype, out.dtype), expected) +
+    return reduction_bound(kind, slices[i], working_epsilon(precision), expected) +
            FloatFormat(out.dtype).ulp(finite_magnitude(expected));
   });
 }
@@ -180,7 +194,7 @@ void softmax_case(Case& c) {
                      // The rounding of an exponent costs as many epsilons as it is large.
                      const Wide size = magnitude(expected);
                      const Wide exponent = size > 0 && size < 1 ? -std::log(size) : 0;
-                     return (sum_units + 2 * exponent) * working_epsilon(dtype, dtype) * size +
+                     return (sum_units + 2 * exponent) * working_epsilon(dtype) * size +
                             2 * format.ulp(size);
                    });
 }

@@ -11,7 +11,8 @@ Sizes draw_shape(Case&, Int least_rank = 0, Int most_rank = 32);
 Sizes draw_part_of(Case&, Sizes);
 /// More often the longest.
 std::int32_t draw_axis(Case&, const Sizes&);
-/// Some axes or all, as bits. Unless `may_be_empty`, none of them has a size of 0.
+/// Some axes or all, as bits, and always the very long ones. Unless `may_be_empty`, none of them
+/// has a size of 0.
 std::uint64_t draw_axes(Case&, const Sizes&, bool may_be_empty);
 
 DType draw_dtype(Case&, FunctionRef<bool(DType)> suits);

@@ -43,7 +43,8 @@ void matmul_case(Case& c) {
     if (sample.size() == 0 || is_rounded) return sample;
     if (is_half(c.dtype)) sample.set(0, 1024);
     if (is_floating(c.dtype) && c.one_in(2)) {
-      sample.set(c.integer(0, sample.size() - 1), c.one_in(2) ? unwritten : infinity);
+      const Int at = c.integer(0, sample.size() - 1);
+      sample.set(at, c.one_in(2) ? unwritten : infinity);
     }
     if (c.dtype == DType::boolean) {
       for (Int i = 0; i < sample.size(); ++i) sample.set(i, c.one_in(p / 4 + 2) ? 16 : 0);
