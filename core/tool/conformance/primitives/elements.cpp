@@ -58,7 +58,7 @@ std::vector<Operation> operations_taking(DType dtype) {
   return operations;
 }
 
-/// The error that docs/accuracy.md allows a real function, in units in the last place.
+/// The error that docs/reference/accuracy.md allows a real function, in units in the last place.
 Wide documented_ulps(Operation operation) {
   if (operation == Operation::sigmoid) return 3;
   return operation == Operation::tanh || operation == Operation::erfc ? 1.5L : 1;
