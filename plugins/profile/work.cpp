@@ -7,16 +7,16 @@
 namespace ndx::profile {
 namespace {
 
-struct Sizes {
+struct Problem {
   Sizes sizes;
   bool from_left = true;
   abi::Int diagonals = 0;  ///< of a general band
 };
 
 template <class Arguments>
-Sizes read(const abi::CallRecord& record) {
+Problem read(const abi::CallRecord& record) {
   [[maybe_unused]] const auto p = sdk::arguments_of<Arguments>(record);
-  Sizes call;
+  Problem call;
   if constexpr (requires { p.m; }) call.sizes.m = p.m;
   if constexpr (requires { p.n; }) call.sizes.n = p.n;
   if constexpr (requires { p.k; }) call.sizes.k = p.k;
@@ -27,7 +27,7 @@ Sizes read(const abi::CallRecord& record) {
   return call;
 }
 
-double real_operations(abi::Routine routine, const Sizes& call) {
+double real_operations(abi::Routine routine, const Problem& call) {
   const auto m = static_cast<double>(call.sizes.m);
   const auto n = static_cast<double>(call.sizes.n);
   const auto k = static_cast<double>(call.sizes.k);
@@ -74,7 +74,7 @@ double real_operations(abi::Routine routine, const Sizes& call) {
 }  // namespace
 
 Work work_of(const abi::CallRecord& record) {
-  Sizes call;
+  Problem call;
   switch (record.routine) {
 #define NDX_X(id, name, Struct, ...) \
   case abi::Routine::name: call = read<abi::Struct<>>(record); break;
