@@ -1,5 +1,5 @@
 /// \file
-/// Tables of numbers as text, the same under every locale. docs/files.md has the exact rules.
+/// Tables of numbers as text, the same under every locale. docs/reference/files.md has the rules.
 #pragma once
 
 #include <filesystem>

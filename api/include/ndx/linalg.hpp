@@ -95,7 +95,7 @@ NDX_API NDArray solve_triangular(const NDArray& a, const NDArray& b, Uplo,
                                  Transpose = Transpose::none, Diagonal = Diagonal::non_unit);
 /// The X that minimises |A X - B|, for any shape and rank of A. Singular values up to `rcond` times
 /// the largest count as 0. Without it the rank is judged on columns scaled to one length too, by a
-/// cut-off that does not grow with the rows; see docs/linear-algebra.md. It works in float64.
+/// cut-off that does not grow with the rows (docs/reference/linear-algebra.md). Works in float64.
 NDX_API Lstsq lstsq(const NDArray& a, const NDArray& b, std::optional<double> rcond = {});
 /// The inverse.
 NDX_API NDArray inv(const NDArray&);

@@ -2,7 +2,7 @@
 /// Element-wise mathematical functions. arithmetic.hpp describes the two forms.
 ///
 /// Integers become the smallest float that holds them, as in NumPy: int8 gives float16. Outside its
-/// domain a real function gives NaN. docs/accuracy.md lists the error bounds.
+/// domain a real function gives NaN. docs/reference/accuracy.md lists the error bounds.
 #pragma once
 
 #include "ndx/ndarray.hpp"

@@ -1,5 +1,5 @@
 /// \file
-/// The reuse of array memory. docs/performance.md explains it.
+/// The reuse of array memory. docs/reference/performance.md explains it.
 #pragma once
 
 #include <cstdint>

@@ -1,5 +1,5 @@
 /// \file
-/// Matrix Market files, the same under every locale. docs/sparse.md has the exact rules.
+/// Matrix Market files, the same under every locale. docs/reference/sparse.md has the exact rules.
 #pragma once
 
 #include <filesystem>

@@ -301,9 +301,9 @@ private:
 /// only.
 ///
 /// A write into an unnamed copy would be lost, so the function throws a ValueError. Such copies
-/// come from `a[...]`, take(), astype() and others that docs/indexing.md lists, and from reshape(),
-/// ravel() and diag() where they cannot give a view. Their unnamed views count too. A copy that has
-/// a name, or that copy() made, is the caller's to write.
+/// come from `a[...]`, take(), astype() and others that docs/reference/indexing.md lists, and from
+/// reshape(), ravel() and diag() where they cannot give a view. Their unnamed views count too. A
+/// copy that has a name, or that copy() made, is the caller's to write.
 class Destination {
 public:
   /// An array that has a name.

@@ -1,6 +1,6 @@
 /// \file
 /// Random numbers. One seed gives the same values in every release, for any number of threads,
-/// layout, backend and instruction set; see docs/random.md.
+/// layout, backend and instruction set; see docs/reference/random.md.
 #pragma once
 
 #include <cstdint>

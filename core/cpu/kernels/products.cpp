@@ -19,7 +19,7 @@ HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 
-// docs/tuning.md gives the measurements behind these limits. A step is one multiply-add of vectors.
+// docs/benchmarks.md has the timings behind these limits. A step is one multiply-add of vectors.
 constexpr Index largest_side = 64;
 /// A result with at least so many rows and columns fills the tiles, and may go up to larger sides.
 constexpr Index full_side = 80;

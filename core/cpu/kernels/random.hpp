@@ -1,5 +1,5 @@
-// Philox4x32-10, and the loops that turn its words into real numbers. docs/random.md describes the
-// layout of the counter, which is a promise to users.
+// Philox4x32-10, and the loops that turn its words into real numbers. docs/reference/random.md
+// describes the layout of the counter, which is a promise to users.
 #pragma once
 
 #include <array>
