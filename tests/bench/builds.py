@@ -16,7 +16,8 @@ from cases import CASES, TINY, Shape
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def best_times(arenas: list[Arena], rounds: int, name: str, dtype: str, shape: Shape) -> list[float]:
+def best_times(arenas: list[Arena], rounds: int, name: str, dtype: str,
+               shape: Shape) -> list[float]:
     """The builds take turns, and must agree."""
     runs = [[arena.time({"ndx": name}, dtype, shape)["ndx"] for arena in arenas]
             for _ in range(rounds)]
