@@ -60,7 +60,7 @@ const Planted planted[] = {
     {"unstable_sort", "argsort", "float32", "against"},
     {"always_skips_nan", "select", "float64", "nan"},
     {"ignores_side", "searchsorted", "uint64", "against"},
-    {"single_precision_weights", "histogram", "float32", "against 10737"},
+    {"single_precision_weights", "histogram", "float32", "against"},
     {"loses_nan", "matmul", "float32", "nan"},
     {"loose_product", "matmul", "float64", "A B: at ("},
     {"ignores_conjugate", "triangular_solve", "complex64", "A X is not B"},

@@ -193,7 +193,7 @@ void concat_case(Case& c) {
   Sizes shape = draw_shape(c, joining == Joining::along_axis ? 1 : 0, 31);
   const Int rank = std::ssize(shape);
   const Int axis = c.record("axis", c.integer(0, rank - (joining == Joining::along_axis)));
-  const Int count = c.size_kind() == Kind::small && c.one_in(8) ? 40 : c.integer(1, 4);
+  const Int count = c.next_choice(2) == 0 && c.size_kind() == Kind::small ? 40 : c.integer(1, 4);
   const bool is_mixed = c.one_in(3);
   const Fill fill = pick_fill(c, {Fill::wide, Fill::special});
 

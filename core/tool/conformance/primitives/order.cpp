@@ -103,10 +103,10 @@ void histogram_case(Case& c) {
   const Sizes shape = inputs[0].shape;
   if (!by_value) inputs.push_back(draw_edges(c, bins, fill));
   if (is_weighted) {
-    Sample& weights =
-        inputs.emplace_back(draw_sample(c, "weights", draw_real_dtype(c), shape, Fill::ties));
+    const DType dtype = c.one_in(2) ? DType::float32 : draw_real_dtype(c);
+    Sample& weights = inputs.emplace_back(draw_sample(c, "weights", dtype, shape, Fill::ties));
     // Whole numbers add up exactly in any order, and these only in double precision.
-    if (itemsize(weights.dtype) >= 4 && weights.size() > 0) weights.set(0, 0x1p30L);
+    for (Int i = 0; itemsize(dtype) >= 4 && i < weights.size(); i += 3) weights.set(i, 0x1p30L);
   }
   const abi::Histogram histogram{by_value ? abi::Binning::value : abi::Binning::edges, is_weighted};
   const Sample out("out", is_weighted ? DType::float64 : DType::int64, {bins});
