@@ -60,9 +60,13 @@ if(Python3_FOUND)
   add_test(NAME manual_links COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/check_links.py)
   # The commands name the stock backends and paths in the build tree.
   if(TARGET ndx_openblas AND TARGET ndx_blis AND TARGET ndx_reference AND NOT is_multi_config)
+    set(compiler ${CMAKE_CXX_COMPILER})
+    if(NDX_SANITIZE)
+      string(APPEND compiler " -fsanitize=${NDX_SANITIZE}")
+    endif()
     add_test(NAME manual_commands
       COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/scripts/check_commands.py ${PROJECT_BINARY_DIR}
-        "--compiler=${CMAKE_CXX_COMPILER} $<$<BOOL:${NDX_SANITIZE}>:-fsanitize=${NDX_SANITIZE}>")
+        "--compiler=${compiler}")
     add_test(NAME manual_checks
       COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/manual/checks_test.py ${PROJECT_BINARY_DIR})
   endif()
