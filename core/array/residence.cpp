@@ -4,9 +4,7 @@
 #include <new>
 
 #include "array/backing.hpp"
-#include "base/message.hpp"
 #include "runtime/device.hpp"
-#include "runtime/names.hpp"
 
 namespace ndx {
 namespace {
@@ -24,10 +22,8 @@ Backing::~Backing() {
 }
 
 std::unique_lock<std::mutex> Backing::lock() {
-  if (generation != runtime::fork_generation() && is_placed && device != nullptr) {
-    fail<BackendError>("fork", "an array on device ", runtime::in_quotes(device->name()),
-                       " cannot be used in a forked child; call to_host() before the fork");
-  }
+  if (generation != runtime::fork_generation() && is_placed && device != nullptr)
+    device->require_own_process();
   return std::unique_lock(mutex);
 }
 
@@ -103,7 +99,7 @@ Hold::Hold(std::span<const NDArray* const> arrays) {
     if (!is_on_host(*array)) held.push_back(Access::buffer(*array)->backing);
   }
   // Every thread locks in one order.
-  std::ranges::sort(held);
+  std::sort(held.begin(), held.end(), std::less<>());
   held.erase(std::unique(held.begin(), held.end()), held.end());
   locks_.reserve(held.size());
   for (Backing* backing : held) locks_.push_back(backing->lock());

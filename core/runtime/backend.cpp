@@ -81,7 +81,9 @@ int num_threads() {
 std::string_view version() { return NDX_VERSION; }
 
 void synchronize() {
-  for (const runtime::Driver* driver : runtime::loaded_devices()) runtime::synchronize(*driver);
+  for (const runtime::Driver* driver : runtime::loaded_devices()) {
+    if (!driver->is_left_behind()) runtime::synchronize(*driver);
+  }
 }
 
 const runtime::Driver* runtime::array_driver() {

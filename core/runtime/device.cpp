@@ -13,6 +13,7 @@ namespace {
 template <class Function, class... Arguments>
 void call_device(const char* name, const Driver& driver, Function function,
                  Arguments... arguments) {
+  driver.require_own_process();
   abi::Outcome outcome;
   const abi::Status status = function(driver.device()->context, arguments..., &outcome);
   if (status == abi::Status::done) return;
@@ -44,7 +45,7 @@ void* allocate_on(const Driver& driver, abi::Int bytes) {
 }
 
 void release_on(const Driver& driver, void* memory, abi::Int bytes) noexcept {
-  if (bytes == 0) return;
+  if (bytes == 0 || driver.is_left_behind()) return;
   driver.device()->release(driver.device()->context, memory, bytes);
 }
 

@@ -7,6 +7,7 @@
 #include "runtime/discovery.hpp"
 #include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
+#include "runtime/names.hpp"
 
 namespace ndx::runtime {
 namespace {
@@ -22,7 +23,8 @@ constexpr std::size_t least_primitives_size = sizeof(std::uint64_t) + 2 * sizeof
 
 }  // namespace
 
-Driver::Driver(const Manifest& manifest) : name_(manifest.name), library_(manifest.library) {
+Driver::Driver(const Manifest& manifest)
+    : name_(manifest.name), library_(manifest.library), generation_(fork_generation()) {
   const Module module = load_module(ModuleKind::backend, manifest);
   entry_ = static_cast<const abi::Backend*>(module.entry);
   instance_ = module.instance;
@@ -69,7 +71,19 @@ void Driver::find_interfaces() {
     primitives_[id] = offered->find(offered->context, static_cast<abi::Primitive>(id));
 }
 
+bool Driver::is_left_behind() const {
+  return device_ != nullptr && generation_ != fork_generation();
+}
+
+void Driver::require_own_process() const {
+  if (!is_left_behind()) return;
+  fail<BackendError>(
+      "fork", "device ", in_quotes(name_), " cannot be used in a forked child",
+      "; call to_host() before the fork, and in the child use a backend that is no device");
+}
+
 abi::Status Driver::run(const abi::Task& task, abi::Outcome& outcome) const {
+  require_own_process();
   std::optional<RunningCall> running;
   if (device_ == nullptr) running.emplace();
   return primitives_[static_cast<int>(task.primitive)](primitives_context_, &task, &outcome);

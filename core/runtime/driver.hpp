@@ -34,6 +34,10 @@ public:
   const abi::Factory* factory() const { return factory_; }
   const abi::Device* device() const { return device_; }
   /// \}
+  /// Whether it is a device that a parent process loaded. Nothing is asked of such a one.
+  bool is_left_behind() const;
+  /// The BackendError for that.
+  void require_own_process() const;
   /// What it offers, as bits of Role.
   unsigned roles() const { return roles_; }
 
@@ -72,6 +76,7 @@ private:
   void* primitives_context_ = nullptr;
   std::array<abi::PrimitiveFunction, primitive_ids> primitives_{};
   unsigned roles_ = 0;
+  int generation_;
   abi::Int largest_size_ = 0;
   abi::RoutineFunction functions_[abi::routine_count][abi::scalar_type_count] = {};
 };

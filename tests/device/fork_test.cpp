@@ -37,7 +37,9 @@ TEST_CASE("a fork beside a thread that waits for the device ends, and the child 
       } catch (const BackendError& error) {
         const bool names_cause =
             std::string_view(error.what()).find("forked child") != std::string_view::npos;
-        _exit(names_cause && here(1, 1).item<int>() == 1 ? 0 : 1);
+        const BackendScope host(on_host);
+        synchronize();
+        _exit(names_cause && sum(here).item<int>() == 40000 ? 0 : 1);
       }
       _exit(2);
     }

@@ -7,6 +7,12 @@
 using namespace ndx;
 using namespace ndx::test;
 
+TEST_CASE("a scan that leaves the range is right in an output of another layout") {
+  const NDArray out = zeros({3, 2}).transpose();
+  cumprod(array({{1e-200, 2., 3.}, {1e-200, 5., 6.}}), 0, out);
+  CHECK(out.to_vector<double>() == std::vector<double>{1e-200, 2, 3, 0, 10, 18});
+}
+
 TEST_CASE("scans and differences read every layout along every axis") {
   const auto check = [](const NDArray& a, Plain& p) {
     for (const int axis : {0, 1, 2}) {
