@@ -97,7 +97,7 @@ void scatter_update(ScatterOp op, Destination target, const NDArray& indices,
   if (combiner == abi::Combiner::assign) return scatter(target, picks, values);
 
   const Signature dtypes = signature_of(scatter_name, operation_of(combiner),
-                         promote_types(target->dtype(), updates.dtype()));
+                                        promote_types(target->dtype(), updates.dtype()));
   require_output_dtype(scatter_name, target, dtypes.result);
   combine(picks, combiner, as_dtype(values, dtypes.operands));
 }
