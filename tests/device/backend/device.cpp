@@ -111,7 +111,9 @@ private:
       sdk::run_on_host(kept.task);
     };
     if (!kept.may_be_late) return worker.run(job);
-    worker.post([job] {
+    worker.post([this, job] {
+      // Its inputs may be unwritten, and among them indices that count as checked.
+      if (worker.has_failed()) return;
       try {
         job();
       } catch (const sdk::Declined& error) {

@@ -36,6 +36,8 @@ public:
   void stop_being_late();
   /// Sets `unfinished` and `waiting`.
   void count(Counts& counts);
+  /// For a job: whether a late failure has yet to be reported.
+  bool has_failed() const { return late_failure_ != nullptr; }
 
 private:
   struct Entry {
