@@ -44,7 +44,7 @@ function(ndx_repeat_on_devices name)
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt array/*/CMakeLists.txt io/*/CMakeLists.txt
-     ops/*/CMakeLists.txt tool/*/CMakeLists.txt)
+     ops/*/CMakeLists.txt tool/*/CMakeLists.txt bench/programs/CMakeLists.txt)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
