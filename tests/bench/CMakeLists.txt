@@ -1,11 +1,13 @@
 # Benchmarks are programs that scripts/bench runs, not tests.
 option(NDX_BENCHMARKS "Build the benchmarks, which need Eigen and xtensor" OFF)
+add_subdirectory(sweep)
 if(NOT NDX_BENCHMARKS)
   return()
 endif()
 
 file(GLOB benchmarks CONFIGURE_DEPENDS *.cpp)
 add_custom_target(benchmarks)
+add_dependencies(benchmarks bench_sweep)
 foreach(source IN LISTS benchmarks)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})

@@ -103,8 +103,6 @@ def main() -> None:
     # The only other threads are the libraries' idle ones.
     warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
 
-    print(f"{os.environ['OMP_NUM_THREADS']} threads;",
-          ", ".join(f"{name} {version}" for name, version in python_peers.VERSIONS.items()))
     rows: list[Row] = []
     with tempfile.TemporaryDirectory() as folder:
         arena = Arena(options.programs, Path(folder), options.rounds)

@@ -11,7 +11,6 @@ import numpy as np
 import torch
 
 Cases = dict[str, Callable[[], Any]]
-VERSIONS = {"NumPy": np.__version__, "PyTorch": torch.__version__, "numexpr": numexpr.__version__}
 
 
 def numpy_cases(a: Any, b: Any, c: Any, turned: Any, rows: Any) -> Cases:

@@ -1,0 +1,135 @@
+"""Rows for the operations that make, move and pick elements."""
+
+from .row import COSTLY, NARROW, REAL, Row, scale
+
+WIDTHS = "float32 float64 uint8 float16 complex128"  # moving an element depends on its size alone
+MOVED = "float32 float64 uint8"
+ONE = "float32"
+
+CREATION = [
+    # Fresh pages of zeros cost nothing until they are used, so these are used.
+    Row("zeros then updated", "auto z = zeros({n, m}, dtype); z += 1; z",
+        "z = np.zeros((n, m), dtype); z += 1; z", "torch.zeros((n, m), dtype=dtype).add_(1)",
+        on=""),
+    Row("zeros_like then updated", "auto z = zeros_like(a); z += 1; z",
+        "z = np.zeros_like(a); z += 1; z", "torch.zeros_like(a).add_(1)", dtypes=ONE),
+    Row("eye then updated", "auto z = eye(n, dtype); z += 1; z",
+        "z = np.eye(n, dtype=dtype); z += 1; z", "torch.eye(n, dtype=dtype).add_(1)", on=""),
+    Row("ones", "ones({n, m}, dtype)", "np.ones((n, m), dtype)", "torch.ones((n, m), dtype=dtype)",
+        on="", dtypes=WIDTHS),
+    Row("ones_like", "ones_like(a)", "np.ones_like(a)", "torch.ones_like(a)", dtypes=ONE),
+    Row("full", "full({n, m}, 7, dtype)", "np.full((n, m), 7, dtype)",
+        "torch.full((n, m), 7, dtype=dtype)", on=""),
+    Row("full_like", "full_like(a, 7)", "np.full_like(a, 7)", "torch.full_like(a, 7)", dtypes=ONE),
+    Row("arange", "arange(n * m, dtype)", "np.arange(n * m, dtype=dtype)",
+        "torch.arange(n * m, dtype=dtype)", on="", dtypes="int64 int32 " + REAL),
+    Row("linspace", "linspace(1, 2, n * m, dtype)", "np.linspace(1, 2, n * m, dtype=dtype)",
+        "torch.linspace(1, 2, n * m, dtype=dtype)", on=""),
+    Row("array", "auto v = a.to_vector<double>() ;; array(v)", "np.array(a)", "a.clone()",
+        on="a[n*m]", dtypes="float64"),
+    Row("meshgrid", "meshgrid({a, b}).back().copy()", "np.meshgrid(a, b, copy=False)[1].copy()",
+        "torch.meshgrid(a, b, indexing='xy')[1].contiguous()", on="a[m] b[n]"),
+]
+
+COPIES = [
+    Row("NDArray::copy", "a.copy()", "a.copy()", "a.clone()", dtypes=MOVED),
+    Row("NDArray::copy of a transpose", "a.transpose().copy()", "a.T.copy()", "a.T.contiguous()",
+        dtypes=WIDTHS),
+    Row("NDArray::copy of a narrow transpose", "a.transpose().copy()", "a.T.copy()",
+        "a.T.contiguous()", dtypes=MOVED, scale=NARROW),
+    Row("NDArray::copy of reversed rows", "flip(a, 1).copy()", "a[:, ::-1].copy()", "a.flip(1)",
+        dtypes=MOVED),
+    Row("NDArray::flatten", "a.flatten()", "a.flatten()", "a.flatten().clone()", dtypes=ONE),
+    Row("NDArray::ravel of a transpose", "a.transpose().ravel()", "a.T.ravel()", "a.T.ravel()",
+        dtypes=ONE),
+    Row("NDArray::reshape of a slice", "a(all, range(1, m)).reshape({-1})", "a[:, 1:].reshape(-1)",
+        "a[:, 1:].reshape(-1)", dtypes=ONE),
+    Row("NDArray::assign", "w.assign(a); w", "w[...] = a; w", "w.copy_(a)", on="w a", dtypes=MOVED),
+    Row("NDArray::operator= of a number", "w(all, range(1, m)) = 3; w", "w[:, 1:] = 3; w",
+        "w[:, 1:] = 3; w", on="w", dtypes=MOVED),
+    Row("NDArray::to_vector", "a.to_vector<double>().back()", "a.astype(np.float64)[-1, -1]",
+        "a.to(torch.float64, copy=True)[-1, -1]"),
+    *(Row(f"{name} axis {axis}", f"{name}({{a, b}}, {axis})", f"np.{name}((a, b), {axis})",
+          f"torch.{name}((a, b), {axis})", on="a b", dtypes=MOVED)
+      for name, axis in [("concat", 0), ("concat", 1), ("stack", 0), ("stack", 2)]),
+    *(Row(name, f"{name}({{a, b}})", f"np.{name}((a, b))", f"torch.{name}((a, b))", on=on,
+          dtypes=ONE)
+      for name, on in [("hstack", "a b"), ("vstack", "a b"), ("column_stack", "a[n*m] b[n*m]")]),
+    Row("to_flattened", "to_flattened({a, b})", "np.concat((a, b), None)",
+        "torch.cat((a.ravel(), b.ravel()))", on="a b", dtypes=ONE),
+    Row("append_bias", "append_bias({a})", "np.concat((a, np.ones(1, dtype)))",
+        "torch.cat((a, a.new_ones(1)))", on="a[n*m]", dtypes=ONE),
+    *(Row(f"repeat axis {axis}", f"repeat(a, 2, {axis})", f"a.repeat(2, {axis})",
+          f"a.repeat_interleave(2, {axis})", dtypes=MOVED) for axis in (0, 1)),
+    Row("repeat by counts", "repeat(a, c)", "a.repeat(c)", "a.repeat_interleave(c)",
+        on="a[n*m] c:count[n*m]", scale=COSTLY),
+    Row("tile", "tile(a, {2, 2})", "np.tile(a, (2, 2))", "a.tile((2, 2))", scale=COSTLY),
+    *(Row(f"roll axis {axis}", f"roll(a, {{1}}, {axis})", f"np.roll(a, 1, {axis})",
+          f"a.roll(1, {axis})") for axis in (0, 1)),
+    Row("roll axis all", "roll(a, 3)", "np.roll(a, 3)", "a.roll(3)"),
+    *(Row(f"pad {mode}", f"pad(a, 2, PadMode::{mode})", f"np.pad(a, 2, '{mode}')",
+          f"torch.nn.functional.pad(a[None], (2, 2, 2, 2), '{theirs}')[0]")
+      for mode, theirs in [("constant", "constant"), ("edge", "replicate"), ("reflect", "reflect"),
+                           ("wrap", "circular")]),
+    Row("diag then updated", "auto z = diag(a); z += 1; z", "z = np.diag(a); z += 1; z",
+        "a.diag().add_(1)", on="a[n]"),
+    *(Row(name, f"{name}(a)", f"np.{name}(a)", f"a.{name}()") for name in ("tril", "triu")),
+    Row("moving_windows", "moving_windows(a, 2, m)", "[x.copy() for x in a.reshape(-1, 2, m)]",
+        dtypes=ONE),
+    Row("tear", "tear(a, 1)", "[x.copy() for x in a]", "torch.unbind_copy(a)", dtypes=ONE),
+]
+
+ELEMENTS = scale((4, 4), (20, 50), (63, 63), (200, 200))
+INDEXING = [
+    Row("take axis 0", "take(a, i, 0)", "a.take(i, 0)", "a.index_select(0, i)", on="a i:row[n]",
+        dtypes=MOVED),
+    Row("take axis 1", "take(a, i, 1)", "a.take(i, 1)", "a.index_select(1, i)", on="a i:column[m]",
+        dtypes=MOVED),
+    Row("take of narrow rows", "take(a, i, 0)", "a.take(i, 0)", "a.index_select(0, i)",
+        on="a i:row[n]", scale=NARROW),
+    Row("take of elements", "take(a, i)", "a.take(i)", "a.take(i)", on="a i:position",
+        dtypes=MOVED),
+    Row("take from a table", "take(a, i)", "a.take(i)", "a.take(i)", on="a[m] i:column"),
+    Row("put", "put(w, i, a); w", "w.put(i, a); w", "w.put_(i, a)", on="w i:shuffled a"),
+    *(Row(f"take_along_axis axis {axis}", f"take_along_axis(a, i, {axis})",
+          f"np.take_along_axis(a, i, {axis})", f"a.gather({axis}, i)", on=f"a i:{kind}")
+      for axis, kind in enumerate(["row", "column"])),
+    *(Row(f"put_along_axis axis {axis}", f"put_along_axis(w, i, a, {axis}); w",
+          f"np.put_along_axis(w, i, a, {axis}); w", f"w.scatter_({axis}, i, a)", on=f"w i:{kind} a")
+      for axis, kind in enumerate(["row", "column"])),
+    Row("nonzero", "nonzero(a)", "a.nonzero()", "a.nonzero(as_tuple=True)", dtypes="bool float32"),
+    Row("argwhere", "argwhere(a)", "np.argwhere(a)", "a.argwhere()", dtypes="bool"),
+    Row("flatnonzero", "flatnonzero(a)", "np.flatnonzero(a)", "a.ravel().nonzero()[:, 0]",
+        dtypes="bool int32"),
+    Row("unravel_index", "unravel_index(i, {n, m})", "np.unravel_index(i, (n, m))",
+        "torch.unravel_index(i, (n, m))", on="i:position[n*m]", dtypes="int64"),
+    Row("NDArray::operator[] with a mask", "a[c]", "a[c]", "a[c]", on="a c:mask", dtypes=WIDTHS),
+    Row("NDArray::operator[] with a mask of rows", "a[c]", "a[c]", "a[c]", on="a c:mask[n]"),
+    Row("NDArray::operator[] with pairs", "a[{i, j}]", "a[i, j]", "a[i, j]",
+        on="a i:row j:column"),
+    Row("NDArray::operator[] with a grid", "a[{ix_({i, j})}]", "a[np.ix_(i, j)]",
+        "a[i[:, None], j]", on="a i:row[n] j:column[m]"),
+    Row("Selection::operator= with a mask", "w[c] = 0; w", "w[c] = 0; w", "w.masked_fill_(c, 0)",
+        on="w c:mask", dtypes=REAL + " complex128"),
+    Row("Selection::assign with a mask", "w[c].assign(a[c]); w", "w[c] = a[c]; w", "w[c] = a[c]; w",
+        on="w a c:mask", dtypes="float64 complex128", scale=COSTLY),
+    *(Row(f"Selection::operator{symbol} with a mask", *[f"w[c] {symbol} 1; w"] * 3, on="w c:mask",
+          dtypes=dtypes, scale=COSTLY)
+      for symbols, dtypes in [("+=", "float64 int32 complex128"), ("-= *= /=", "float64"),
+                              ("%= &= |= ^= <<= >>=", "int32")] for symbol in symbols.split()),
+    Row("assign_at", "assign_at(w, {i}, a); w", "w[i] = a; w", "w[i] = a; w",
+        on="w i:shuffled[n] a"),
+    Row("pull_rows", "auto rows = i.to_vector<Index>() ;; pull_rows(a, 1, rows)", "a.take(i, 0)",
+        "a.index_select(0, i)", on="a i:row[n]", dtypes=ONE),
+    Row("scatter_update of rows", "scatter_update(ScatterOp::add, w, i, a, 1); w",
+        "np.add.at(w, i, a); w", "w.index_add_(0, i, a)", on="w i:row[n] a", scale=COSTLY),
+    Row("scatter_update of elements", "scatter_update(ScatterOp::add, w, i, a, Axes{}); w",
+        "np.add.at(w, i, a); w", "w.index_add_(0, i, a)", on="w[n*m] i:position[n*m] a[n*m]",
+        dtypes=REAL + " int64", scale=COSTLY),
+    Row("NDArray::at in a loop", "sum_by_at(a)",
+        "sum(a[i, j] for i in range(n) for j in range(m))", dtypes="float64", scale=ELEMENTS),
+    Row("NDArray::item in a loop", "sum_by_item(a)",
+        "sum(a.item(i, j) for i in range(n) for j in range(m))", dtypes="float64", scale=ELEMENTS),
+]
+
+FAMILIES = {"creation": CREATION, "copies": COPIES, "indexing": INDEXING}
