@@ -8,6 +8,12 @@
 #include "base/shapes.hpp"
 
 namespace ndx {
+namespace {
+
+/// Copying a Shape that has only just been made would stall the processor.
+constinit const Shape no_axes;
+
+}  // namespace
 
 ResolvedRange resolve_range(const Range& range, int axis, Index size) {
   if (range.step == 0) {
@@ -22,6 +28,7 @@ ResolvedRange resolve_range(const Range& range, int axis, Index size) {
   const Index start = range.start ? clipped(*range.start) : forward ? lowest : highest;
   const Index stop = range.stop ? clipped(*range.stop) : forward ? highest : lowest;
   if (forward ? stop <= start : stop >= start) return {0, 0};
+  if (range.step == 1) return {start, stop - start};
   return {start, (stop - start + (forward ? -1 : 1)) / range.step + 1};
 }
 
@@ -41,47 +48,56 @@ int axes_left_over(std::span<const Subscript> subscripts, const Shape& shape) {
 }
 
 NDArray subscript_view(Viewed array, std::span<const Subscript> subscripts) {
-  const Shape& sizes = array->shape();
-  const Shape& steps = array->strides();
-  const int left_over = axes_left_over(subscripts, sizes);
-  Shape shape;
-  Shape strides;
-  Index offset = 0;
-  int axis = 0;
-  const auto keep_axes = [&](int count) {
-    for (; count > 0; --count, ++axis) {
-      shape.push_back(sizes[axis]);
-      strides.push_back(steps[axis]);
-    }
-  };
-  for (const Subscript& subscript : subscripts) {
-    switch (subscript.kind) {
-      case Subscript::Kind::index:
-        offset += resolve_index("index", subscript.index, axis, sizes[axis]) * steps[axis];
-        ++axis;
-        break;
-      case Subscript::Kind::range: {
-        const ResolvedRange span = resolve_range(subscript.range, axis, sizes[axis]);
-        offset += span.start * steps[axis];
-        shape.push_back(span.count);
-        // The step of a single element may be huge, and is never taken.
-        strides.push_back(steps[axis] * (span.count > 1 ? subscript.range.step : 1));
-        ++axis;
-        break;
-      }
-      case Subscript::Kind::new_axis:
-        shape.push_back(1);
-        strides.push_back(0);
-        break;
-      case Subscript::Kind::ellipsis: keep_axes(left_over);
-    }
-  }
-  keep_axes(array->rank() - axis);
-  return make_view(array, std::move(shape), std::move(strides), offset);
+  NDArray view = (*array)(subscripts);
+  if (array.is_unnamed_copy()) detail::Access::mark_stand_in(view);
+  return view;
 }
 
+// Loops over single elements spend their time here, so the view is built where it will stay.
 NDArray NDArray::operator()(std::span<const Subscript> subscripts) const& {
-  return subscript_view(*this, subscripts);
+  if (subscripts.size() > shape_.size()) axes_left_over(subscripts, shape_);
+  const Index* sizes = shape_.begin();
+  const Index* steps = strides_.begin();
+  NDArray view(no_axes, no_axes, 1, dtype_);
+  Index offset = 0;
+  int axis = 0;
+  const auto add_axis = [&](Index size, Index stride) {
+    view.shape_.push_back(size);
+    view.strides_.push_back(stride);
+  };
+  const auto keep_axes = [&](int count) {
+    for (; count > 0; --count, ++axis) add_axis(sizes[axis], steps[axis]);
+  };
+  for (const Subscript& subscript : subscripts) {
+    if (subscript.kind == Subscript::Kind::index) {
+      Index index = subscript.index;
+      if (index < 0 || index >= sizes[axis])
+        index = resolve_index("index", index, axis, sizes[axis]);
+      offset += index * steps[axis++];
+    } else if (subscript.kind == Subscript::Kind::range) {
+      const ResolvedRange span = resolve_range(subscript.range, axis, sizes[axis]);
+      offset += span.start * steps[axis];
+      // The step of a single element may be huge, and is never taken.
+      add_axis(span.count, steps[axis++] * (span.count > 1 ? subscript.range.step : 1));
+    } else if (subscript.kind == Subscript::Kind::new_axis) {
+      add_axis(1, 0);
+    } else {
+      keep_axes(axes_left_over(subscripts, shape_));
+    }
+  }
+  keep_axes(rank() - axis);
+
+  view.was_made_in_c_order_ = true;
+  for (int own = view.rank(); own-- > 0;) {
+    if (view.strides_[own] != view.size_) view.was_made_in_c_order_ = false;
+    view.size_ *= view.shape_[own];
+  }
+  view.offset_ = offset_ + (size_ > 0 ? offset * itemsize(dtype_) : 0);
+  view.is_view_ = true;
+  view.is_writable_ = is_writable_;
+  if (buffer_ != nullptr) buffer_->retain();
+  view.buffer_ = buffer_;
+  return view;
 }
 
 NDArray NDArray::permute(const Axes& axes) const& {

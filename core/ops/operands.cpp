@@ -31,6 +31,34 @@ bool can_give_memory(const Operand& operand, DType dtype) {
          !(runtime::is_any_loaded(runtime::Role::device) && is_on_host(array));
 }
 
+/// Whether each operand has this shape or no axes, which spares working out how they broadcast.
+bool all_have_shape(Operands operands, const Shape& shape) {
+  for (const Operand& operand : operands) {
+    const NDArray* array = operand.array();
+    if (array != nullptr && array->rank() > 0 && array->shape() != shape) return false;
+  }
+  return true;
+}
+
+NDArray result_of_shape(std::string_view operation, Operands operands, const Shape& shape,
+                        DType dtype) {
+  const NDArray* model = nullptr;
+  for (const Operand& operand : operands) {
+    const NDArray* array = operand.array();
+    if (array == nullptr || array->shape() != shape) continue;
+    // One element is allocated sooner than it is found to be in place.
+    if (!shape.empty() && can_give_memory(operand, dtype)) return *array;
+    // Where layouts differ, C order wins.
+    if (model == nullptr ||
+        (!detail::Access::was_made_in_c_order(*model) && array->is_contiguous()))
+      model = array;
+  }
+  if (model != nullptr && detail::Access::was_made_in_c_order(*model) && model->size() > 0)
+    return allocate_twin(*model, dtype);
+  if (model == nullptr || model->is_contiguous()) return allocate(operation, shape, dtype);
+  return allocate_like(operation, shape, dtype, model->strides());
+}
+
 }  // namespace
 
 Shape broadcast_operands(std::string_view operation, Operands operands) {
@@ -92,29 +120,29 @@ abi::Constant checked_constant(std::string_view operation, const Scalar& number,
 }
 
 NDArray result_for_any(std::string_view operation, Operands operands, DType dtype) {
-  const Shape shape = broadcast_operands(operation, operands);
-  const NDArray* model = nullptr;
+  const NDArray* highest = nullptr;
   for (const Operand& operand : operands) {
     const NDArray* array = operand.array();
-    if (array == nullptr || array->shape() != shape) continue;
-    if (can_give_memory(operand, dtype)) return *array;
-    // Where layouts differ, C order wins.
-    if (model == nullptr || array->is_contiguous()) model = array;
+    if (array != nullptr && (highest == nullptr || array->rank() > highest->rank()))
+      highest = array;
   }
-  if (model == nullptr || model->is_contiguous()) return allocate(operation, shape, dtype);
-  return allocate_like(operation, shape, dtype, model->strides());
+  if (highest != nullptr && all_have_shape(operands, highest->shape()))
+    return result_of_shape(operation, operands, highest->shape(), dtype);
+  return result_of_shape(operation, operands, broadcast_operands(operation, operands), dtype);
 }
 
 void require_broadcast_output(std::string_view operation, Operands operands, DType result,
                               Destination& out) {
   require_writable(operation, out);
-  const Shape shape = broadcast_operands(operation, operands);
-  if (!broadcasts_to(shape, out->shape())) {
-    fail<ShapeError>(operation, "the result has shape ", shape,
-                     ", which does not broadcast to the output's ", out->shape(),
-                     "; give an output of the result's shape");
+  if (!all_have_shape(operands, out->shape())) {
+    const Shape shape = broadcast_operands(operation, operands);
+    if (!broadcasts_to(shape, out->shape())) {
+      fail<ShapeError>(operation, "the result has shape ", shape,
+                       ", which does not broadcast to the output's ", out->shape(),
+                       "; give an output of the result's shape");
+    }
   }
-  require_output_dtype(operation, out, result);
+  if (result != out->dtype()) require_output_dtype(operation, out, result);
 }
 
 NDArray as_array(const Operand& operand, DType promoted) {

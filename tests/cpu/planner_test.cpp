@@ -73,6 +73,41 @@ TEST_CASE("random shapes, layouts and dtypes broadcast into any output") {
   }
 }
 
+TEST_CASE("numbers, elements and rows meet every layout, at sizes around that of one tile") {
+  for (const Shape& shape : {Shape{}, Shape{1, 1}, Shape{512}, Shape{513}, Shape{16, 31},
+                             Shape{4, 32}, Shape{5, 32}, Shape{3, 1, 7}, Shape{2, 3, 4}}) {
+    const NDArray values = small_numbers(shape, test::seed(), DType::float64);
+    const NDArray seven = array<std::int16_t>({1, 7})(1);
+    const NDArray row =
+        shape.empty() ? seven : small_numbers({shape[-1]}, test::seed() + 1, DType::float32);
+    const auto less_seven = plain_difference(values, seven, shape);
+    const auto less_row = plain_difference(values, row, shape);
+    for (const auto& layout : testing::layouts_of(values)) {
+      INFO(layout.recipe);
+      NDArray x = layout.array;
+      CHECK((plain_values(x - 7) == less_seven));
+      CHECK((plain_values(x - seven) == less_seven));
+      CHECK((plain_values(x - row) == less_row));
+      x -= 7;
+      CHECK((plain_values(x) == less_seven));
+      x.assign(3);
+      CHECK((plain_values(x) == std::vector<test::Exact>(less_row.size(), 3)));
+    }
+  }
+}
+
+TEST_CASE("subscripts give views that know whether they are contiguous") {
+  const NDArray a = arange(24).reshape({2, 3, 4});
+  CHECK(a(1).is_contiguous());
+  CHECK(a(1, range(1, 3)).is_contiguous());
+  CHECK_FALSE(a(all, 1).is_contiguous());
+  CHECK_FALSE(a(0, all, range(0, 3)).is_contiguous());
+  CHECK_FALSE(a(0, 0, range(none, none, -1)).is_contiguous());
+  CHECK((a(1, new_axis) + 1).strides() == Shape{12, 4, 1});
+  CHECK(holds(a(1, 2) - a(0, 1, range(none, none, -1)), {4}, {13, 15, 17, 19}));
+  CHECK(holds(a(1, 2, 3) * 2 - a(0, -1, 1), {}, {37}));
+}
+
 TEST_CASE("a write touches nothing outside its view") {
   for (const Index columns : {1, 3, 15, 16, 17, 100}) {
     const NDArray frame = zeros({5, columns + 2}, DType::float32);

@@ -1,3 +1,5 @@
+#include <memory>
+
 #include "cpu/elements/kernel_choice.hpp"
 #include "cpu/elements/line_program.hpp"
 #include "cpu/run.hpp"
@@ -26,7 +28,7 @@ template <std::size_t count>
   for (std::size_t k = 0; k < count; ++k) {
     const abi::Source& source = only.sources[k];
     if (source.origin == abi::Origin::constant) {
-      inputs[k] = Input(program.constants[source.index], source.dtype, choice.reads[k]);
+      std::construct_at(&inputs[k], program.constants[source.index], source.dtype, choice.reads[k]);
       continue;
     }
     inputs[k].array = task.inputs[source.index];

@@ -10,18 +10,15 @@
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "cpu/iterate/lookahead.hpp"
+#include "cpu/iterate/one_tile.hpp"
 #include "cpu/iterate/staging.hpp"
 #include "cpu/iterate/tile_grid.hpp"
 
 namespace ndx::cpu {
 namespace {
 
-/// A staged line of this size stays in the first-level cache beside the lines that pass through.
-constexpr Index staged_line_bytes = 4096;
 /// Where nothing is staged, tiles serve only to share out the work.
 constexpr Index direct_line_bytes = 32768;
-/// Shorter rows are packed into one line, since a call of the kernel would cost more than they do.
-constexpr Index short_row_bytes = 256;
 /// The side of a transposed tile: long enough for the prefetcher, with the tile in the second
 /// cache.
 constexpr Index transposed_side_bytes = 512;
@@ -184,19 +181,33 @@ private:
     for (int k = 0; k < out_; ++k) tiles[k] = readers[k].read(corner(k), rows, columns);
 
     const Index rows_per_line = tile_.is_packed ? rows : 1;
+    const Index count = rows_per_line * columns;
+    const void* lines[max_inputs];
+    auto* target = const_cast<std::byte*>(corner(out_));
+    const Index pitch = nest_[1].strides[out_];
+    if (fetched_ahead_ == 0 && !is_streaming_ && out_ <= 2) {
+      // The rows of a stencil are short, so their addresses are kept in registers.
+      const Tile left = out_ > 0 ? tiles[0] : Tile{};
+      const Tile right = out_ > 1 ? tiles[1] : Tile{};
+      for (Index first = 0; first < rows; first += rows_per_line) {
+        lines[0] = left.data + first * left.pitch;
+        lines[1] = right.data + first * right.pitch;
+        function(lines, writer.line_for(target + first * pitch), count);
+        writer.store(target + first * pitch, rows_per_line, columns);
+      }
+      return;
+    }
     Lookahead ahead[max_operands];
     const int fetched = aim_at_next(ahead, offsets, area.row, area.column, rows / rows_per_line);
     for (Index first = 0; first < rows; first += rows_per_line) {
       for (int k = 0; k < fetched; ++k) ahead[k].advance();
-      const void* lines[max_inputs];
       for (int k = 0; k < out_; ++k) lines[k] = tiles[k].data + first * tiles[k].pitch;
-      auto* target = const_cast<std::byte*>(corner(out_)) + first * nest_[1].strides[out_];
       if (is_streaming_) {
-        stream_line(function, lines, writer, target, rows_per_line * columns);
+        stream_line(function, lines, writer, target + first * pitch, count);
         continue;
       }
-      function(lines, writer.line_for(target), rows_per_line * columns);
-      writer.store(target, rows_per_line, columns);
+      function(lines, writer.line_for(target + first * pitch), count);
+      writer.store(target + first * pitch, rows_per_line, columns);
     }
   }
 
@@ -249,7 +260,7 @@ Input::Input(const abi::Constant& number, DType via, DType as) : array(nullptr),
 
 void map_in_tiles(LineFunction function, std::span<const Input> inputs, DType result,
                   const NDArray& out, int weight) {
-  if (out.size() == 0) return;
+  if (out.size() == 0 || map_one_tile(function, inputs, result, out)) return;
   Index element_bytes = itemsize(result);
   for (const Input& input : inputs) {
     if (input.array != nullptr) element_bytes += itemsize(input.dtype);

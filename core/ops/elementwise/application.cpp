@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <new>
 
 #include "base/message.hpp"
 
@@ -96,8 +97,10 @@ void Application::choose_dtypes(std::string_view name, Operands operands) {
   }
   for (std::size_t k = 0; k < operands.size(); ++k) {
     const abi::Source& source = instruction_.sources[k];
-    if (source.origin == abi::Origin::constant)
-      constants_[source.index] = checked_constant(name, operands[k].number(), source.dtype);
+    if (source.origin != abi::Origin::constant) continue;
+    // It is made in its place, as a copy would have to wait for the stores that made it.
+    new (&constants_[source.index])
+        abi::Constant(checked_constant(name, operands[k].number(), source.dtype));
   }
 }
 

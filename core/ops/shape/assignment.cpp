@@ -21,7 +21,7 @@ void assign_to(Destination target, const Operand& source) {
   const NDArray& array = *source.array();
   if (array.rank() > target->rank() && array.shape()[0] == 1)
     return assign_to(target, array.slice(0));
-  if (!broadcasts_to(array.shape(), target->shape())) {
+  if (array.rank() > 0 && !broadcasts_to(array.shape(), target->shape())) {
     fail<ShapeError>("assign", "shape ", array.shape(), " does not broadcast to the target's ",
                      target->shape(), "; counted from the last axis, its sizes must be equal or 1");
   }
