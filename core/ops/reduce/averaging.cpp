@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 
 #include "array/access.hpp"
+#include "array/residence.hpp"
+#include "array/slabs.hpp"
 #include "base/elements.hpp"
+#include "base/threads.hpp"
 #include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
@@ -18,6 +22,10 @@ namespace {
 
 /// More arrays than this are added in double precision, so that the error does not grow with them.
 constexpr std::size_t most_in_single_precision = 16;
+/// Each thread's part of a running total stays in the cache from one pass to the next.
+constexpr Index running_total_bytes = Index{256} << 10;
+/// Memory serves more arrays than this more slowly if they are read side by side.
+constexpr std::size_t most_streams = 5;
 
 Formula::Term read_as(Formula& formula, const NDArray& array, DType dtype) {
   const Formula::Term term = formula.read(array);
@@ -28,15 +36,17 @@ bool any_overlaps(std::span<const NDArray> arrays, const NDArray& out) {
   return std::ranges::any_of(arrays, [&](const NDArray& each) { return may_overlap(each, out); });
 }
 
-/// Adds the arrays one after another in the dtype `wide`, as many to a map as that can read. Only
+/// Adds the arrays one after another in the dtype `wide`, several to a map. Only
 /// the last map writes `out`, so that may be among them.
 void add_in_order(std::string_view operation, std::span<const NDArray> arrays, DType wide,
                   bool is_mean, const NDArray& out) {
+  const bool is_distant = out.size() * itemsize(wide) >= running_total_bytes && is_on_host(out);
+  const std::size_t per_map = is_distant ? most_streams : max_inputs;
   std::optional<NDArray> so_far;
   for (std::size_t next = 0;;) {
     Formula formula(operation);
     Formula::Term total = read_as(formula, so_far ? *so_far : arrays[next++], wide);
-    const std::size_t end = std::min(arrays.size(), next + max_inputs - 1);
+    const std::size_t end = std::min(arrays.size(), next + per_map - 1);
     for (; next < end; ++next)
       total = formula.apply(Operation::add, {total, read_as(formula, arrays[next], wide)});
     if (next == arrays.size()) {
@@ -70,14 +80,8 @@ void redo_overflows(std::span<const NDArray> arrays, DType wide, bool is_mean,
   put(result, positions, is_mean ? mean(stack(terms), 0) : sum(stack(terms), 0));
 }
 
-/// Writes the sum of two or more arrays, whose result dtype is `dtype`, or else the mean of any.
-void add_up(std::string_view operation, std::span<const NDArray> arrays, DType dtype, bool is_mean,
-            const NDArray& out) {
-  const DType wide = is_inexact(dtype) && arrays.size() > most_in_single_precision
-                         ? promote_types(dtype, DType::float64)
-                         : working_dtype(dtype);
-  if (!may_overflow_on_the_way(arrays, wide, is_mean))
-    return add_in_order(operation, arrays, wide, is_mean, out);
+void add_in_range(std::string_view operation, std::span<const NDArray> arrays, DType wide,
+                  bool is_mean, const NDArray& out) {
   // The arrays may be needed a second time.
   const bool is_apart = !any_overlaps(arrays, out);
   const NDArray result =
@@ -85,6 +89,37 @@ void add_up(std::string_view operation, std::span<const NDArray> arrays, DType d
   add_in_order(operation, arrays, wide, is_mean, result);
   redo_overflows(arrays, wide, is_mean, result);
   if (!is_apart) copy_into(result, out);
+}
+
+/// Whether all is on the host, and no slab of `out` holds elements of the arrays' other slabs.
+bool may_go_by_slabs(std::span<const NDArray> arrays, const NDArray& out) {
+  return is_on_host(out) && std::ranges::all_of(arrays, [&](const NDArray& each) {
+           return is_on_host(each) && (!may_overlap(each, out) || is_in_place(each, out));
+         });
+}
+
+/// Writes the sum of two or more arrays, whose result dtype is `dtype`, or else the mean of any.
+void add_up(std::string_view operation, std::span<const NDArray> arrays, DType dtype, bool is_mean,
+            const NDArray& out) {
+  const DType wide = is_inexact(dtype) && arrays.size() > most_in_single_precision
+                         ? promote_types(dtype, DType::float64)
+                         : working_dtype(dtype);
+  const bool is_checked = may_overflow_on_the_way(arrays, wide, is_mean);
+  const auto add = is_checked ? add_in_range : add_in_order;
+  const bool has_temporary =
+      arrays.size() > most_streams || (is_checked && any_overlaps(arrays, out));
+  const Index most = running_total_bytes * thread_limit() / itemsize(wide);
+  if (!has_temporary || out.size() <= most || !may_go_by_slabs(arrays, out))
+    return add(operation, arrays, wide, is_mean, out);
+
+  Shape axes = first_axes(out.rank());
+  std::sort(axes.begin(), axes.end(), [&](Index a, Index b) {
+    return std::abs(out.strides()[a]) > std::abs(out.strides()[b]);
+  });
+  std::vector<NDArray> operands{out};
+  operands.insert(operands.end(), arrays.begin(), arrays.end());
+  for_slabs(operands, axes, most,
+            [&](Slab slab) { add(operation, slab.subspan(1), wide, is_mean, slab[0]); });
 }
 
 /// Checks the arrays, and gives the dtype of their mean.
