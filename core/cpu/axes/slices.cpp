@@ -30,6 +30,9 @@ NDArray Slices::stored() const {
 void Slices::accumulate(Accumulation kind, const NDArray& out, double divisor) const {
   const bool is_sum = kind == Accumulation::sum;
   if (is_sum && is_complex(elements.dtype)) {
+    if (reduce_elements(kernels::find_reducer(kind, elements.dtype), elements, axes, out, divisor))
+      return;
+    // Only real sums have a second try.
     for (const int part : {0, 1})
       of(elements.part(part)).accumulate(kind, complex_part(out, part), divisor);
     return;
@@ -46,7 +49,7 @@ void Slices::accumulate(Accumulation kind, const NDArray& out, double divisor) c
   const auto is_finite = [](double x) { return std::isfinite(x); };
   if (is_sum && holds_throughout(copy_like(out, DType::float64), is_finite)) return;
   const NDArray again = is_sum ? results(out.dtype()) : out;
-  reduce_elements(kernels::scaled_reducer(kind, read), elements, axes, again, divisor);
+  reduce_elements(kernels::scaled_reducer(kind), elements, axes, again, divisor);
   if (is_sum)
     transform<double>(
         out, [&](double x, double y) { return is_finite(x) ? x : y; }, out, again);

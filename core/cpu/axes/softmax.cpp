@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "array/slabs.hpp"
 #include "base/elements.hpp"
 #include "base/threads.hpp"
 #include "cpu/axes/slices.hpp"
@@ -17,9 +18,11 @@ namespace {
 /// The passes are made over one slab at a time, which stays in the second-level cache.
 constexpr Index slab_bytes = Index{128} << 10;
 
-/// The elements in the dtype in which their exponentials are taken.
+/// The dtype in which exponentials are taken.
+DType exponential_dtype(DType dtype) { return working_dtype(promote_types(dtype, DType::float16)); }
+
 NDArray as_working_floats(const NDArray& x) {
-  const DType dtype = working_dtype(promote_types(x.dtype(), DType::float16));
+  const DType dtype = exponential_dtype(x.dtype());
   return x.dtype() == dtype ? x : copy_like(x, dtype);
 }
 
@@ -29,11 +32,19 @@ NDArray shifted_by(const NDArray& x, const NDArray& shift) {
   return shifted;
 }
 
+/// A kernel that keeps the terms below 1, and makes the others 0.
+template <class T>
+void drop_ones(const void* const* inputs, void* output, Index count) {
+  const auto* terms = static_cast<const T*>(inputs[0]);
+#pragma omp simd
+  for (Index i = 0; i < count; ++i) static_cast<T*>(output)[i] = terms[i] < 1 ? terms[i] : 0;
+}
+
 /// log(sum(terms)) in `dtype`, where the greatest term of each sum is 1. If the others add up to
 /// less, and the `shift` that is to be added is small, they are summed again without it so as to
-/// keep their digits. The terms are overwritten.
-NDArray log_of_sum(const NDArray& terms, const AxisSet& axes, DType dtype, const NDArray& shift) {
-  const Slices slices{terms, axes};
+/// keep their digits. Before that, `pass_through` is to put the terms through a kernel.
+NDArray log_of_sum(const Slices& slices, DType dtype, const NDArray& shift,
+                   FunctionRef<void(kernels::Kernel)> pass_through) {
   NDArray total = slices.accumulate(Accumulation::sum, dtype);
   const NDArray is_near_one = slices.results(DType::float64);
   transform<double>(
@@ -42,15 +53,21 @@ NDArray log_of_sum(const NDArray& terms, const AxisSet& axes, DType dtype, const
   apply_kernel(Operation::log, {{total, dtype}}, total);
   if (holds_throughout(is_near_one, [](double flag) { return flag == 0; })) return total;
 
-  const auto below_one = [](auto x) { return x < 1 ? x : 0; };
-  terms.dtype() == DType::float32 ? transform<float>(terms, below_one, terms)
-                                  : transform<double>(terms, below_one, terms);
+  pass_through(slices.elements.dtype == DType::float32 ? drop_ones<float> : drop_ones<double>);
   const NDArray rest = slices.accumulate(Accumulation::sum, dtype);
   apply_kernel(Operation::log1p, {{rest, dtype}}, rest);
   transform<double>(
       total, [](double flag, double a, double b) { return flag != 0 ? a : b; }, is_near_one, rest,
       total);
   return total;
+}
+
+/// The same for terms that are stored, and may be overwritten.
+NDArray log_of_sum(const NDArray& terms, const AxisSet& axes, DType dtype, const NDArray& shift) {
+  return log_of_sum({terms, axes}, dtype, shift, [&](kernels::Kernel kernel) {
+    const Input input(terms, terms.dtype());
+    map_elements(kernel, {&input, 1}, terms.dtype(), terms);
+  });
 }
 
 void normalise_slab(const NDArray& slab, int axis, bool logarithmic, const NDArray& out) {
@@ -109,15 +126,39 @@ void run(const abi::Softmax& softmax, const Task& task) {
 
 void reduce_exponentials(const Slices& slices, const NDArray& out) {
   constexpr DType wide = DType::float64;
-  const NDArray x = as_working_floats(slices.stored());
-  const NDArray greatest = slices.of(x).accumulate(Accumulation::max, x.dtype());
-  const NDArray shift = slices.results(x.dtype());
+  const NDArray x = slices.stored();
+  const DType dtype = exponential_dtype(x.dtype());
+  const NDArray greatest = slices.of(x).accumulate(Accumulation::max, dtype);
+  const NDArray shift = slices.results(dtype);
   transform<double>(
       shift, [](double most) { return std::isfinite(most) ? most : 0; }, greatest);
-  const NDArray terms = shifted_by(x, shift);
-  apply_kernel(Operation::exp, {{terms, x.dtype()}}, terms);
-  apply_kernel(Operation::add,
-               {{log_of_sum(terms, slices.axes, wide, greatest), wide}, {shift, wide}}, out);
+
+  const KernelChoice& exp = choose_kernel(Operation::exp, dtype);
+  kernels::Kernel last_step = nullptr;
+  const auto exponentials = [&](const void* const* lines, void* output, Index count) {
+    const void* operands[] = {lines[0], lines[1]};
+    if (x.dtype() != dtype) {
+      kernels::cast_kernel(x.dtype(), dtype)(operands, output, count);
+      operands[0] = output;
+    }
+    choose_kernel(Operation::subtract, dtype).kernel(operands, output, count);
+    operands[0] = output;
+    exp.kernel(operands, output, count);
+    if (last_step != nullptr) last_step(operands, output, count);
+  };
+  const LineFunction function = exponentials;
+  const Input inputs[] = {{x, x.dtype()}, {shift, dtype}};
+  const auto logarithms = [&] {
+    // Short slices are mostly summed twice, which repays storing their terms.
+    if (slices.count() >= 16 || repeats_elements(x)) {
+      return log_of_sum(slices.of({function, inputs, x.shape(), dtype, exp.weight}), wide, greatest,
+                        [&](kernels::Kernel kernel) { last_step = kernel; });
+    }
+    const NDArray terms = allocate_like("logsumexp", x.shape(), dtype, x.strides());
+    map_elements(function, inputs, dtype, terms, exp.weight);
+    return log_of_sum(terms, slices.axes, wide, greatest);
+  };
+  apply_kernel(Operation::add, {{logarithms(), wide}, {shift, wide}}, out);
 }
 
 }  // namespace ndx::cpu

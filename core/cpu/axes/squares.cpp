@@ -14,6 +14,13 @@ constexpr DType wide = DType::float64;
 
 /// The variance, or the square of the deviation or the norm.
 NDArray mean_square(const abi::Reduce& reduce, const Slices& slices) {
+  if (is_complex(slices.elements.dtype) && reduce.kind == abi::Reduction::norm) {
+    const NDArray parts = slices.accumulate(Accumulation::squares, DType::complex128);
+    NDArray both = slices.results(wide);
+    apply_kernel(Operation::add, {{complex_part(parts, 0), wide}, {complex_part(parts, 1), wide}},
+                 both);
+    return both;
+  }
   if (is_complex(slices.elements.dtype)) {
     NDArray real = mean_square(reduce, slices.of(slices.elements.part(0)));
     const NDArray imaginary = mean_square(reduce, slices.of(slices.elements.part(1)));
@@ -54,13 +61,18 @@ bool reduce_scaled(const abi::Reduce& reduce, const Slices& slices, const NDArra
   const NDArray scales = scales_of(slices, x);
   if (holds_throughout(scales, [](double scale) { return scale == 1; })) return false;
 
-  const NDArray scaled = allocate_like("reduce", x.shape(), x.dtype(), x.strides());
-  for (int part = 0; part < (is_complex(x.dtype()) ? 2 : 1); ++part) {
-    const auto part_of = [&](const NDArray& z) {
-      return is_complex(z.dtype()) ? complex_part(z, part) : z;
-    };
-    apply_kernel(Operation::multiply, {{part_of(x), wide}, {scales, wide}}, part_of(scaled));
-  }
+  const auto multiply = [&](const void* const* lines, void* output, Index count) {
+    const Index step = is_complex(x.dtype()) ? 2 : 1;
+    for (Index part = 0; part < step; ++part) {
+      const double* from = static_cast<const double*>(lines[0]) + part;
+      double* to = static_cast<double*>(output) + part;
+      for (Index i = 0; i < count; ++i)
+        to[i * step] = from[i * step] * static_cast<const double*>(lines[1])[i];
+    }
+  };
+  const LineFunction function = multiply;
+  const Input inputs[] = {{x, x.dtype()}, {scales, wide}};
+  const Elements scaled(function, inputs, x.shape(), x.dtype());
   const auto pick = [=](double first, double again, double scale) {
     if (is_root) return scale == 1 ? std::sqrt(first) : std::sqrt(again) / scale;
     return first < infinity ? first : again / scale / scale;

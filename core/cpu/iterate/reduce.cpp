@@ -89,7 +89,8 @@ public:
 
   void run() {
     const Index bytes = std::min(size_, Index{1} << 40) * itemsize(reducer_.input) * out_;
-    const int threads = threads_for(reducer_.is_light && !is_packed_ ? bytes / 2 : bytes);
+    const bool is_light = reducer_.is_light && !is_packed_ && input_.function == nullptr;
+    const int threads = threads_for(is_light ? bytes / 2 : bytes * input_.weight);
     if (is_packed_) return run_packed(threads);
     if (segments_ > 1) return run_in_segments(threads);
     share(blocks_, threads, [&](Index first, Index end) {
@@ -414,16 +415,55 @@ private:
   Index segments_ = 1;
 };
 
+/// A plan would cost more than a tiny reduction does. So a few rows or columns of an array in C
+/// order go to the reducer as they are. Returns whether they did, and stayed in range.
+[[gnu::noinline]] bool reduce_one_tile(const Reducer& reducer, const NDArray& x,
+                                       const AxisSet& reduced, const NDArray& out, double divisor) {
+  constexpr Index most_rows = 8;
+  constexpr Index most_columns = 32;
+  if (x.size() > 256 || out.size() > most_columns || x.dtype() != reducer.input ||
+      !x.is_contiguous() || !out.is_contiguous())
+    return false;
+  bool are_rows = true;
+  bool are_columns = true;
+  bool has_reduced = false;
+  bool has_kept = false;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    if (x.shape()[axis] == 1) continue;
+    const bool is_reduced = reduced.contains(axis);
+    are_rows = are_rows && (is_reduced || !has_reduced);
+    are_columns = are_columns && (!is_reduced || !has_kept);
+    (is_reduced ? has_reduced : has_kept) = true;
+  }
+  const Index count = out.size();
+  const Index length = quotient(x.size(), count);
+  if (are_rows ? count > most_rows : !are_columns || length > 2 * short_line) return false;
+
+  alignas(cache_line) std::byte memory[States::most_arrays * most_columns * 8];
+  RangeWatch watch(reducer.hazard);
+  watch.run([&] {
+    States states{memory, most_columns * 8, count, 0};
+    reducer.start(states);
+    (are_rows ? reducer.along : reducer.across)(
+        {bytes_of(x), are_rows ? length : count, length, 0, false}, states);
+    states.taken = length;
+    const void* results = reducer.finish(states, divisor);
+    kernels::cast_kernel(reducer.result, out.dtype())(&results, bytes_of(out), count);
+  });
+  return !watch.has_left_range();
+}
+
 }  // namespace
 
 Elements::Elements(const LineFunction& formula, std::span<const Input> arrays, const Shape& common,
-                   DType result)
+                   DType result, int cost)
     : shape(common),
       whole_dtype(result),
       dtype(result),
       leader(arrays[0].array),
       function(&formula),
-      inputs(arrays) {
+      inputs(arrays),
+      weight(cost) {
   for (const Input& input : arrays) {
     if (input.array->size() > leader->size()) leader = input.array;
   }
@@ -440,6 +480,9 @@ bool reduce_elements(const Reducer& reducer, const Elements& input, const AxisSe
                      const NDArray& out, double divisor) {
   if (out.size() == 0) return true;
   if (element_count(input.shape) > 0) {
+    if (input.function == nullptr && input.dtype == input.whole_dtype &&
+        reduce_one_tile(reducer, *input.leader, reduced, out, divisor))
+      return true;
     TiledReduction plan(reducer, input, reduced, out, divisor);
     plan.run();
     return !plan.has_left_range();

@@ -13,9 +13,10 @@ namespace ndx::cpu {
 struct Elements {
   Elements(const NDArray& only)
       : shape(only.shape()), whole_dtype(only.dtype()), dtype(whole_dtype), leader(&only) {}
-  /// The function reads each array in its own dtype, broadcast to `common`.
+  /// The function reads each array in its own dtype, broadcast to `common`. Its `cost` is a
+  /// weight, as for map_elements.
   Elements(const LineFunction& formula, std::span<const Input> arrays, const Shape& common,
-           DType result);
+           DType result, int cost = 1);
 
   /// The real (0) or imaginary (1) parts of complex elements.
   Elements part(int which) const;
@@ -27,6 +28,7 @@ struct Elements {
   const NDArray* leader;  // the largest array, whose layout the loop follows
   const LineFunction* function = nullptr;
   std::span<const Input> inputs;
+  int weight = 1;
 };
 
 /// Reduces `input` over the `reduced` axes into `out`, which has those axes with size 1 and does

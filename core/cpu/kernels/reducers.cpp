@@ -60,7 +60,11 @@ struct Fold : ReducerDefaults {
     }
     for (Index line = 0; line < lines; ++line) {
       Value value = values[line];
-      for (Index i = 0; i < count; ++i) value = How::combine(value, read(x[line * pitch + i]));
+      Index i = 0;
+      if constexpr (IntegerElement<T> && sizeof(T) == 8 && requires { How::is_greatest; }) {
+        if (count >= 64) i = How::fold_abreast(x + line * pitch, count, value);
+      }
+      for (; i < count; ++i) value = How::combine(value, read(x[line * pitch + i]));
       values[line] = value;
     }
   }
@@ -105,6 +109,41 @@ struct Adding {
   }
 };
 
+/// Narrow elements are added in as few bits as a line of them needs, so that a vector takes more.
+template <class T>
+struct NarrowSum : Fold<T, std::uint64_t, Adding> {
+  using Partial = std::conditional_t<Boolean<T>, std::uint16_t, std::int32_t>;
+  static_assert(ReducerDefaults::longest_line <= 1 << 15);
+
+  static HWY_INLINE Partial plus(Partial sum, Stored<T> x) {
+    return static_cast<Partial>(sum + static_cast<T>(x));
+  }
+
+  static void along(const Lines& lines, const States& states) {
+    for (Index i = 0; i < states.count; ++i) {
+      const Stored<T>* x = lines.line<Stored<T>>(i);
+      Partial sum = 0;
+      for (Index k = 0; k < lines.length; ++k) sum = plus(sum, x[k]);
+      states.array<std::uint64_t>(0)[i] += sum;
+    }
+  }
+
+  static void across(const Lines& lines, const States& states) {
+    constexpr Index strip = 512;
+    Partial sums[strip];
+    for (Index first = 0; first < states.count; first += strip) {
+      const Index count = std::min(strip, states.count - first);
+      std::fill_n(sums, count, 0);
+      for (Index row = 0; row < lines.length; ++row) {
+        const Stored<T>* x = lines.line<Stored<T>>(row) + first;
+        for (Index i = 0; i < count; ++i) sums[i] = plus(sums[i], x[i]);
+      }
+      auto* totals = states.array<std::uint64_t>(0) + first;
+      for (Index i = 0; i < count; ++i) totals[i] += sums[i];
+    }
+  }
+};
+
 struct Multiplying {
   template <class T>
   static T identity() {
@@ -142,6 +181,22 @@ struct Extreme {
   template <class T>
   static HWY_INLINE T combine(T best, T x) {
     return beats(x, best) ? x : best;
+  }
+
+  /// For integers whose comparison is slow, so that several must be under way. It takes at least
+  /// 16 elements into `best`, and returns how many.
+  template <class T>
+  static HWY_INLINE Index fold_abreast(const T* x, Index count, T& best) {
+    constexpr Index abreast = 16;
+    T bests[abreast];
+    std::copy_n(x, abreast, bests);
+    Index done = abreast;
+    for (; done + abreast <= count; done += abreast) {
+      NDX_KEEP_AS_LOOP
+      for (Index k = 0; k < abreast; ++k) bests[k] = combine(bests[k], x[done + k]);
+    }
+    for (const T each : bests) best = combine(best, each);
+    return done;
   }
 
 #if NDX_HAS_VECTORS
@@ -330,16 +385,21 @@ struct Position : ReducerDefaults {
 
 template <class T>
 Reducer reducer_for(Accumulation kind) {
-  using Wide = std::conditional_t<ComplexElement<T>, std::complex<double>,
-                                  std::conditional_t<Float<T>, double, std::uint64_t>>;
+  using Wide = std::conditional_t<ComplexElement<T>, std::complex<double>, std::uint64_t>;
   switch (kind) {
     case Accumulation::sum:
     case Accumulation::squares:
     case Accumulation::squared_deviation:
       // The low 64 bits of a sum do not depend on its sign.
-      if constexpr (std::integral<T>) return reducer_of<Fold<T, std::uint64_t, Adding>>();
+      if constexpr (std::integral<T> && sizeof(T) <= 2) {
+        return reducer_of<NarrowSum<T>>();
+      } else if constexpr (std::integral<T>) {
+        return reducer_of<Fold<T, std::uint64_t, Adding>>();
+      }
       return float_sum_reducer(kind, dtype_of<T>);
-    case Accumulation::product: return reducer_of<Fold<Wide, Wide, Multiplying>>();
+    case Accumulation::product:
+      if constexpr (Float<T>) return float_product_reducer(dtype_of<T>);
+      return reducer_of<Fold<Wide, Wide, Multiplying>>();
     case Accumulation::min: return reducer_of<Fold<T, T, Extreme<false>>>();
     case Accumulation::max: return reducer_of<Fold<T, T, Extreme<true>>>();
     case Accumulation::argmin: return reducer_of<Position<T, Extreme<false>>>(true);

@@ -58,7 +58,7 @@ inline constexpr Index longest_packed_line = 8;
 struct Reducer {
   DType input;
   DType result;
-  /// Whether elements must arrive in C order. If not, every array of the states holds `result`s.
+  /// Whether elements must arrive in C order. If not, the states hold values as wide as `result`.
   bool needs_order;
   bool may_split;      // whether a result may be merged from parts
   bool is_light;       // whether it is as quick as reading alone, so that threads pay later
@@ -80,15 +80,22 @@ struct Reducer {
   void (*packed)(const Lines&, Index count, double divisor, void* results);
 };
 
-/// The reducer for elements of `dtype`, which may need converting to its input. Sums take no
-/// complex dtype, and squares and squared_deviation take floats alone.
+/// The reducer for elements of `dtype`, which may need converting to its input. Complex
+/// elements have the squares of their two parts summed apart. squares takes no integers, and
+/// squared_deviation floats alone.
 Reducer find_reducer(Accumulation, DType dtype);
 
 /// The part of that which serves the three kinds of sum of floats.
 Reducer float_sum_reducer(Accumulation, DType dtype);
 
-/// A slower sum or product of floats that has no hazard.
-Reducer scaled_reducer(Accumulation, DType dtype);
+/// The sum of those float32 or float64 elements that are not NaN.
+Reducer number_sum_reducer(DType dtype);
+
+/// The part that serves products of float32 or float64.
+Reducer float_product_reducer(DType dtype);
+
+/// A slower sum of floats, or product of complex numbers, that has no hazard.
+Reducer scaled_reducer(Accumulation);
 
 /// From a class with a member for each field.
 template <class R>

@@ -50,22 +50,18 @@ struct Summing {
   static double result(const ScaledSum& sum, double divisor) { return sum.value(divisor); }
 };
 
-template <class T>
-struct Multiplying {
-  static void take(ScaledProduct<T>& product, T x) { product.multiply(x); }
-  static T result(const ScaledProduct<T>& product, double) { return product.value(); }
-};
+using Complex = std::complex<double>;
 
-template <class T>
-Reducer product_reducer() {
-  return reducer_of<OneByOne<T, ScaledProduct<T>, Multiplying<T>>>();
-}
+struct Multiplying {
+  static void take(ScaledProduct<Complex>& product, Complex x) { product.multiply(x); }
+  static Complex result(const ScaledProduct<Complex>& product, double) { return product.value(); }
+};
 
 }  // namespace
 
-Reducer scaled_reducer(Accumulation kind, DType dtype) {
+Reducer scaled_reducer(Accumulation kind) {
   if (kind == Accumulation::sum) return reducer_of<OneByOne<double, ScaledSum, Summing>>();
-  return is_complex(dtype) ? product_reducer<std::complex<double>>() : product_reducer<double>();
+  return reducer_of<OneByOne<Complex, ScaledProduct<Complex>, Multiplying>>();
 }
 
 }  // namespace ndx::kernels

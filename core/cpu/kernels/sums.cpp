@@ -52,6 +52,18 @@ struct Itself {
   }
 };
 
+struct UnlessNan {
+  template <class T>
+  HWY_INLINE T operator()(const T* x) const {
+    return is_nan(*x) ? 0 : *x;
+  }
+  template <class T>
+  static HWY_INLINE Lanes of_lanes(const T* x) {
+    const Lanes values = Itself::of_lanes(x);
+    return hn::IfThenElseZero(hn::Eq(values, values), values);
+  }
+};
+
 struct Squared {
   template <class T>
   HWY_INLINE double operator()(const T* x) const {
@@ -153,6 +165,13 @@ public:
     return add_halves(LaneTag(), folded[0]);
   }
 
+  /// The totals of the even lanes and of the odd ones.
+  HWY_INLINE void pair_totals(double* totals) const {
+    double each[lanes];
+    for (Index k = 0; k < part_count; ++k) hn::StoreU(parts_[k], LaneTag(), each + k * lane_width);
+    for (Index k = 0; k < 2; ++k) totals[k] = (each[k] + each[k + 4]) + (each[k + 2] + each[k + 6]);
+  }
+
 private:
   template <class Tag>
   static HWY_INLINE double add_halves(Tag, hn::Vec<Tag> v) {
@@ -169,8 +188,9 @@ private:
 };
 
 /// A few terms at a time are added as a tree in their own type, and those sums as doubles. Lines
-/// that are `pitch` apart take turns, as memory serves several streams faster than one.
-template <Index lines, class T, class Term>
+/// that are `pitch` apart take turns, as memory serves several streams faster than one. Each has
+/// one total, or one for each of the two `parts` that alternate in it.
+template <Index lines, Index parts = 1, class T, class Term>
 HWY_INLINE void line_sums(const T* x, Index pitch, Index count, Term term, bool prefetches,
                           double* totals) {
   constexpr Index group = LaneSums::group<T>;
@@ -189,10 +209,17 @@ HWY_INLINE void line_sums(const T* x, Index pitch, Index count, Term term, bool 
       sums[line].template add<1>(x + line * pitch + done, term);
   }
   HWY_UNROLL(4)
-  for (Index line = 0; line < lines; ++line) totals[line] = sums[line].total();
+  for (Index line = 0; line < lines; ++line) {
+    if constexpr (parts == 1) {
+      totals[line] = sums[line].total();
+    } else {
+      sums[line].pair_totals(totals + 2 * line);
+    }
+  }
   for (; done < count; ++done) {
     HWY_UNROLL(4)
-    for (Index line = 0; line < lines; ++line) totals[line] += term(x + line * pitch + done);
+    for (Index line = 0; line < lines; ++line)
+      totals[line * parts + done % parts] += term(x + line * pitch + done);
   }
 }
 
@@ -288,7 +315,8 @@ void take_across(const Lines& lines, const States& given) {
   }
 }
 
-template <Float T, class Term = Itself>
+/// With two `parts`, a line has its even and its odd elements added to two results.
+template <Float T, class Term = Itself, Index parts = 1>
 struct FloatSum : ReducerDefaults {
   using Input = T;
   using Result = double;
@@ -307,9 +335,11 @@ struct FloatSum : ReducerDefaults {
   static HWY_INLINE void add_lines(const T* x, Index pitch, Index length, bool prefetches,
                                    Totals<T> totals, Index first, Index step) {
     for (Index done = 0; done < length; done += piece) {
-      double sums[count];
-      line_sums<count>(x + done, pitch, std::min(length - done, piece), Term{}, prefetches, sums);
-      for (Index k = 0; k < count; ++k) totals.add(first + k * step, sums[k]);
+      double sums[count * parts];
+      line_sums<count, parts>(x + done, pitch, std::min(length - done, piece), Term{}, prefetches,
+                              sums);
+      for (Index k = 0; k < count * parts; ++k)
+        totals.add((first + k / parts * step) * parts + k % parts, sums[k]);
     }
   }
 
@@ -318,7 +348,7 @@ struct FloatSum : ReducerDefaults {
     constexpr Index batch = 32;
     const T* x = lines.line<T>(0);
     // Adding zero makes a sum of negative zeros what it is in a longer line.
-    const auto sum = [&](Index i) { sums[i] = tree_sum<length>(x + i * length, 1, Itself{}) + 0; };
+    const auto sum = [&](Index i) { sums[i] = tree_sum<length>(x + i * length, 1, Term{}) + 0; };
     Index done = 0;
     for (; done + batch <= count; done += batch) {
       if (lines.is_distant) prefetch_ahead<batch * length>(x + done * length);
@@ -384,6 +414,49 @@ struct Squares : FloatSum<T, Squared> {
   static constexpr Hazard hazard = Hazard::none;
   static constexpr std::nullptr_t packed = nullptr;
 };
+
+/// The sums of the real and of the imaginary parts, whose states alternate as the parts do.
+template <Float T, class Term>
+struct ComplexSum : ReducerDefaults {
+  using Input = std::complex<T>;
+  using Result = std::complex<double>;
+  using Parts = FloatSum<T, Term>;
+  static constexpr int arrays = 2 * Parts::arrays;
+  static constexpr Index longest_line = Parts::longest_line;
+  static constexpr bool is_light = true;
+  static constexpr Hazard hazard = std::is_same_v<Term, Itself> ? Hazard::overflow : Hazard::none;
+
+  static States of_parts(const States& states) {
+    return {states.memory, 2 * states.array_bytes, 2 * states.count, states.taken};
+  }
+
+  static void start(const States& states) { Parts::start(of_parts(states)); }
+
+  static void along(const Lines& lines, const States& states) {
+    FloatSum<T, Term, 2>::along(
+        {lines.data, 2 * lines.pitch, 2 * lines.length, 0, lines.is_distant},
+        {states.memory, 2 * states.array_bytes, states.count, states.taken});
+  }
+
+  static void across(const Lines& lines, const States& states) {
+    Parts::across({lines.data, 2 * lines.pitch, lines.length, 0, lines.is_distant},
+                  of_parts(states));
+  }
+
+  static void merge(const States& later, const States& states) {
+    Parts::merge(of_parts(later), of_parts(states));
+  }
+
+  static const void* finish(const States& states, double divisor) {
+    return Parts::finish(of_parts(states), divisor);
+  }
+};
+
+template <class Term>
+Reducer complex_sum(DType dtype) {
+  return dtype == DType::complex128 ? reducer_of<ComplexSum<double, Term>>()
+                                    : reducer_of<ComplexSum<float, Term>>();
+}
 
 /// The sum of squared deviations from the mean, in one pass over memory. A group of elements, which
 /// is in the cache, is summed about its own mean, and groups are joined by the formula of Chan,
@@ -472,12 +545,19 @@ private:
 };
 
 Reducer lookup(Accumulation kind, DType dtype) {
+  if (is_complex(dtype))
+    return kind == Accumulation::sum ? complex_sum<Itself>(dtype) : complex_sum<Squared>(dtype);
   const bool is_wide = dtype == DType::float64;
   if (kind == Accumulation::sum)
     return is_wide ? reducer_of<FloatSum<double>>() : reducer_of<FloatSum<float>>();
   if (kind == Accumulation::squares)
     return is_wide ? reducer_of<Squares<double>>() : reducer_of<Squares<float>>();
   return is_wide ? reducer_of<Spread<double>>() : reducer_of<Spread<float>>();
+}
+
+Reducer lookup_number_sum(DType dtype) {
+  return dtype == DType::float64 ? reducer_of<FloatSum<double, UnlessNan>>()
+                                 : reducer_of<FloatSum<float, UnlessNan>>();
 }
 
 }  // namespace
@@ -490,6 +570,11 @@ namespace ndx::kernels {
 Reducer float_sum_reducer(Accumulation kind, DType dtype) {
   static const auto best = NDX_BEST_COPY(lookup);
   return best(kind, dtype);
+}
+
+Reducer number_sum_reducer(DType dtype) {
+  static const auto best = NDX_BEST_COPY(lookup_number_sum);
+  return best(dtype);
 }
 
 }  // namespace ndx::kernels

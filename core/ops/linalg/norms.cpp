@@ -1,5 +1,4 @@
 // Norms and condition numbers.
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -9,6 +8,7 @@
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
 #include "ndx/reductions.hpp"
+#include "ops/elementwise/formula.hpp"
 #include "ops/linalg/problem.hpp"
 #include "ops/linalg/rank_review.hpp"
 #include "ops/reduce/reduced_axes.hpp"
@@ -50,6 +50,18 @@ struct NormAxes {
     for (const int axis : others) shape.push_back(kept_shape[axis]);
     return as_dtype(values, dtype).reshape(options.keepdims ? kept_shape : shape);
   }
+  /// Reduces the magnitudes, which are stored only if they are too few to repay a formula.
+  NDArray reduce_sizes(Reduction kind, const Axes& over) const {
+    const ReducedAxes reduced(operation, x.shape(), over);
+    if (x.size() < 4096) return reduced.reduce(kind, abs(x), real_dtype(x.dtype()));
+    Formula sizes(operation);
+    sizes.apply(Operation::abs, {sizes.read(x)});
+    return reduced.reduce(kind, sizes, sizes.result());
+  }
+  NDArray extreme_size(bool largest) const {
+    return x.size() > 0 ? reduce_sizes(largest ? Reduction::max : Reduction::min, axes)
+                        : extreme(abs(x), axes, largest);
+  }
   /// The largest or smallest of non-negative values. The largest of none is 0.
   NDArray extreme(const NDArray& values, const Axes& over, bool largest) const {
     if (values.size() > 0) return largest ? max(values, over, keep) : min(values, over, keep);
@@ -68,34 +80,28 @@ struct NormAxes {
 
 /// Divides by the magnitude that dominates the sum, so that no power overflows.
 NDArray scaled_norm(const NormAxes& r, double order) {
-  const NDArray sizes = abs(r.x);
-  const NDArray dominant = r.extreme(sizes, r.axes, order > 0);
+  const NDArray dominant = r.extreme_size(order > 0);
   const NDArray unit = where(isfinite(dominant) & (dominant > 0), dominant, 1);
-  const NDArray ratios = sizes / unit;
-  return unit * power(sum(power(ratios, order), r.axes, keep), 1 / order);
+  Formula terms(r.operation);
+  const Formula::Term size = terms.apply(Operation::abs, {terms.read(r.x)});
+  terms.apply(Operation::power,
+              {terms.apply(Operation::divide, {size, terms.read(unit)}), Scalar(order)});
+  const ReducedAxes axes(r.operation, r.x.shape(), r.axes);
+  return unit * power(axes.reduce(Reduction::sum, terms, terms.result()), 1 / order);
 }
 
 NDArray euclidean_norm(const NormAxes& r) {
   // A half type is rounded only once.
   const DType dtype = is_half(r.dtype) ? DType::float64 : r.dtype;
-  const auto is_adjacent = [&](int axis) { return r.x.strides()[axis] == 1; };
-  if (!is_complex(r.x.dtype()) || r.x.rank() == max_rank ||
-      std::ranges::none_of(r.axes, is_adjacent))
-    return ReducedAxes(r.operation, r.x.shape(), r.axes).reduce(Reduction::norm, r.x, dtype);
-  // Complex numbers that lie in a row are one row of real ones.
-  const NDArray first = real(r.x);
-  const NDArray parts = make_view(first, joined(first.shape(), {2}), joined(first.strides(), {1}));
-  std::vector<int> axes = r.axes;
-  axes.push_back(-1);
-  return ReducedAxes(r.operation, parts.shape(), axes).reduce(Reduction::norm, parts, dtype);
+  return ReducedAxes(r.operation, r.x.shape(), r.axes).reduce(Reduction::norm, r.x, dtype);
 }
 
 NDArray vector_norm_of(const NormAxes& r, double order) {
   if (std::isnan(order)) fail<ValueError>(r.operation, "the order is nan; give a number");
   if (order == 2) return euclidean_norm(r);
   if (order == 0) return count_nonzero(r.x, r.axes, keep);
-  if (order == 1) return sum(abs(r.x), r.axes, keep);
-  if (std::isinf(order)) return r.extreme(abs(r.x), r.axes, order > 0);
+  if (order == 1) return r.reduce_sizes(Reduction::sum, r.axes);
+  if (std::isinf(order)) return r.extreme_size(order > 0);
   if (order < 0 && r.x.size() == 0) {
     const Beside beside(r.x);
     return full(r.kept_shape, infinity);
@@ -120,7 +126,7 @@ NDArray matrix_norm_of(const NormAxes& r, NormOrder order) {
     fail<ValueError>(r.operation, "a matrix has no norm of order ", order.number,
                      "; use 1, 2, infinity, their negatives, \"fro\" or \"nuc\"");
   }
-  const NDArray sums = sum(abs(r.x), r.axes[by_columns ? 0 : 1], keep);
+  const NDArray sums = r.reduce_sizes(Reduction::sum, r.axes[by_columns ? 0 : 1]);
   return r.extreme(sums, r.axes[by_columns ? 1 : 0], order.number > 0);
 }
 

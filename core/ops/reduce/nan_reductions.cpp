@@ -1,4 +1,5 @@
-// The reductions that skip NaN, which are made of the others.
+// The reductions that skip NaN, which are the others of a formula. So no temporary is larger than
+// the result.
 #include <limits>
 
 #include "base/elements.hpp"
@@ -17,50 +18,76 @@ namespace {
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
 NDArray count_numbers(const ReducedAxes& axes, const NDArray& x) {
-  return axes.reduce(Reduction::sum, x == x, DType::int64);
+  Formula formula(axes.name());
+  const Formula::Term value = formula.read(x);
+  formula.apply(Operation::equal, {value, value});
+  return axes.reduce(Reduction::sum, formula, DType::int64);
+}
+
+NDArray reduce_numbers(const ReducedAxes& axes, Reduction reduction, const NDArray& x,
+                       double substitute, DType dtype) {
+  if (!is_inexact(x.dtype())) return axes.reduce(reduction, x, dtype);
+  Formula formula(axes.name());
+  without_nan(formula, x, substitute);
+  return axes.reduce(reduction, formula, dtype);
 }
 
 NDArray compute_nansum(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
-  return axes.reduce(Reduction::sum, without_nan(x, 0), sum_dtype(x.dtype()));
+  return reduce_numbers(axes, Reduction::sum, x, 0, sum_dtype(x.dtype()));
 }
 
 NDArray compute_nanprod(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
-  return axes.reduce(Reduction::product, without_nan(x, 1), sum_dtype(x.dtype()));
+  return reduce_numbers(axes, Reduction::product, x, 1, sum_dtype(x.dtype()));
 }
 
 /// The mean in float64 or complex128.
 NDArray wide_nanmean(const ReducedAxes& axes, const NDArray& x, const NDArray& counts) {
-  const NDArray numbers = without_nan(x, 0);
   const DType dtype = promote_types(x.dtype(), DType::float64);
-  NDArray means = axes.reduce(Reduction::sum, numbers, dtype) / counts;
+  NDArray means = reduce_numbers(axes, Reduction::sum, x, 0, dtype) / counts;
   if (real_dtype(x.dtype()) != DType::float64 || !any_of(isinf(means))) return means;
   // A sum may be beyond the range where the mean is not.
-  return where(isinf(means), axes.reduce(Reduction::mean, numbers, dtype) / counts * axes.count(),
-               means);
+  return where(isinf(means),
+               reduce_numbers(axes, Reduction::mean, x, 0, dtype) / counts * axes.count(), means);
 }
 
 NDArray compute_nanmean(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {
   return as_dtype(wide_nanmean(axes, x, count_numbers(axes, x)), mean_dtype(x.dtype()));
 }
 
-NDArray wide_nanvar(const ReducedAxes& axes, const NDArray& x, int ddof) {
+/// The variance in float64, of the elements times `scale` unless that is null.
+NDArray wide_nanvar(const ReducedAxes& axes, const NDArray& x, int ddof,
+                    const NDArray* scale = nullptr) {
   const NDArray counts = count_numbers(axes, x);
-  const NDArray distances = where(isnan(x), 0, x - wide_nanmean(axes, x, counts));
   // The sum of squares of one part, less what the rounding of the mean adds to it. For a constant
   // that is all there is.
-  const auto squares_of = [&](NDArray part) {
-    const NDArray drift = axes.reduce(Reduction::sum, part, DType::float64);
-    part *= part;
-    return abs(axes.reduce(Reduction::sum, part, DType::float64) - drift * (drift / counts));
+  const auto squares_of = [&](const NDArray& part) {
+    const auto distances = [&](Formula& formula, const Operand& origin) {
+      Formula::Term value = formula.read(part);
+      if (scale != nullptr)
+        value = formula.apply(Operation::multiply, {value, formula.read(*scale)});
+      if (origin.array() != nullptr)
+        value = formula.apply(Operation::subtract, {value, formula.read(origin)});
+      return formula.apply(Operation::where,
+                           {formula.apply(Operation::isnan, {formula.read(x)}), Scalar(0), value});
+    };
+    Formula values(axes.name());
+    distances(values, 0);
+    const NDArray mean = axes.reduce(Reduction::sum, values, DType::float64) / counts;
+    Formula formula(axes.name());
+    const Formula::Term distance = distances(formula, mean);
+    const NDArray drift = axes.reduce(Reduction::sum, formula, DType::float64);
+    formula.apply(Operation::square, {distance});
+    return abs(axes.reduce(Reduction::sum, formula, DType::float64) - drift * (drift / counts));
   };
-  const NDArray squares = is_complex(x.dtype())
-                              ? squares_of(real(distances)) + squares_of(imag(distances))
-                              : squares_of(distances);
+  const NDArray squares =
+      is_complex(x.dtype()) ? squares_of(real(x)) + squares_of(imag(x)) : squares_of(x);
   return where(counts > ddof, squares / (counts - ddof), not_a_number);
 }
 
 NDArray scale_of_slices(const ReducedAxes& axes, const NDArray& x) {
-  return squaring_scale(axes.reduce(Reduction::max, fmax(abs(x), 0), DType::float64));
+  Formula sizes(axes.name());
+  sizes.apply(Operation::fmax, {sizes.apply(Operation::abs, {sizes.read(x)}), Scalar(0)});
+  return squaring_scale(axes.reduce(Reduction::max, sizes, DType::float64));
 }
 
 bool may_leave_range(const NDArray& x) {
@@ -75,7 +102,7 @@ NDArray compute_nanvar(const ReducedAxes& axes, const NDArray& x, VarOptions opt
   const NDArray scale = scale_of_slices(axes, x);
   if (all_of(scale >= 1)) return variance;
   return where(isfinite(variance), variance,
-               wide_nanvar(axes, x * scale, options.ddof) / scale / scale);
+               wide_nanvar(axes, x, options.ddof, &scale) / scale / scale);
 }
 
 NDArray compute_nanstddev(const ReducedAxes& axes, const NDArray& x, VarOptions options) {
@@ -86,17 +113,20 @@ NDArray compute_nanstddev(const ReducedAxes& axes, const NDArray& x, VarOptions 
     return as_dtype(deviation, dtype);
   const NDArray scale = scale_of_slices(axes, x);
   if (all_of(scale == 1)) return deviation;
-  return where(scale == 1, deviation, sqrt(wide_nanvar(axes, x * scale, options.ddof)) / scale);
+  return where(scale == 1, deviation, sqrt(wide_nanvar(axes, x, options.ddof, &scale)) / scale);
 }
 
 NDArray extreme_number(const ReducedAxes& axes, Reduction reduction, const NDArray& x) {
   axes.require_terms();
   if (!is_inexact(x.dtype())) return axes.reduce(reduction, x, x.dtype());
-  const double worst = reduction == Reduction::min ? infinity : -infinity;
-  const Scalar substitute = is_complex(x.dtype()) ? Scalar(std::complex(worst, worst)) : worst;
-  const NDArray missing = isnan(x);
-  const NDArray extreme = axes.reduce(reduction, where(missing, substitute, x), x.dtype());
-  return where(axes.reduce(Reduction::min, missing, DType::boolean), not_a_number, extreme);
+  const bool is_least = reduction == Reduction::min;
+  const double end = is_least ? infinity : -infinity;
+  const Scalar worst = is_complex(x.dtype()) ? Scalar(std::complex(end, end)) : end;
+  Formula numbers(axes.name());
+  numbers.apply(is_least ? Operation::fmin : Operation::fmax, {numbers.read(x), worst});
+  NDArray extreme = axes.reduce(reduction, numbers, x.dtype());
+  if (!any_of(extreme == worst)) return extreme;
+  return where(count_numbers(axes, x) == 0, not_a_number, extreme);
 }
 
 NDArray extreme_position(const ReducedAxes& axes, Reduction reduction, const NDArray& x) {
@@ -105,7 +135,9 @@ NDArray extreme_position(const ReducedAxes& axes, Reduction reduction, const NDA
     fail<ValueError>(axes.name(), "a slice of shape ", x.shape(),
                      " holds nothing but NaN, so there is nothing to pick; fill or drop it first");
   }
-  return axes.reduce(Reduction::argmax, x == extreme, DType::int64);
+  Formula matches(axes.name());
+  matches.apply(Operation::equal, {matches.read(x), matches.read(extreme)});
+  return axes.reduce(Reduction::argmax, matches, DType::int64);
 }
 
 NDArray compute_nanmin(const ReducedAxes& axes, const NDArray& x, ReduceOptions) {

@@ -6,6 +6,7 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "dispatch/run.hpp"
+#include "ops/elementwise/formula.hpp"
 
 namespace ndx {
 
@@ -28,10 +29,17 @@ Shape ReducedAxes::final_shape(bool keepdims) const {
 }
 
 NDArray ReducedAxes::reduce(Reduction kind, const Terms& x, DType dtype, Index ddof) const {
-  NDArray result = allocate_like(name_, result_shape_, dtype,
-                                 broadcast_strides(x.leader->shape(), x.leader->strides(), shape_));
+  const NDArray& leader = *x.leader;
+  NDArray result = detail::Access::was_made_in_c_order(leader) && leader.shape() == shape_
+                       ? allocate(name_, result_shape_, dtype)
+                       : allocate_like(name_, result_shape_, dtype,
+                                       broadcast_strides(leader.shape(), leader.strides(), shape_));
   reduce_into(result, kind, x, ddof);
   return result;
+}
+
+NDArray ReducedAxes::reduce(Reduction kind, const Formula& x, DType dtype) const {
+  return reduce(kind, Terms(x.program(), x.inputs(), shape_, x.result()), dtype);
 }
 
 void ReducedAxes::reduce_into(const NDArray& out, Reduction kind, const Terms& x,

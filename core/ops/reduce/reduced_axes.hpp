@@ -12,6 +12,8 @@ namespace ndx {
 
 using abi::Reduction;
 
+class Formula;
+
 /// What a reduction reads: an array, or a program over several. It refers to its arguments.
 struct Terms {
   Terms(const NDArray& only) : leader(&only), shape(only.shape()), dtype(only.dtype()) {}
@@ -40,6 +42,8 @@ public:
 
   /// Reduces terms of the call's shape.
   NDArray reduce(Reduction, const Terms&, DType result, Index ddof = 0) const;
+  /// The same for the values of a formula, one of whose arrays has that shape.
+  NDArray reduce(Reduction, const Formula&, DType result) const;
   /// The same into an array of either final shape.
   void reduce_into(const NDArray& out, Reduction, const Terms&, Index ddof = 0) const;
   /// A ValueError if the results have no terms.

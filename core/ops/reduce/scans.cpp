@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
@@ -11,6 +12,18 @@
 #include "ops/reduce/without_nan.hpp"
 
 namespace ndx {
+namespace {
+
+NDArray copy_without_nan(std::string_view operation, const NDArray& x, double substitute) {
+  if (!is_inexact(x.dtype())) return x;
+  NDArray numbers = allocate_like(operation, x.shape(), x.dtype(), x.strides());
+  Formula formula(operation);
+  without_nan(formula, x, substitute);
+  formula.map_into(numbers);
+  return numbers;
+}
+
+}  // namespace
 
 #define NDX_DEFINE_SCAN(name, kind, input)                                      \
   NDArray name(const NDArray& x, int axis) {                                    \
@@ -24,8 +37,8 @@ namespace ndx {
   }
 NDX_DEFINE_SCAN(cumsum, sum, x)
 NDX_DEFINE_SCAN(cumprod, product, x)
-NDX_DEFINE_SCAN(nancumsum, sum, without_nan(x, 0))
-NDX_DEFINE_SCAN(nancumprod, product, without_nan(x, 1))
+NDX_DEFINE_SCAN(nancumsum, sum, copy_without_nan("nancumsum", x, 0))
+NDX_DEFINE_SCAN(nancumprod, product, copy_without_nan("nancumprod", x, 1))
 
 NDArray diff(const NDArray& x, int n, int axis) {
   axis = resolve_axis("diff", axis, x.rank());

@@ -1,12 +1,14 @@
 #pragma once
 
-#include "base/elements.hpp"
-#include "ndx/logic.hpp"
+#include "ops/elementwise/formula.hpp"
 
 namespace ndx {
 
-inline NDArray without_nan(const NDArray& x, double substitute) {
-  return is_inexact(x.dtype()) ? where(isnan(x), substitute, x) : x;
+/// Adds to a formula the elements of `x`, which are inexact, with a substitute for each NaN.
+inline Formula::Term without_nan(Formula& formula, const NDArray& x, const Scalar& substitute) {
+  const Formula::Term value = formula.read(x);
+  return formula.apply(Operation::where,
+                       {formula.apply(Operation::isnan, {value}), substitute, value});
 }
 
 }  // namespace ndx
