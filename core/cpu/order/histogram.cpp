@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "array/slabs.hpp"
 #include "base/elements.hpp"
 #include "base/scalar.hpp"
 #include "base/threads.hpp"
@@ -19,6 +20,11 @@ namespace {
 /// Calls `action(i, value)` on a range of a contiguous array, converted to T a line at a time.
 template <class T, class Action>
 void for_values(const NDArray& flat, Index first, Index end, Action action) {
+  if (flat.dtype() == dtype_of<T>) {
+    const T* values = elements_of<T>(flat);
+    for (Index i = first; i < end; ++i) action(i, values[i]);
+    return;
+  }
   constexpr Index line = 512;
   const kernels::Kernel widen = kernels::cast_kernel(flat.dtype(), dtype_of<T>);
   T values[line];
@@ -30,23 +36,38 @@ void for_values(const NDArray& flat, Index first, Index end, Action action) {
   }
 }
 
-/// The arrays of one task, all contiguous.
+/// The arrays of one task.
 struct Tally {
   /// Adds up the values, read as T. `find_bin(value, add)` calls `add(bin)` unless there is none.
-  /// Weights are added by one thread, so that their order is fixed.
+  /// They are made contiguous a slab at a time.
   template <class T, class FindBin>
   void add_up(FindBin find_bin) const {
+    // Both dtypes of the totals have a 0 of eight such bytes.
+    std::fill_n(bytes_of(totals), totals.size() * 8, std::byte{0});
+    const bool are_contiguous = given[0].is_contiguous() && given.back().is_contiguous();
+    const Index most = are_contiguous ? given[0].size() : std::max(slab_size, 16 * totals.size());
+    for_slabs(given, first_axes(given[0].rank()), most, [&](Slab slab) {
+      const NDArray values = contiguous_as(operation, slab[0], slab[0].dtype());
+      if (slab.size() == 1) return count<T>(values, find_bin);
+      weigh<T>(values, contiguous_as(operation, slab[1], DType::float64), find_bin);
+    });
+  }
+
+  /// Weights are added by one thread, so that their order is fixed.
+  template <class T, class FindBin>
+  void weigh(const NDArray& values, const NDArray& weights, FindBin find_bin) const {
+    double* sums = elements_of<double>(totals);
+    const double* weight = elements_of<double>(weights);
+    for_values<T>(values, 0, values.size(), [=](Index i, T value) {
+      find_bin(value, [=](Index bin) { sums[bin] += weight[i]; });
+    });
+  }
+
+  template <class T, class FindBin>
+  void count(const NDArray& values, FindBin find_bin) const {
     const Index bins = totals.size();
     const Index size = values.size();
-    if (weights != nullptr) {
-      double* sums = elements_of<double>(totals);
-      std::fill_n(sums, bins, 0);
-      return for_values<T>(values, 0, size, [=, weight = weights](Index i, T value) {
-        find_bin(value, [=](Index bin) { sums[bin] += weight[i]; });
-      });
-    }
     Index* all_counts = elements_of<Index>(totals);
-    std::fill_n(all_counts, bins, 0);
     std::mutex mutex;
     const int threads = threads_for(std::min(size, size / (bins + 1) * 4096) * 16);
     parallel_for(size, threads, [&](Index first, Index end) {
@@ -59,14 +80,16 @@ struct Tally {
     });
   }
 
-  const NDArray& values;
-  const double* weights;  // or null
-  const NDArray& totals;
+  static constexpr Index slab_size = Index{1} << 17;
+
+  std::string_view operation;
+  Slab given;             // the values, and then any weights
+  const NDArray& totals;  // contiguous
 };
 
 void count_by_value(const Tally& tally) {
   tally.add_up<Index>([bins = tally.totals.size()](Index value, auto add) {
-    if (value >= 0 && value < bins) add(value);
+    if (static_cast<std::uint64_t>(value) < static_cast<std::uint64_t>(bins)) add(value);
   });
 }
 
@@ -102,7 +125,7 @@ void count_by_edges(std::string_view operation, const Tally& tally, const NDArra
   const auto is_coarse = [](double x) {
     return std::isfinite(x) && std::abs(x) >= first_inexact_integer;
   };
-  if ((!is_integer(tally.values.dtype()) && !is_integer(edges.dtype())) ||
+  if ((!is_integer(tally.given[0].dtype()) && !is_integer(edges.dtype())) ||
       std::none_of(edge, edge + edges.size(), is_coarse)) {
     return count_between<double>(tally, edge);
   }
@@ -111,20 +134,16 @@ void count_by_edges(std::string_view operation, const Tally& tally, const NDArra
     std::copy_n(elements_of<T>(contiguous_as(operation, edges, dtype_of<T>)), edges.size(),
                 exact.begin());
   });
-  visit_exact(tally.values.dtype(), [&]<class T>(T) { count_between<T>(tally, exact.data()); });
+  visit_exact(tally.given[0].dtype(), [&]<class T>(T) { count_between<T>(tally, exact.data()); });
 }
 
 }  // namespace
 
 void run(const abi::Histogram& histogram, const Task& task) {
-  const NDArray values = contiguous_as(task.operation, task.input(), task.input().dtype());
-  std::optional<NDArray> weights;
-  if (histogram.is_weighted) {
-    weights = contiguous_as(task.operation, *task.inputs.back(), DType::float64);
-  }
+  const NDArray given[] = {task.input(), *task.inputs.back()};
   write_contiguously(task.operation, task.output(), task.output().dtype(), [&](const NDArray& out) {
-    if (values.size() == 0) return fill_elements(0, out);
-    const Tally tally{values, weights ? elements_of<double>(*weights) : nullptr, out};
+    if (given[0].size() == 0) return fill_elements(0, out);
+    const Tally tally{task.operation, {given, histogram.is_weighted ? 2U : 1U}, out};
     if (histogram.binning == abi::Binning::value) return count_by_value(tally);
     count_by_edges(task.operation, tally, task.input(1));
   });

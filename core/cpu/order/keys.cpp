@@ -10,6 +10,8 @@ namespace ndx::cpu {
 namespace {
 
 constexpr Index block_elements = 4096;
+/// What one thread takes of a slab.
+constexpr Index slab_elements = 32768;
 /// A shorter row is not worth sharing among threads.
 constexpr Index shortest_shared = 32768;
 
@@ -61,6 +63,14 @@ void for_row_blocks(Index rows, Index length, FunctionRef<void(Index, Index)> bo
                  for (Index i = first; i < end; ++i)
                    body(i * block, std::min(block, rows - i * block));
                });
+}
+
+void for_row_slabs(Slab arrays, int outer, FunctionRef<void(Slab)> body) {
+  const NDArray& rows = arrays[0];
+  if (rows.size() <= slab_elements || !repeats_elements(rows)) return body(arrays);
+  const Index length = element_count(sub_shape(rows.shape(), outer, rows.rank()));
+  const Index most = std::clamp(length, slab_elements, Index{1} << 40) * available_threads();
+  for_slabs(arrays, first_axes(outer), most, body);
 }
 
 template <class Key>

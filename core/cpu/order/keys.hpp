@@ -4,6 +4,7 @@
 #include <cstring>
 #include <span>
 
+#include "array/slabs.hpp"
 #include "base/elements.hpp"
 #include "base/function_ref.hpp"
 #include "base/threads.hpp"
@@ -57,6 +58,10 @@ void recode(const void* source, void* target, Index count, Convert convert) {
 
 /// Calls `body(first, count)` over threads, on blocks of rows that fit the cache.
 void for_row_blocks(Index rows, Index length, FunctionRef<void(Index, Index)> body);
+
+/// Calls `body` on slabs of arrays whose first `outer` axes count the same rows. They are whole,
+/// unless a copy of the first would expand it.
+void for_row_slabs(Slab arrays, int outer, FunctionRef<void(Slab)> body);
 
 /// Sorts each row; a long one takes several threads, unless the caller is one of several.
 template <class Key>

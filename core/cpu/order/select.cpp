@@ -1,5 +1,6 @@
 // The select primitive.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -94,11 +95,11 @@ void select_from_rows(const abi::Select& select, const T* values, Index count, I
 
 template <class T, class Result>
 void select_from_all(const abi::Select& select, const NDArray& rows, Index length,
-                     Result* results) {
+                     Result* results, Index spacing) {
   const T* values = elements_of<T>(rows);
   const Index row_count = quotient(rows.size(), length);
   for_row_blocks(row_count, length, [&](Index first, Index count) {
-    select_from_rows(select, values + first * length, count, length, results + first, row_count);
+    select_from_rows(select, values + first * length, count, length, results + first, spacing);
   });
 }
 
@@ -109,15 +110,20 @@ void run(const abi::Select& select, const Task& task) {
   if (task.output().size() == 0) return;
   const AxisSet axes(select.axes);
   const Index length = slice_length(x.shape(), axes);
-  const NDArray rows =
-      contiguous_as(task.operation, with_axes_last(x, axes), keyed_dtype(x.dtype()));
+  const NDArray slices = with_axes_last(x, axes);
+  const Index spacing = quotient(x.size(), length);
   const DType written = keyed_dtype(task.output().dtype());
   write_contiguously(task.operation, task.output(), written, [&](const NDArray& out) {
-    visit_keyed(rows.dtype(), [&]<class T>(T) {
-      if (written == dtype_of<T>)
-        return select_from_all<T>(select, rows, length, elements_of<T>(out));
-      if constexpr (IntegerElement<T>)
-        select_from_all<T>(select, rows, length, elements_of<double>(out));
+    Index done = 0;
+    for_row_slabs({&slices, 1}, x.rank() - std::popcount(select.axes), [&](Slab slab) {
+      const NDArray rows = contiguous_as(task.operation, slab[0], keyed_dtype(x.dtype()));
+      visit_keyed(rows.dtype(), [&]<class T>(T) {
+        if (written == dtype_of<T>)
+          return select_from_all<T>(select, rows, length, elements_of<T>(out) + done, spacing);
+        if constexpr (IntegerElement<T>)
+          select_from_all<T>(select, rows, length, elements_of<double>(out) + done, spacing);
+      });
+      done += quotient(rows.size(), length);
     });
   });
 }

@@ -133,17 +133,18 @@ void for_line_blocks(const Task& task, int axis, DType written,
   if (output.size() == 0) return;
   const AxisSet along(std::uint64_t{1} << axis);
   const Index length = input.shape()[axis];
-  const NDArray rows =
-      contiguous_as(task.operation, with_axes_last(input, along), row_dtype(input.dtype()));
-  write_contiguously(
-      task.operation, with_axes_last(output, along), written, [&](const NDArray& out) {
-        const std::byte* from = bytes_of(rows);
-        std::byte* to = bytes_of(out);
-        for_row_blocks(quotient(input.size(), length), length, [&](Index first, Index count) {
-          body(from + first * length * itemsize(rows.dtype()),
-               to + first * output.shape()[axis] * itemsize(written), count);
-        });
+  const NDArray lines[] = {with_axes_last(input, along), with_axes_last(output, along)};
+  for_row_slabs(lines, input.rank() - 1, [&](Slab slab) {
+    const NDArray rows = contiguous_as(task.operation, slab[0], row_dtype(input.dtype()));
+    write_contiguously(task.operation, slab[1], written, [&](const NDArray& out) {
+      const std::byte* from = bytes_of(rows);
+      std::byte* to = bytes_of(out);
+      for_row_blocks(quotient(rows.size(), length), length, [&](Index first, Index count) {
+        body(from + first * length * itemsize(rows.dtype()),
+             to + first * output.shape()[axis] * itemsize(written), count);
       });
+    });
+  });
 }
 
 }  // namespace

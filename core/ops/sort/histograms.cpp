@@ -30,6 +30,15 @@ NDArray allocate_bins(std::string_view operation, const NDArray& x,
   return allocate(operation, {bins}, weights ? DType::float64 : DType::int64);
 }
 
+DType unsigned_twin(DType dtype) {
+  switch (itemsize(dtype)) {
+    case 1: return DType::uint8;
+    case 2: return DType::uint16;
+    case 4: return DType::uint32;
+    default: return DType::uint64;
+  }
+}
+
 /// Without edges, each value is its own bin.
 void count_into(std::string_view operation, const NDArray& x, const NDArray* edges,
                 const std::optional<NDArray>& weights, const NDArray& totals) {
@@ -154,11 +163,15 @@ NDArray bincount(const NDArray& x, const BincountOptions& options) {
   }
   Index bins = options.minlength;
   if (x.size() > 0) {
-    if (const NDArray least = min(x); least < 0) {
-      fail<ValueError>("bincount", "the values hold ", least.item<Index>(),
+    // Read without its sign, a negative value is greater than all that are not.
+    const DType bits = is_signed_integer(x.dtype()) ? unsigned_twin(x.dtype()) : x.dtype();
+    const auto most = max(detail::Access::view(x, 0, bits, Shape(x.shape()), Shape(x.strides())))
+                          .item<std::uint64_t>();
+    if (bits != x.dtype() && most >> (8 * itemsize(bits) - 1) != 0) {
+      fail<ValueError>("bincount", "the values hold ", min(x).item<Index>(),
                        "; they must be at least 0");
     }
-    bins = std::max(bins, convert<Index>(max(x).item<double>() + 1));
+    bins = std::max(bins, convert<Index>(static_cast<double>(most) + 1));
   }
   NDArray totals = allocate_bins("bincount", x, options.weights, bins);
   count_into("bincount", x, nullptr, options.weights, totals);

@@ -2,9 +2,12 @@
 #include <algorithm>
 
 #include "array/residence.hpp"
+#include "array/slabs.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
+#include "base/scalar.hpp"
 #include "base/shapes.hpp"
+#include "base/threads.hpp"
 #include "dispatch/run.hpp"
 #include "ndx/abi/primitives/order.hpp"
 #include "ndx/arithmetic.hpp"
@@ -14,6 +17,8 @@
 #include "ndx/reductions.hpp"
 #include "ndx/scans.hpp"
 #include "ndx/sorting.hpp"
+#include "ops/elementwise/formula.hpp"
+#include "ops/index/picks.hpp"
 #include "ops/operands.hpp"
 
 namespace ndx {
@@ -49,6 +54,45 @@ private:
   NDArray bounds_;
 };
 
+/// How far each integer lies above `least`, or `limit` if it lies below that or further above.
+NDArray distances_above(const NDArray& x, WideInteger least, Index limit) {
+  Formula formula("isin");
+  const Formula::Term wrapped =
+      formula.apply(Operation::subtract,
+                    {x.dtype() == DType::uint64 ? formula.read(x)
+                                                : formula.convert(formula.read(x), DType::uint64),
+                     Scalar(static_cast<std::uint64_t>(least))});
+  formula.apply(Operation::minimum, {wrapped, Scalar(limit)});
+  NDArray distances = allocate("isin", x.shape(), DType::int64);
+  formula.map_into(distances);
+  return distances;
+}
+
+/// isin by a table with a flag for each integer in the candidates' range, if that repays making.
+std::optional<NDArray> look_up_integers(const NDArray& elements, const NDArray& candidates) {
+  if (elements.size() < 512 || !is_integer(candidates.dtype()) ||
+      !is_integer(promote_types(elements.dtype(), candidates.dtype()))) {
+    return std::nullopt;
+  }
+  const WideInteger least = whole_value(number_in(min(candidates)));
+  const WideInteger span = whole_value(number_in(max(candidates))) - least + 1;
+  if (span > 8 * (WideInteger{elements.size()} + candidates.size())) return std::nullopt;
+  const auto count = static_cast<Index>(span);
+  const Beside beside(elements);
+  const NDArray flags = zeros({count + 1}, DType::boolean);
+  put(flags, distances_above(candidates, least, count), true);
+  // By slabs, the indices stay in the cache.
+  const NDArray arrays[] = {elements, allocate("isin", elements.shape(), DType::boolean)};
+  const Index most = is_on_host(elements) ? Index{32768} * thread_limit() : elements.size();
+  for_slabs(arrays, first_axes(elements.rank()), most, [&](Slab slab) {
+    Picks picks("isin", flags);
+    picks.index_axes(distances_above(slab[0], least, count), {0, 1, 0, true});
+    Destination found = slab[1];
+    gather(picks, found);
+  });
+  return arrays[1];
+}
+
 }  // namespace
 
 NDArray searchsorted(const NDArray& sorted, const Operand& values, SearchSide side) {
@@ -70,7 +114,8 @@ NDArray isin(const NDArray& elements, const NDArray& candidates) {
     const Beside beside(elements);
     return zeros(elements.shape(), DType::boolean);
   }
-  NDArray sorted = sort(candidates.ravel());
+  if (std::optional<NDArray> found = look_up_integers(elements, candidates)) return *found;
+  const NDArray sorted = sort(candidates.ravel());
   const NDArray places = searchsorted(sorted, elements);
   return equal(take(sorted, minimum(places, sorted.size() - 1), 0), elements);
 }

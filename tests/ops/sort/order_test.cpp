@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "ops/expected.hpp"
 #include "support/plain.hpp"
@@ -165,4 +166,28 @@ TEST_CASE("bad arguments of sorts are named, and change nothing") {
   CHECK_ERROR(ValueError, top_k(a, 3), "k is 3", "(2, 2)");
   CHECK_ERROR(ShapeError, searchsorted(a, 1), "(2, 2)");
   CHECK(holds(a, {2, 2}, {3, 1, 2, 0}));
+}
+
+TEST_CASE("many integers are looked up exactly, up to the ends of their dtypes") {
+  const auto check = []<class T, class U>(const std::vector<T>& values,
+                                          const std::vector<U>& candidates) {
+    std::vector<int> expected;
+    for (const T value : values) {
+      const auto is_it = [&](U candidate) { return std::cmp_equal(value, candidate); };
+      expected.push_back(std::ranges::any_of(candidates, is_it) ? 1 : 0);
+    }
+    const NDArray rows = broadcast_to(array(values), {30'000, std::ssize(values)});
+    const NDArray found = isin(rows, array(candidates));
+    CHECK(found.dtype() == DType::boolean);
+    CHECK(all_of(found == array(expected)));
+  };
+  const std::vector<std::int64_t> wide{INT64_MIN, INT64_MIN + 1, -3, -1, 0, 2, 255, INT64_MAX};
+  check(wide, std::vector<std::int64_t>{2, -3, 2});
+  check(wide, std::vector<std::int64_t>{INT64_MAX - 1, INT64_MAX});
+  check(wide, std::vector<std::int64_t>{INT64_MIN, INT64_MIN + 2});
+  check(wide, std::vector<std::int64_t>{INT64_MIN, INT64_MAX});
+  check(wide, std::vector<std::uint64_t>{UINT64_MAX});
+  check(wide, std::vector<std::uint8_t>{255, 0});
+  check(std::vector<std::int8_t>{-128, -1, 127}, std::vector<std::uint8_t>{255, 127});
+  check(std::vector<std::uint64_t>{0, 1, UINT64_MAX}, std::vector<std::uint64_t>{UINT64_MAX});
 }

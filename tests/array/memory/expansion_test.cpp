@@ -1,0 +1,83 @@
+// A view that repeats its elements is never copied whole for the sake of a small result.
+#include <doctest/doctest.h>
+
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "ndx/ndx.hpp"
+#include "support/scoped_threads.hpp"
+
+using namespace ndx;
+
+namespace {
+
+/// The most memory that the work holds at once.
+std::int64_t peak_bytes_of(const std::function<void()>& work) {
+  empty_cache();
+  // This is never touched, and brings what is held up to the peak so far.
+  const NDArray ballast =
+      empty({memory_stats().peak_held_bytes - memory_stats().held_bytes}, DType::uint8);
+  const std::int64_t before = memory_stats().held_bytes;
+  work();
+  return memory_stats().peak_held_bytes - before;
+}
+
+}  // namespace
+
+TEST_CASE("reductions, quantiles and histograms do not expand a broadcast or windows") {
+  const test::ScopedThreads two(2);
+  static constexpr Index side = 2500;
+  const NDArray values = (arange(2 * side - 1) * 37 % 1000).astype(DType::float64);
+  values(side / 2) = std::nan("");
+  const NDArray wide = values * 1e200;
+  const auto repeated = [](const NDArray& x, bool slides) -> NDArray {
+    if (slides) return sliding_window_view(x, {side});
+    return broadcast_to(x(range(0, side)), {side, side});
+  };
+  using Use = NDArray (*)(const NDArray&);
+#define USE(expression)                                                 \
+  {                                                                     \
+#expression, [](const NDArray& x) -> NDArray { return expression; } \
+  }
+  const std::pair<std::string, Use> uses[] = {
+      USE(sum(x, 1)),
+      USE(prod(x, 1)),
+      USE(stddev(x, 1)),
+      USE(logsumexp(x, 1)),
+      USE(count_nonzero(x, 0)),
+      USE(nansum(x, 1)),
+      USE(nanprod(x, 1)),
+      USE(nanmean(x, 0)),
+      USE(nanstddev(x, 1)),
+      USE(nanmax(x, 1)),
+      USE(nanargmin(x, 1)),
+      USE(linalg::vector_norm(x, 1, 1)),
+      USE(linalg::vector_norm(x, 1, 2)),
+      USE(linalg::vector_norm(x, 1, 3)),
+      USE(nanmedian(x, 1)),
+      USE(nanquantile(x, array({0.1, 0.9}), 0)),
+      USE(top_k(x, 3).indices),
+      USE(histogram(x, array({0, 500, 1000})).counts),
+      USE(histogram(x, array({0, 500, 1000}), {.weights = x}).counts),
+  };
+#undef USE
+  const NDArray views[] = {repeated(values, true), repeated(values, false), repeated(wide, true)};
+  for (const NDArray& view : views) {
+    const NDArray expanded = view.copy();
+    for (const auto& use : uses) {
+      INFO(use.first, " with strides ", view.strides());
+      std::optional<NDArray> result;
+      // Even a mask would take a byte for each element.
+      CHECK(peak_bytes_of([&] { result = use.second(view); }) < view.size() / 2);
+      const NDArray found = result.value_or(view);
+      const NDArray expected = use.second(expanded);
+      CHECK(all_of(isclose(found, expected, 1e-12, 0) | (isnan(found) & isnan(expected))));
+    }
+  }
+  const NDArray windows = repeated(values, true);
+  CHECK(peak_bytes_of([&] { windows.copy(); }) >= 8 * windows.size());
+  CHECK(peak_bytes_of([&] { sort(windows); }) < 9 * windows.size());
+  CHECK(array_equal(sort(windows)(all, range(0, -1)), sort(windows.copy())(all, range(0, -1))));
+}
