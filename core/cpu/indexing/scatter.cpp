@@ -4,6 +4,7 @@
 #include "cpu/elements/kernel_choice.hpp"
 #include "cpu/indexing/slice_list.hpp"
 #include "cpu/iterate/map.hpp"
+#include "cpu/kernels/kinds.hpp"
 #include "cpu/run.hpp"
 
 namespace ndx::cpu {
@@ -14,6 +15,54 @@ using abi::Combiner;
 /// The target's place among the two operands.
 int target_operand(Combiner combiner) {
   return combiner == Combiner::reverse_subtract || combiner == Combiner::reverse_divide ? 1 : 0;
+}
+
+/// For slices so short that the call of a kernel would cost more than they do. T is unsigned or a
+/// float.
+template <class T>
+void combine_elements(Combiner combiner, const SliceList& slices, const T* values,
+                      Index pick_stride) {
+  const auto each = [&](auto combine) {
+    const Index* offsets = elements_of<Index>(slices.offsets);
+    const Index picks = slices.offsets.size();
+    const Index length = element_count(slices.shape);
+    const Index scale = slices.scale;
+    std::byte* target = bytes_of(slices.indexed);
+    const auto update = [=](Index k, Index i) {
+      T& element = reinterpret_cast<T*>(target + offsets[k] * scale)[i];
+      element = static_cast<T>(combine(element, values[k * pick_stride + i]));
+    };
+    for (Index k = 0; length == 1 && k < picks; ++k) update(k, 0);
+    for (Index k = 0; length > 1 && k < picks; ++k) {
+      for (Index i = 0; i < length; ++i) update(k, i);
+    }
+  };
+  // Narrow integers would be promoted to int, whose products can overflow.
+  using Wide = std::common_type_t<T, unsigned>;
+  if (combiner == Combiner::add) return each([](Wide a, Wide b) { return a + b; });
+  if (combiner == Combiner::subtract) return each([](Wide a, Wide b) { return a - b; });
+  if (combiner == Combiner::multiply) return each([](Wide a, Wide b) { return a * b; });
+  if (combiner == Combiner::reverse_subtract) return each([](Wide a, Wide b) { return b - a; });
+  if constexpr (kernels::Float<T>) {
+    if (combiner == Combiner::divide) return each([](T a, T b) { return a / b; });
+    each([](T a, T b) { return b / a; });
+  }
+}
+
+/// Returns whether combine_elements has served.
+bool combine_short_runs(Combiner combiner, const SliceList& slices, const NDArray& values,
+                        Index pick_stride) {
+  const DType dtype = values.dtype();
+  if (element_count(slices.shape) > 4) return false;
+  const auto combine = [&]<class T>(T) {
+    if constexpr (!ComplexElement<T>)
+      combine_elements(combiner, slices, reinterpret_cast<const T*>(bytes_of(values)), pick_stride);
+    return true;
+  };
+  if (dtype == DType::float32) return combine(float{});
+  if (dtype == DType::float64) return combine(double{});
+  return is_integer(dtype) && operation_of(combiner) != Operation::divide &&
+         kernels::visit_width(itemsize(dtype), combine);
 }
 
 /// For slices that are contiguous on both sides, and in the kernel's dtype.
@@ -72,6 +121,7 @@ void combine_slices(Combiner combiner, const SliceList& slices, const NDArray& v
   const KernelChoice choice = choose_kernel(operation_of(combiner), dtype);
   if (choice.reads[0] == dtype && slices.indexed.dtype() == dtype &&
       is_dense(slices.shape, slices.strides, Order::c)) {
+    if (combine_short_runs(combiner, slices, values, packing.pick_stride)) return;
     return combine_runs(combiner, choice.kernel, slices, values, packing.pick_stride);
   }
   combine_by_maps(combiner, slices, values, packing);

@@ -231,3 +231,29 @@ TEST_CASE("bad indices are refused with their values") {
   CHECK_ERROR(ShapeError, nonzero(scalar(1)), "nonzero");
   check_values(a, {2, 3}, {1, 2, 3, 4, 5, 6});
 }
+
+TEST_CASE("scatter_update combines short slices in list order, and integers wrap") {
+  const NDArray indices = array({1, 0, 1});
+  for (const DType dtype :
+       {DType::int8, DType::int16, DType::int32, DType::int64, DType::float32, DType::float64}) {
+    for (const Index length : {1, 3, 5}) {
+      const auto updated = [&](ScatterOp op) {
+        const NDArray target = full({2, length}, 8, dtype);
+        const NDArray updates = repeat(array({{-2}, {4}, {1}}), length, 1).astype(dtype);
+        scatter_update(op, target, indices, updates, 1);
+        CHECK(array_equal(target(all, 0), target(all, -1)));
+        return values_of(target(all, 0));
+      };
+      CHECK(updated(ScatterOp::add) == Values{12, 7});
+      CHECK(updated(ScatterOp::subtract) == Values{4, 9});
+      CHECK(updated(ScatterOp::multiply) == Values{32, -16});
+      CHECK(updated(ScatterOp::reverse_subtract) == Values{-4, 11});
+      if (is_integer(dtype)) continue;
+      CHECK(updated(ScatterOp::divide) == Values{2, -4});
+      CHECK(updated(ScatterOp::reverse_divide) == Values{0.5, -4});
+    }
+  }
+  const NDArray most = full({1}, 65535, DType::uint16);
+  scatter_update(ScatterOp::multiply, most, array({0}), most, {});
+  check_values(most, {1}, {1});
+}
