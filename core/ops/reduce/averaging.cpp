@@ -8,7 +8,7 @@
 #include "array/residence.hpp"
 #include "array/slabs.hpp"
 #include "base/elements.hpp"
-#include "base/threads.hpp"
+#include "ndx/backend.hpp"
 #include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
@@ -108,7 +108,7 @@ void add_up(std::string_view operation, std::span<const NDArray> arrays, DType d
   const auto add = is_checked ? add_in_range : add_in_order;
   const bool has_temporary =
       arrays.size() > most_streams || (is_checked && any_overlaps(arrays, out));
-  const Index most = running_total_bytes * thread_limit() / itemsize(wide);
+  const Index most = running_total_bytes * num_threads() / itemsize(wide);
   if (!has_temporary || out.size() <= most || !may_go_by_slabs(arrays, out))
     return add(operation, arrays, wide, is_mean, out);
 

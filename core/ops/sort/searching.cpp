@@ -7,10 +7,10 @@
 #include "base/message.hpp"
 #include "base/scalar.hpp"
 #include "base/shapes.hpp"
-#include "base/threads.hpp"
 #include "dispatch/run.hpp"
 #include "ndx/abi/primitives/order.hpp"
 #include "ndx/arithmetic.hpp"
+#include "ndx/backend.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
 #include "ndx/logic.hpp"
@@ -83,7 +83,7 @@ std::optional<NDArray> look_up_integers(const NDArray& elements, const NDArray& 
   put(flags, distances_above(candidates, least, count), true);
   // By slabs, the indices stay in the cache.
   const NDArray arrays[] = {elements, allocate("isin", elements.shape(), DType::boolean)};
-  const Index most = is_on_host(elements) ? Index{32768} * thread_limit() : elements.size();
+  const Index most = is_on_host(elements) ? Index{32768} * num_threads() : elements.size();
   for_slabs(arrays, first_axes(elements.rank()), most, [&](Slab slab) {
     Picks picks("isin", flags);
     picks.index_axes(distances_above(slab[0], least, count), {0, 1, 0, true});
