@@ -75,7 +75,7 @@ TEST_CASE("random shapes, layouts and dtypes broadcast into any output") {
 
 TEST_CASE("numbers, elements and rows meet every layout, at sizes around that of one tile") {
   for (const Shape& shape : {Shape{}, Shape{1, 1}, Shape{512}, Shape{513}, Shape{16, 31},
-                             Shape{4, 32}, Shape{5, 32}, Shape{3, 1, 7}, Shape{2, 3, 4}}) {
+                             Shape{16, 32}, Shape{17, 32}, Shape{3, 1, 7}, Shape{2, 3, 4}}) {
     const NDArray values = small_numbers(shape, test::seed(), DType::float64);
     const NDArray seven = array<std::int16_t>({1, 7})(1);
     const NDArray row =

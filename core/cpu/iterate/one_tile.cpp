@@ -13,8 +13,8 @@ namespace {
 
 using kernels::Steps;
 
-/// Up to this size a tile is packed even if its rows are long.
-constexpr Index always_packed_bytes = 1024;
+/// Long rows need no packing, but up to this much of it for all operands is quicker than a plan.
+constexpr Index needless_packing_bytes = 3 * staged_line_bytes;
 
 /// The output as rows and columns, and how the operands step along them.
 class Rectangle {
@@ -78,7 +78,7 @@ private:
 bool map_one_tile(LineFunction function, std::span<const Input> inputs, DType result,
                   const NDArray& out) {
   const Index count = out.size();
-  if (count > staged_line_bytes) return false;
+  if (count > staged_line_bytes || count * itemsize(result) > staged_line_bytes) return false;
   const Rectangle tile(out);
   bool suits = tile.suits(out);
   Index widest = std::max(itemsize(result), itemsize(out.dtype()));
@@ -91,7 +91,10 @@ bool map_one_tile(LineFunction function, std::span<const Input> inputs, DType re
   }
   const Index bytes = count * widest;
   const bool has_long_rows = tile.rows() > 1 && tile.columns() * widest >= short_row_bytes;
-  if (!suits || bytes > (has_long_rows ? always_packed_bytes : staged_line_bytes)) return false;
+  if (!suits || bytes > staged_line_bytes ||
+      (has_long_rows && buffers * bytes > needless_packing_bytes)) {
+    return false;
+  }
 
   alignas(cache_line) std::byte room[4 * staged_line_bytes];
   Scratch scratch(buffers * Scratch::room_for(bytes), room);
