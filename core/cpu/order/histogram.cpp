@@ -93,6 +93,15 @@ void count_by_value(const Tally& tally) {
   });
 }
 
+/// The last bin whose lower edge is not above the value, without a branch to mispredict.
+template <class Edge>
+Index search_bins(const Edge* edge, Index bins, Edge value) {
+  Index bin = 0;
+  for (Index left = bins; left > 1; left -= left / 2)
+    bin += left / 2 * static_cast<Index>(edge[bin + left / 2] <= value);
+  return bin;
+}
+
 /// For edges that can be compared exactly with the values, once these are read as T.
 template <class T, class Edge>
 void count_between(const Tally& tally, const Edge* edge) {
@@ -100,14 +109,21 @@ void count_between(const Tally& tally, const Edge* edge) {
   const Edge low = edge[0];
   const Edge high = edge[bins];
   const double scale = static_cast<double>(bins) / static_cast<double>(high - low);
+  // It is right for equal bins, unless rounding tips it over an edge.
+  const auto guess_for = [=](Edge value) {
+    return std::clamp<Index>(convert<Index>(static_cast<double>(value - low) * scale), 0, bins - 1);
+  };
+  const Index quarter = bins / 4;
+  const bool may_guess = std::abs(guess_for(edge[quarter]) - quarter) <= 1 &&
+                         std::abs(guess_for(edge[2 * quarter]) - 2 * quarter) <= 1 &&
+                         std::abs(guess_for(edge[3 * quarter]) - 3 * quarter) <= 1;
   tally.add_up<T>([=](Edge value, auto add) {
     if (!(value >= low && value <= high)) return;
-    // The guess is right for equal bins, unless rounding tips it over an edge.
-    const Index guess =
-        std::clamp<Index>(convert<Index>(static_cast<double>(value - low) * scale), 0, bins - 1);
-    add(value >= edge[guess] && value < edge[guess + 1]
-            ? guess
-            : std::upper_bound(edge, edge + bins, value) - edge - 1);
+    if (may_guess) {
+      const Index guess = guess_for(value);
+      if (value >= edge[guess] && value < edge[guess + 1]) return add(guess);
+    }
+    add(search_bins(edge, bins, value));
   });
 }
 

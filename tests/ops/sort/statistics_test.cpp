@@ -137,3 +137,9 @@ TEST_CASE("bad arguments of statistics are named, and change nothing") {
   CHECK_ERROR(ShapeError, cov(a, {.y = arange(3)}), "(2, 2)", "(3,)");
   check_values(a, {2, 2}, {3, 1, 2, 0});
 }
+
+TEST_CASE("bins of very unequal widths, some of them empty") {
+  const NDArray edges = array({0, 1, 1, 2, 4, 8, 8, 16, 64, 256, 1000, 1000});
+  CHECK(histogram(arange(-5, 1005), edges).counts.to_vector<Index>() ==
+        std::vector<Index>{1, 0, 1, 2, 4, 0, 8, 48, 192, 744, 1});
+}
