@@ -7,6 +7,7 @@
 #include "array/subscripts.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "cpu/kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
 #include "ops/devices.hpp"
@@ -142,21 +143,27 @@ Coo Coo::operator()(std::span<const Subscript> subscripts) const {
   }
 
   std::vector<Index> kept;
-  std::vector<Index> indices;
-  Shape moved = filled_shape(rank_of(shape), 0);
+  const Index* from = elements(indices_);
+  const int axes = rank();
   for (Index entry = begin; entry < end; ++entry) {
-    int axis = 0;
-    for (; axis < rank(); ++axis) {
-      const Index position = cuts[axis].position(elements(indices_)[entry * rank() + axis]);
-      if (position < 0) break;
-      if (cuts[axis].destination >= 0) moved[cuts[axis].destination] = position;
-    }
-    if (axis < rank()) continue;
-    kept.push_back(entry);
-    indices.insert(indices.end(), moved.begin(), moved.end());
+    bool is_kept = true;
+    for (int axis = 0; axis < axes; ++axis)
+      is_kept &= cuts[axis].position(from[entry * axes + axis]) >= 0;
+    if (is_kept) kept.push_back(entry);
   }
-  return sorted_coo(shape, array(indices, {std::ssize(kept), rank_of(shape)}),
-                    take(values_, array(kept), 0));
+  const NDArray indices = zeros_on_host("index", {std::ssize(kept), rank_of(shape)}, DType::int64);
+  for (int axis = 0; axis < axes; ++axis) {
+    const Cut cut = cuts[axis];
+    if (cut.destination < 0) continue;
+    Index* to = elements(indices);
+    Index at = cut.destination;
+    const Index pitch = rank_of(shape);
+    for (const Index entry : kept) {
+      to[at] = cut.position(from[entry * axes + axis]);
+      at += pitch;
+    }
+  }
+  return sorted_coo(shape, indices, take(values_, array(kept), 0));
 }
 
 Coo Coo::permute(const Axes& axes) const {
@@ -165,6 +172,9 @@ Coo Coo::permute(const Axes& axes) const {
     fail<ShapeError>("permute", "axes ", axes.listed(), " do not cover shape ", shape_,
                      "; list every axis once");
   }
+  // Counting sorts a matrix sooner, if its sides are not much longer than its list of entries.
+  if (rank() == 2 && order[0] == 1 && std::max(shape_[0], shape_[1]) / 4 < nnz())
+    return to_csr().transpose().to_coo();
   Shape shape;
   const NDArray indices = new_indices(indices_.shape());
   for (const Index axis : order) {
@@ -197,23 +207,28 @@ Coo Coo::without_zeros() const {
 
 NDArray Coo::to_dense() const {
   NDArray dense = zeros_on_host("to_dense", shape_, dtype());
-  const Index bytes = itemsize(dtype());
-  const Index* index = elements(indices_);
-  for (Index entry = 0; entry < nnz(); ++entry) {
-    Index offset = 0;
-    for (const Index stride : dense.strides()) offset += stride * *index++;
-    std::memcpy(bytes_of(dense) + offset * bytes, bytes_of(values_) + entry * bytes, bytes);
-  }
+  kernels::visit_width(itemsize(dtype()), [&]<class T>(T) {
+    const Index* index = elements(indices_);
+    const std::span<const Index> strides(dense.strides().begin(), shape_.size());
+    const T* from = elements<T>(values_);
+    T* to = elements<T>(dense);
+    for (Index entry = 0, count = nnz(); entry < count; ++entry) {
+      Index offset = 0;
+      for (const Index stride : strides) offset += stride * *index++;
+      std::memcpy(to + offset, from + entry, sizeof(T));
+    }
+  });
   return sent_home(std::move(dense));
 }
 
 Csr Coo::to_csr() const {
   require_matrix("to_csr", shape_);
   const NDArray pointers = allocate("to_csr", {checked_add("to_csr", shape_[0], 1)}, DType::int64);
-  Index entry = 0;
-  for (Index row = 0; row <= shape_[0]; ++row) {
-    while (entry < nnz() && elements(indices_)[2 * entry] < row) ++entry;
-    elements(pointers)[row] = entry;
+  const Index* indices = elements(indices_);
+  Index* starts = elements(pointers);
+  for (Index row = 0, entry = 0, rows = shape_[0], count = nnz(); row <= rows; ++row) {
+    while (entry < count && indices[2 * entry] < row) ++entry;
+    starts[row] = entry;
   }
   return Assembler::csr(shape_, pointers, indices_(all, 1).copy(), values_);
 }

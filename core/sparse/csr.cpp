@@ -7,6 +7,7 @@
 #include "array/subscripts.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "base/threads.hpp"
 #include "cpu/kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
@@ -151,25 +152,51 @@ Coo Csr::operator()(std::span<const Subscript> subscripts) const {
 }
 
 Csr Csr::transpose() const {
-  // Counts go two places on, so that placing the entries leaves each row's start where it belongs.
-  const NDArray pointers = zeros({checked_add("transpose", shape_[1], 2)}, DType::int64);
-  Index* next = elements(pointers) + 1;
+  // Each band of rows has a table, first of its entries in each column, then of where they go.
+  const Index width = shape_[1];
+  const NDArray pointers = new_indices({checked_add("transpose", width, 1)});
+  const int bands =
+      static_cast<int>(std::clamp<Index>(nnz() / (width + 1) / 2, 1, threads_for(nnz() * 32)));
+  const NDArray tables = new_indices({bands > 1 ? bands * width : 0});
+  Index* const starts = elements(pointers);
+  // A lone table ends up holding where each column ends, which is where the next one starts.
+  Index* const first_table = bands > 1 ? elements(tables) : starts + 1;
+  const Index* from = elements(pointers_);
   const Index* columns = elements(columns_);
-  for (Index at = 0; at < nnz(); ++at) ++next[columns[at] + 1];
-  std::partial_sum(next, next + shape_[1] + 1, next);
+  const auto for_bands = [&](auto body) {
+    parallel_for(bands, bands, [&](Index band, Index end) {
+      for (; band < end; ++band) {
+        body(first_table + band * width, first_row_of_part(pointers_, band, bands),
+             first_row_of_part(pointers_, band + 1, bands));
+      }
+    });
+  };
+  for_bands([=](Index* counts, Index first, Index last) {
+    std::fill_n(counts, width, 0);
+    for (Index at = from[first], end = from[last]; at < end; ++at) ++counts[columns[at]];
+  });
+  starts[0] = 0;
+  for (Index column = 0, total = 0; column < width; ++column) {
+    for (Index band = 0; band < bands; ++band)
+      total += std::exchange(first_table[band * width + column], total);
+    if (bands > 1) starts[column + 1] = total;
+  }
 
   const NDArray rows = new_indices({nnz()});
   const NDArray values = allocate("transpose", {nnz()}, dtype());
   kernels::visit_width(itemsize(dtype()), [&]<class T>(T) {
-    for (Index row = 0, at = 0; row < shape_[0]; ++row) {
-      for (const Index end = elements(pointers_)[row + 1]; at < end; ++at) {
-        const Index place = next[columns[at]]++;
-        elements(rows)[place] = row;
-        std::memcpy(elements<T>(values) + place, elements<T>(values_) + at, sizeof(T));
+    for_bands([=, to_rows = elements(rows), to = elements<T>(values), given = elements<T>(values_)](
+                  Index* next, Index first, Index last) {
+      for (Index row = first, at = from[first]; row < last; ++row) {
+        for (const Index end = from[row + 1]; at < end; ++at) {
+          const Index place = next[columns[at]]++;
+          to_rows[place] = row;
+          std::memcpy(to + place, given + at, sizeof(T));
+        }
       }
-    }
+    });
   });
-  return Assembler::csr({shape_[1], shape_[0]}, pointers(range(0, -1)), rows, values);
+  return Assembler::csr({width, shape_[0]}, pointers, rows, values);
 }
 
 Csr Csr::with_values(const NDArray& values) const {

@@ -15,27 +15,47 @@
 namespace ndx::sparse {
 namespace {
 
-/// Sorts distinct columns. `bits` has a 0 for every column, before and after.
-void sort_columns(std::span<Index> columns, std::vector<std::uint64_t>& bits) {
-  // A comparison sort spends as long on each column as it takes to scan some tens of words.
-  if (columns.size() < 16 || bits.size() > 32 * columns.size()) {
-    return std::sort(columns.begin(), columns.end());
+/// Sorts distinct columns by setting a bit for each. A second level of bits tells which words of
+/// the first to look at.
+class ColumnSorter {
+public:
+  explicit ColumnSorter(Index columns) : bits_(columns / 64 + 1), words_(columns / 4096 + 1) {}
+
+  void sort(std::span<Index> columns) {
+    // A comparison sort spends as long on each column as it takes to scan some tens of words.
+    if (columns.size() <= 16 || words_.size() > 32 * columns.size())
+      return std::sort(columns.begin(), columns.end());
+    for (const Index column : columns) {
+      bits_[column >> 6] |= std::uint64_t{1} << (column & 63);
+      words_[column >> 12] |= std::uint64_t{1} << (column >> 6 & 63);
+    }
+    Index group = 0;
+    std::uint64_t words = std::exchange(words_[0], 0);
+    for (Index& column : columns) {
+      while (words == 0) words = std::exchange(words_[++group], 0);
+      const Index word = group * 64 + std::countr_zero(words);
+      const std::uint64_t bits = bits_[word];
+      column = word * 64 + std::countr_zero(bits);
+      const std::uint64_t rest = bits_[word] = bits & (bits - 1);
+      words &= words - (rest == 0 ? 1 : 0);
+    }
   }
-  for (const Index column : columns) bits[column >> 6] |= std::uint64_t{1} << (column & 63);
-  std::uint64_t* word = bits.data();
-  for (Index& column : columns) {
-    while (*word == 0) ++word;
-    column = (word - bits.data()) * 64 + std::countr_zero(*word);
-    *word &= *word - 1;
-  }
+
+private:
+  std::vector<std::uint64_t> bits_;  // all 0 between calls
+  std::vector<std::uint64_t> words_;
+};
+
+/// The most entries that any row from `first` up to `last` has.
+Index longest_step(const Index* pointers, Index first, Index last) {
+  Index longest = 0;
+  for (Index row = first; row < last; ++row)
+    longest = std::max(longest, pointers[row + 1] - pointers[row]);
+  return longest;
 }
 
 Index longest_row(const Csr& matrix) {
-  const Index* pointers = elements(matrix.pointers());
-  Index longest = 0;
-  for (Index row = 0, rows = matrix.shape()[0]; row < rows; ++row)
-    longest = std::max(longest, pointers[row + 1] - pointers[row]);
-  return longest;
+  return longest_step(elements(matrix.pointers()), 0, matrix.shape()[0]);
 }
 
 /// Counting the entries of a product that no memory holds could take hours. So this asks for the
@@ -77,8 +97,8 @@ Csr sparse_product(const Csr& a, const Csr& b, DType computed) {
   const Index* a_columns = elements(a.columns());
   const Index* b_pointers = elements(b.pointers());
   const Index* b_columns = elements(b.columns());
-  const auto for_terms = [&](Index row, auto visit) {
-    for (Index i = a_pointers[row]; i < a_pointers[row + 1]; ++i) {
+  const auto for_terms = [=](Index row, auto visit) {
+    for (Index i = a_pointers[row], last = a_pointers[row + 1]; i < last; ++i) {
       const Index end = b_pointers[a_columns[i] + 1];
       for (Index j = b_pointers[a_columns[i]]; j < end; ++j) visit(i, j, b_columns[j]);
     }
@@ -112,16 +132,26 @@ Csr sparse_product(const Csr& a, const Csr& b, DType computed) {
     for_rows(a.pointers(), cost, [&](Index first, Index last) {
       std::vector<Index> last_row(b.shape()[1], -1);
       std::vector<T> sums(b.shape()[1]);
-      std::vector<std::uint64_t> bits(b.shape()[1] / 64 + 1);
+      ColumnSorter sorter(b.shape()[1]);
+      // Every term writes its column, which costs less than a branch, so there is one place more.
+      std::vector<Index> found(longest_step(starts, first, last) + 1);
+      const T* left = elements<T>(a_values);
+      const T* right = elements<T>(b_values);
+      Index* to_columns = elements(columns);
+      T* to_values = elements<T>(values);
       for (Index row = first; row < last; ++row) {
-        Index* next = elements(columns) + starts[row];
+        Index* next = found.data();
         for_terms(row, [&](Index i, Index j, Index column) {
-          if (std::exchange(last_row[column], row) != row) *next++ = column;
-          sums[column] += product_of(elements<T>(a_values)[i], elements<T>(b_values)[j]);
+          *next = column;
+          next += std::exchange(last_row[column], row) != row ? 1 : 0;
+          sums[column] += product_of(left[i], right[j]);
         });
-        sort_columns({elements(columns) + starts[row], next}, bits);
-        for (Index at = starts[row]; at < starts[row + 1]; ++at) {
-          elements<T>(values)[at] = std::exchange(sums[elements(columns)[at]], T{});
+        const std::span<Index> distinct(found.data(), next);
+        sorter.sort(distinct);
+        Index at = starts[row];
+        for (const Index column : distinct) {
+          to_columns[at] = column;
+          to_values[at++] = std::exchange(sums[column], T{});
         }
       }
     });

@@ -10,6 +10,7 @@
 #include "ndx/creation.hpp"
 #include "ops/devices.hpp"
 #include "ops/operands.hpp"
+#include "ops/reduce/reduced_axes.hpp"
 #include "sparse/entries.hpp"
 
 namespace ndx::sparse {
@@ -28,31 +29,47 @@ void for_places(const Coo& array, const Shape& strides, Visit visit) {
   }
 }
 
-/// Adds the entries onto zeros of float64 or complex128, keeping what each addition rounds away.
-void add_compensated(const Coo& array, const NDArray& terms, const Shape& strides,
-                     const NDArray& result) {
-  const NDArray lost = zeros_like(result);
-  const Index parts = is_complex(result.dtype()) ? 2 : 1;
-  for (Index part = 0; part < parts && array.nnz() > 0; ++part) {
-    const double* values = elements<double>(terms) + part;
-    double* sums = elements<double>(result) + part;
-    double* errors = elements<double>(lost) + part;
-    for_places(array, strides, [=](Index entry, Index place) {
-      const double before = sums[place * parts];
-      const double value = values[entry * parts];
-      const double after = before + value;
-      errors[place * parts] += kernels::rounding_error(before, value, after);
-      sums[place * parts] = after;
-    });
+template <class Visit>
+void for_places(const Csr& matrix, const Shape& strides, Visit visit) {
+  const Index* pointers = elements(matrix.pointers());
+  const Index* columns = elements(matrix.columns());
+  const Index down = strides[0];
+  const Index across = strides[1];
+  if (down == 0) {
+    for (Index entry = 0, count = matrix.nnz(); entry < count; ++entry)
+      visit(entry, columns[entry] * across);
+    return;
   }
-  for (Index i = 0; i < result.size() * parts; ++i) {
-    const double error = elements<double>(lost)[i];
-    if (std::isfinite(error)) elements<double>(result)[i] += error;
+  for (Index row = 0, rows = matrix.shape()[0]; row < rows; ++row) {
+    for (Index entry = pointers[row], end = pointers[row + 1]; entry < end; ++entry)
+      visit(entry, row * down + columns[entry] * across);
   }
 }
 
+/// Adds the entries onto zeros of float64 or complex128, keeping what each addition rounds away.
+template <Index parts, class Sparse>
+void add_compensated(const Sparse& array, const NDArray& terms, const Shape& strides,
+                     const NDArray& result) {
+  const NDArray lost = zeros_on_host("sum", result.shape(), result.dtype());
+  const double* values = elements<double>(terms);
+  double* sums = elements<double>(result);
+  double* errors = elements<double>(lost);
+  for_places(array, strides, [=](Index entry, Index place) {
+    for (Index part = 0; part < parts; ++part) {
+      const double before = sums[place * parts + part];
+      const double value = values[entry * parts + part];
+      const double after = before + value;
+      errors[place * parts + part] += kernels::rounding_error(before, value, after);
+      sums[place * parts + part] = after;
+    }
+  });
+  for (Index i = 0, count = result.size() * parts; i < count; ++i)
+    sums[i] += std::isfinite(errors[i]) ? errors[i] : 0;
+}
+
 /// Works out again the sums of add_compensated that are not finite.
-void add_scaled(const Coo& array, const NDArray& terms, const Shape& strides,
+template <class Sparse>
+void add_scaled(const Sparse& array, const NDArray& terms, const Shape& strides,
                 const NDArray& result) {
   const Index parts = is_complex(result.dtype()) ? 2 : 1;
   std::vector<kernels::ScaledSum> sums(result.size() * parts);
@@ -66,17 +83,17 @@ void add_scaled(const Coo& array, const NDArray& terms, const Shape& strides,
   }
 }
 
-}  // namespace
-
-NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
-  const AxisSet summed("sum", axes, array.rank());
+template <class Sparse>
+NDArray sum_entries(const Sparse& array, const Axes& axes, ReduceOptions options) {
+  const int rank = rank_of(array.shape());
+  const AxisSet summed("sum", axes, rank);
   Shape shape;
   Shape kept_shape = array.shape();
-  for (int axis = 0; axis < array.rank(); ++axis) {
+  for (int axis = 0; axis < rank; ++axis) {
     if (summed.contains(axis)) kept_shape[axis] = 1;
     if (options.keepdims || !summed.contains(axis)) shape.push_back(kept_shape[axis]);
   }
-  const DType dtype = ndx::sum(zeros({0}, array.dtype())).dtype();
+  const DType dtype = sum_dtype(array.dtype());
   const DType wide = is_inexact(dtype) ? promote_types(dtype, DType::float64) : dtype;
   if (checked_count("sum", shape, wide) == 1) {
     return with_layout(ndx::sum(array.values()), shape, shape);
@@ -84,18 +101,29 @@ NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
 
   const NDArray sums = zeros_on_host("sum", shape, wide);
   Shape strides = dense_strides(kept_shape, Order::c);
-  for (int axis = 0; axis < array.rank(); ++axis) strides[axis] *= summed.contains(axis) ? 0 : 1;
+  for (int axis = 0; axis < rank; ++axis) strides[axis] *= summed.contains(axis) ? 0 : 1;
   const NDArray terms = packed(array.values(), wide);
   if (is_inexact(wide)) {
+    const auto add = is_complex(wide) ? add_compensated<2, Sparse> : add_compensated<1, Sparse>;
     cpu::RangeWatch watch(kernels::Hazard::overflow);
-    watch.run([&] { add_compensated(array, terms, strides, sums); });
+    watch.run([&] { add(array, terms, strides, sums); });
     if (watch.has_left_range()) add_scaled(array, terms, strides, sums);
   } else {
-    for_places(array, strides, [&](Index entry, Index place) {
-      elements<std::uint64_t>(sums)[place] += elements<std::uint64_t>(terms)[entry];
-    });
+    auto* totals = elements<std::uint64_t>(sums);
+    const auto* values = elements<std::uint64_t>(terms);
+    for_places(array, strides, [=](Index entry, Index place) { totals[place] += values[entry]; });
   }
   return sent_home(as_dtype(sums, dtype));
+}
+
+}  // namespace
+
+NDArray sum(const Coo& array, const Axes& axes, ReduceOptions options) {
+  return sum_entries(array, axes, options);
+}
+
+NDArray sum(const Csr& matrix, const Axes& axes, ReduceOptions options) {
+  return sum_entries(matrix, axes, options);
 }
 
 NDArray diagonal(const Coo& matrix, Index offset) {

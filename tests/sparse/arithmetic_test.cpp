@@ -61,6 +61,8 @@ TEST_CASE("sums over any axes") {
       CHECK(is_exactly(sum(Coo(dense), axes), sum(dense, axes)));
       CHECK(is_exactly(sum(Coo(dense), axes, {true}), sum(dense, axes, {true})));
     }
+    for (const Axes& axes : {Axes(all), Axes(0), Axes(1), Axes{}})
+      CHECK(is_exactly(sum(Csr(dense(1)), axes), sum(dense(1), axes)));
   }
   CHECK(holds(sum(Csr(zeros({0, 3})), 0), {3}, {0, 0, 0}));
   CHECK(holds(sum(Csr(array<std::uint8_t>({{200, 100}})), 1), {1}, {300}));
@@ -96,4 +98,21 @@ TEST_CASE("diagonals") {
   CHECK(diagonal(Csr(dense), INT64_MIN).size() == 0);
   CHECK(diagonal(Csr(dense), INT64_MAX).size() == 0);
   CHECK_ERROR(ShapeError, diagonal(Coo(ones({2}))), "diagonal", "(2,)");
+}
+
+TEST_CASE("threads share a large transposition") {
+  SEEDED_GENERATOR(generator);
+  const NDArray a = mostly_zeros(generator, {400, 300});
+  for (const int count : {1, 3}) {
+    const ScopedThreads threads(count);
+    CHECK(is_exactly(Csr(a).transpose(), a.transpose()));
+    CHECK(is_exactly(Coo(a).transpose(), a.transpose()));
+  }
+}
+
+TEST_CASE("the columns of a wide product come out in order") {
+  SEEDED_GENERATOR(generator);
+  const NDArray a = mostly_zeros(generator, {4, 30});
+  const NDArray b = mostly_zeros(generator, {30, 13'000}, DType::float64, 1);
+  CHECK(is_exactly(matmul(Csr(a), Csr(b)), matmul(a, b)));
 }

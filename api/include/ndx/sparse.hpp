@@ -194,7 +194,10 @@ private:
 };
 
 /// The dense sum over axes, with the dtypes of the dense sum().
+/// \{
 NDX_API NDArray sum(const Coo&, const Axes& = all, ReduceOptions = {});
+NDX_API NDArray sum(const Csr&, const Axes& = all, ReduceOptions = {});
+/// \}
 /// A dense copy of a diagonal of a matrix, above the main one if `offset` is positive.
 NDX_API NDArray diagonal(const Coo&, Index offset = 0);
 
