@@ -6,6 +6,7 @@
 #include "cpu/linalg/batch.hpp"
 #include "cpu/linalg/eigen.hpp"
 #include "cpu/linalg/long_sums.hpp"
+#include "cpu/linalg/small_batch.hpp"
 #include "cpu/run.hpp"
 #include "ndx/abi/primitives/axes.hpp"
 
@@ -64,7 +65,7 @@ void store_signed_pivots(const LuFactors& factors, const Matrix& out) {
 
 void write_pivots(const Batch& batch) {
   const Stack a = batch.input(), pivots = batch.output(0, 1);
-  batch.for_each_range([&](Index begin, Index end) {
+  run_systems(batch, kernels::SystemJob::pivots, a, nullptr, pivots, [&](Index begin, Index end) {
     LuFactors factors(batch, batch.m, batch.n);
     for (Index i = begin; i < end; ++i) {
       const bool is_regular = factors.factor(a[i], batch.position(i));
@@ -102,7 +103,12 @@ void run(const abi::Cholesky& cholesky, const Task& task) {
   const Uplo uplo = from_abi(cholesky.uplo);
   const bool turns = uplo == Uplo::lower && n > 64;
   const abi::Uplo half = to_abi(flipped(uplo, !turns));
-  batch.for_each_range([&](Index begin, Index end) {
+  Stack from = a, to = output;
+  if (uplo == Uplo::upper) {
+    from.first = from.first.transposed();
+    to.first = to.first.transposed();
+  }
+  run_systems(batch, kernels::SystemJob::cholesky, from, nullptr, to, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       const Matrix factor = turns ? output[i].transposed() : output[i];
       copy_requiring_finite(batch, "a", a[i], factor, part_of(uplo), batch.position(i),

@@ -1,7 +1,10 @@
 // Products of integers wrap, so the signed types share the loops of the unsigned ones.
 #include <cstdint>
 
+#include "array/blocks.hpp"
+#include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "cpu/kernels/panel_products.hpp"
 #include "cpu/linalg/multiply.hpp"
 
 namespace ndx::dense {
@@ -93,11 +96,35 @@ Kernel kernel_for(DType dtype, bool by_dots) {
   }
 }
 
+Index integer_cost(const Matrix& a, const Matrix& c) {
+  constexpr Index plenty = Index{1} << 28;
+  return std::min(a.rows * a.columns, plenty) * std::min(c.columns, plenty) * itemsize(c.dtype);
+}
+
+/// Threads share the longer side of C, since each packs the whole of the other operand.
+void multiply_by_panels(kernels::ProductKernel kernel, const Matrix& a, const Matrix& b,
+                        const Matrix& c) {
+  const bool by_rows = c.rows >= c.columns;
+  const Index side = by_rows ? c.rows : c.columns, unit = by_rows ? 8 : 64;
+  parallel_for(divide_up(side, unit), threads_for(integer_cost(a, c) / 8), [&](Index i, Index end) {
+    const Index first = i * unit, count = std::min(end * unit, side) - first;
+    const Matrix part = by_rows ? c.row_range(first, count) : c.column_range(first, count);
+    Scratch room(kernels::panel_room);
+    set_zero(part);
+    kernel({1, part.rows, part.columns, a.columns, run_of(by_rows ? a.row_range(first, count) : a),
+            run_of(by_rows ? b : b.column_range(first, count)), run_of(part), room.take(0)});
+  });
+}
+
 }  // namespace
 
 void multiply_integers(std::string_view operation, const Matrix& a, const Matrix& b,
                        const Matrix& c) {
   if (a.empty()) return set_zero(c);
+  if (const auto kernel = kernels::integer_panel_kernel(c.dtype, c.rows, c.columns, a.columns)) {
+    if (c.runs_along_rows()) return multiply_by_panels(kernel, a, b, c);
+    return multiply_by_panels(kernel, b.transposed(), a.transposed(), c.transposed());
+  }
   const bool by_dots = c.columns < 8;
   if (!by_dots && c.column_stride != 1) {
     const OwnedMatrix rows(operation, c.dtype, c.columns, c.rows);
@@ -113,9 +140,7 @@ void multiply_integers(std::string_view operation, const Matrix& a, const Matrix
     return multiply_integers(operation, a, by_dots ? Matrix(packed) : packed.transposed(), c);
   }
   const Kernel kernel = kernel_for(c.dtype, by_dots);
-  constexpr Index plenty = Index{1} << 28;
-  const Index cost = std::min(a.rows * a.columns, plenty) * std::min(c.columns, plenty);
-  parallel_for(c.rows, threads_for(cost * itemsize(c.dtype)), [&](Index begin, Index end) {
+  parallel_for(c.rows, threads_for(integer_cost(a, c)), [&](Index begin, Index end) {
     kernel(a.row_range(begin, end - begin), b, c.row_range(begin, end - begin));
   });
 }

@@ -1,7 +1,6 @@
 // The matmul primitive. plan_for() chooses how a product is computed, and nothing else does.
 #include "array/blocks.hpp"
-#include "cpu/iterate/map.hpp"
-#include "cpu/kernels/products.hpp"
+#include "cpu/kernels/panel_products.hpp"
 #include "cpu/linalg/batch.hpp"
 #include "cpu/linalg/multiply.hpp"
 #include "cpu/run.hpp"
@@ -15,6 +14,7 @@ namespace {
 enum class Method {
   integers,   ///< ndx's loops for integers and booleans
   small,      ///< ndx's kernels, which end before a backend would have started
+  gram,       ///< ndx's kernel for A A^T, where A has a few long rows
   dot,        ///< this and the following are the backend's routines
   gemv,       ///< for one row or one column
   symmetric,  ///< syrk and a mirror image, for A A^T
@@ -29,11 +29,13 @@ struct ProductPlan {
 /// Whether the kernels can write it.
 bool has_plain_rows(const Matrix& c) { return c.column_stride == 1 || c.columns == 1; }
 
-/// Whether half of A A^T and a mirror image cost less than the whole, with OpenBLAS and BLIS.
-bool repays_symmetry(const Matrix& a, const Matrix& b) {
-  return a.rows >= 256 && a.columns >= 64 && a.data == b.data && a.rows == b.columns &&
-         a.row_stride == b.column_stride && a.column_stride == b.row_stride;
+bool are_transposes(const Matrix& a, const Matrix& b) {
+  return a.data == b.data && a.rows == b.columns && a.row_stride == b.column_stride &&
+         a.column_stride == b.row_stride;
 }
+
+/// Whether half of A A^T and a mirror image cost less than the whole, with OpenBLAS and BLIS.
+bool repays_symmetry(const Matrix& a) { return a.rows >= 256 && a.columns >= 64; }
 
 /// For a batch, these are its first matrices, and `step_alike` says whether A and B do.
 [[gnu::always_inline]] inline ProductPlan plan_for(const Matrix& a, const Matrix& b,
@@ -47,7 +49,9 @@ bool repays_symmetry(const Matrix& a, const Matrix& b) {
   }
   if (c.rows == 1 && c.columns == 1) return {Method::dot};
   if (c.rows == 1 || c.columns == 1) return {Method::gemv};
-  return {step_alike && repays_symmetry(a, b) ? Method::symmetric : Method::gemm};
+  if (!step_alike || !are_transposes(a, b)) return {Method::gemm};
+  if (kernels::gram_kernel(a.dtype, a.rows, a.columns) != nullptr) return {Method::gram};
+  return {repays_symmetry(a) ? Method::symmetric : Method::gemm};
 }
 
 Call call_for(std::string_view operation, Method method, DType dtype) {
@@ -57,8 +61,9 @@ Call call_for(std::string_view operation, Method method, DType dtype) {
   return {{operation, backend(), dtype}, routine};
 }
 
-void multiply_on_backend(Method method, const Call& call, const Matrix& a, const Matrix& b,
-                         const Matrix& c) {
+void multiply_large(Method method, const Call& call, const Matrix& a, const Matrix& b,
+                    const Matrix& c) {
+  if (method == Method::gram) return multiply_by_transpose(call.operation, a, c);
   if (method == Method::dot) {
     const Coefficient sum = dense::dot(call, a.transposed(), b);
     return visit_blas_type(c.dtype, [&]<class T>(T) { c.at<T>(0) = convert<T>(sum); });
@@ -75,10 +80,6 @@ void multiply_on_backend(Method method, const Call& call, const Matrix& a, const
     }
   }
   gemm(call, 1, a, b, 0, c);
-}
-
-kernels::MatrixRun run_of(const Matrix& m, Index next = 0) {
-  return {m.data, {m.row_stride, m.column_stride}, next};
 }
 
 /// How long ndx's kernels take for one product, in the units of threads_for.
@@ -140,7 +141,7 @@ void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, 
   const auto [method, kernel] = plan_for(a, b, c);
   if (method == Method::small) return multiply_in_bands(kernel, a, b, c);
   if (method == Method::integers) return multiply_integers(operation, a, b, c);
-  multiply_on_backend(method, call_for(operation, method, c.dtype), a, b, c);
+  multiply_large(method, call_for(operation, method, c.dtype), a, b, c);
 }
 
 /// What multiply_one does for a small product of few rows, with the matrices in registers. Returns
@@ -203,16 +204,8 @@ bool fold_batch(const Shape& batch, const Stack& a, const Stack& b, const Stack&
   for_each_range(call.backend, batch, left.first.rows, right.first.columns, right.first.rows,
                  [&](Index begin, Index end) {
                    for (Index i = begin; i < end; ++i)
-                     multiply_on_backend(plan.method, call, left[i], right[i], product[i]);
+                     multiply_large(plan.method, call, left[i], right[i], product[i]);
                  });
-}
-
-[[gnu::noinline]] void multiply_halves(const Task& task) {
-  const NDArray a = copy_like(task.input(0), DType::float32);
-  const NDArray b = copy_like(task.input(1), DType::float32);
-  const NDArray product = allocate(task.operation, task.output().shape(), DType::float32);
-  run(task.on({&a, &b}, {&product}));
-  copy_elements(product, task.output());
 }
 
 [[gnu::noinline]] void multiply_any(const Task& task) {

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "array/access.hpp"
+#include "cpu/kernels/products.hpp"
 #include "primitives/matrices.hpp"
 
 namespace ndx::dense {
@@ -72,6 +73,11 @@ struct Matrix {
           core_rank > 1 ? strides[1] : 1};
 }
 inline Matrix matrix_of(const NDArray& array) { return matrix_of(array, core_rank_of(array)); }
+
+/// For a kernel, as the first of matrices that lie `next` elements apart.
+inline kernels::MatrixRun run_of(const Matrix& m, Index next = 0) {
+  return {m.data, {m.row_stride, m.column_stride}, next};
+}
 
 /// The same elements as an array, which does not keep them alive.
 NDArray array_of(const Matrix&);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cpu/linalg/call.hpp"
+#include "primitives/task.hpp"
 
 namespace ndx::dense {
 
@@ -19,8 +20,12 @@ void update_triangle(const Call& call, bool hermitian, Coefficient alpha, Matrix
 /// By `call`, which is trmm or trsm. Sizes past its limit are refused.
 void apply_triangle(const Call& call, Coefficient alpha, Matrix a, Matrix b, Uplo, Side, Diagonal);
 
+/// C = A A^T with no backend, for an A that has a kernels::gram_kernel.
+void multiply_by_transpose(std::string_view operation, const Matrix& a, const Matrix& c);
 /// C = A B for integers or booleans, with no backend.
 void multiply_integers(std::string_view operation, const Matrix& a, const Matrix& b,
                        const Matrix& c);
+/// The matmul primitive for float16 and bfloat16.
+void multiply_halves(const Task&);
 
 }  // namespace ndx::dense

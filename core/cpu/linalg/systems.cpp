@@ -4,6 +4,7 @@
 #include "cpu/linalg/batch.hpp"
 #include "cpu/linalg/factor.hpp"
 #include "cpu/linalg/multiply.hpp"
+#include "cpu/linalg/small_batch.hpp"
 #include "cpu/run.hpp"
 
 namespace ndx::cpu {
@@ -32,7 +33,8 @@ void run(const abi::Solve& solve, const Task& task) {
   const std::optional<Stack> b =
       task.inputs.size() > 1 ? std::optional(batch.input(1)) : std::nullopt;
   const Stack x = batch.output(0);
-  batch.for_each_range([&](Index begin, Index end) {
+  const auto job = b ? kernels::SystemJob::solve : kernels::SystemJob::invert;
+  run_systems(batch, job, a, b ? &*b : nullptr, x, [&](Index begin, Index end) {
     LuFactors factors(batch, batch.n, batch.n);
     const Call getrs(batch, Routine::getrs);
     const Workpiece work(getrs, batch.n, x.first.columns);

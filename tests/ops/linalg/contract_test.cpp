@@ -49,7 +49,7 @@ TEST_CASE("a handle keeps to its backend, and free functions follow the current 
       const Spy spy;
       factory.blas().axpy(1, ones({2}), ones({2}));
       factory.lapack().getrf(eye(2));
-      linalg::det(eye(2));
+      linalg::det(eye(9));
       REQUIRE(spy.routines() == "axpy getrf getrf");
       CHECK(spy.calls()[0].backend == chosen.name());
       CHECK(spy.calls()[1].backend == chosen.name());
@@ -202,8 +202,9 @@ TEST_CASE("sizes that cannot be split are refused") {
   const Blas blas = backend().blas();
   const runtime::LargestSizeCap cap(5);
   const Spy spy;
-  CHECK_ERROR(ShapeError, linalg::solve(a, a), "solve", "size of 6", "beyond 5", "64-bit");
-  CHECK_ERROR(ShapeError, linalg::solve(eye(2), ones({2, 6})), "getrs", "beyond 5");
+  CHECK_ERROR(ShapeError, linalg::solve(eye(9), eye(9)), "solve", "size of 9", "beyond 5",
+              "64-bit");
+  CHECK_ERROR(ShapeError, linalg::solve(eye(2), ones({2, 9})), "getrs", "beyond 5");
   CHECK_ERROR(ShapeError, linalg::cholesky(a), "beyond 5");
   CHECK_ERROR(ShapeError, linalg::qr(a), "beyond 5");
   CHECK_ERROR(ShapeError, linalg::svd(a), "beyond 5");
