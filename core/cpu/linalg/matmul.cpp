@@ -1,5 +1,6 @@
-// The matmul primitive. plan_for() chooses how a product is computed, and nothing else does.
+// The matmul primitive. plan_for() chooses how a product is computed; only a batch may overrule it.
 #include "array/blocks.hpp"
+#include "cpu/kernels/dot_products.hpp"
 #include "cpu/kernels/panel_products.hpp"
 #include "cpu/linalg/batch.hpp"
 #include "cpu/linalg/multiply.hpp"
@@ -116,10 +117,25 @@ constexpr Index band = 8;
   });
 }
 
-[[gnu::noinline]] void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch,
-                                             const Stack& a, const Stack& b, const Stack& c) {
+/// The axis along which a kernel takes a batch.
+int innermost_axis(const Shape& batch) {
   int axis = rank_of(batch) - 1;
   while (axis > 0 && batch[axis] == 1) --axis;
+  return axis;
+}
+
+/// Null unless ndx has a kernel for this batch of dot products.
+kernels::ProductKernel kernel_for_dots(const Shape& batch, const Stack& a, const Stack& b) {
+  const int axis = innermost_axis(batch);
+  // So few products side by side do not fill the vectors.
+  if (batch[axis] < 8 && (a.first.column_stride != 1 || b.first.row_stride != 1)) return nullptr;
+  return kernels::dot_kernel(a.first.dtype, a.first.columns, run_of(a.first, a.strides()[axis]),
+                             run_of(b.first, b.strides()[axis]));
+}
+
+[[gnu::noinline]] void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch,
+                                             const Stack& a, const Stack& b, const Stack& c) {
+  const int axis = innermost_axis(batch);
   const Index m = c.first.rows, n = c.first.columns, k = a.first.columns;
   const Index count = element_count(batch);
   parallel_for(
@@ -195,6 +211,11 @@ bool fold_batch(const Shape& batch, const Stack& a, const Stack& b, const Stack&
   Matrix tall_c = product.first;
   if (fold_batch(batch, left, right, product, tall_a, tall_c))
     return multiply_one(operation, tall_a, right.first, tall_c);
+  if (const auto dots =
+          plan.method == Method::dot ? kernel_for_dots(batch, left, right) : nullptr) {
+    backend();  // as for a small product
+    return multiply_small_stacks(dots, batch, left, right, product);
+  }
   if (plan.method == Method::integers) {
     for (Index i = 0, count = element_count(batch); i < count; ++i)
       multiply_integers(operation, left[i], right[i], product[i]);

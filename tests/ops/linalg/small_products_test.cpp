@@ -185,3 +185,24 @@ TEST_CASE("a factorisation reads all of its triangle and no more, across tiles a
   }
   set_num_threads(threads);
 }
+
+TEST_CASE("batches of dot products, along and across their rows") {
+  const int threads = num_threads();
+  set_num_threads(3);
+  for (const DType dtype : kernel_dtypes) {
+    for (const Index k : {65, 71, 72, 96, 127, 128}) {
+      const Index count = k == 65 ? 3100 : 19;
+      const NDArray a = small_integers({count, k}, 1, dtype);
+      const NDArray b = small_integers({count, k}, 2, dtype);
+      std::vector<double> expected = plain_product(a(all, new_axis), b(all, all, new_axis));
+      // An infinity in the last vector of terms must count once, and only in its own product.
+      a(1, k - 3) = inf;
+      b(1, k - 3) = 1;
+      expected[1] = inf;
+      CHECK(vecdot(a, b).to_vector<double>() == expected);
+      CHECK(vecdot(a.copy(Order::f), b.copy(Order::f)).to_vector<double>() == expected);
+      CHECK(vecdot(a, b.copy(Order::f)).to_vector<double>() == expected);
+    }
+  }
+  set_num_threads(threads);
+}
