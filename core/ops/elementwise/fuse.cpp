@@ -152,7 +152,7 @@ NDArray detail::FusedProgram::run(Tracer tracer, Operands arguments, Destination
   Formula formula("fuse");
   const bool is_whole = add_trace(formula, trace, arguments);
   if (!is_whole || (reduces && formula.inputs().empty())) {
-    const NDArray values = is_whole ? evaluate(formula) : evaluate_eagerly(trace, arguments);
+    NDArray values = is_whole ? evaluate(formula) : evaluate_eagerly(trace, arguments);
     if (reduces) return end_with(trace.ending, values, out);
     if (out != nullptr) deliver("fuse", values, *out);
     return values;
