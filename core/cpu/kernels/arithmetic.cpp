@@ -11,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "cpu/kernels/arithmetic.cpp"
 #include <hwy/foreach_target.h>
 
+#include "cpu/kernels/division-inl.hpp"
 #include "cpu/kernels/loops-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -83,7 +84,7 @@ struct Quotient {
 
 namespace op {
 
-struct add : SignBlind {
+struct add : SignBlind, TakesHalves {
   template <Boolean T>
   static T of(T a, T b) {
     return a || b;
@@ -102,7 +103,7 @@ struct add : SignBlind {
   }
 };
 
-struct subtract : SignBlind {
+struct subtract : SignBlind, TakesHalves {
   template <IntegerElement T>
   static T of(T a, T b) {
     return static_cast<T>(wrapping(a) - wrapping(b));
@@ -117,7 +118,7 @@ struct subtract : SignBlind {
   }
 };
 
-struct multiply : Product {
+struct multiply : Product, TakesHalves {
   template <Boolean T>
   static T of(T a, T b) {
     return a && b;
@@ -140,7 +141,7 @@ struct multiply : Product {
   }
 };
 
-struct divide : Quotient {
+struct divide : Quotient, TakesHalves {
   template <Float T>
   static T of(T a, T b) {
     return a / b;
@@ -155,7 +156,7 @@ struct divide : Quotient {
   }
 };
 
-struct negative : SignBlind {
+struct negative : SignBlind, TakesHalves {
   template <IntegerElement T>
   static T of(T x) {
     return static_cast<T>(-wrapping(x));
@@ -164,27 +165,9 @@ struct negative : SignBlind {
   static T of(T x) {
     return -x;
   }
-};
-
-struct fmod {
-  template <IntegerElement T>
-  static T of(T a, T b) {
-    return b == 0 || is_minus_one(b) ? T{0} : static_cast<T>(a % b);
-  }
-  template <Float T>
-  static T of(T a, T b) {
-    return std::fmod(a, b);
-  }
-};
-
-struct remainder {
-  template <Real T>
-  static T of(T a, T b) {
-    const T left = fmod::of(a, b);
-    if constexpr (Float<T>) {
-      if (left == 0) return std::copysign(T{0}, b);
-    }
-    return rounded_up(left, b) ? static_cast<T>(left + b) : left;
+  template <class V>
+  static HWY_INLINE V lanes(V x) {
+    return hn::Neg(x);
   }
 };
 
@@ -204,6 +187,57 @@ struct floor_divide {
     if (nearly_whole == 0) return std::copysign(T{0}, a / b);
     const T below = std::floor(nearly_whole);
     return nearly_whole - below > T{0.5} ? below + 1 : below;
+  }
+  template <class V>
+  static HWY_INLINE Attempt<V> lanes(V a, V b) {
+    const FloatDivision<V> division(a, b);
+    const V step = hn::IfThenElseZero(division.goes_down, hn::Set(hn::DFromV<V>(), 1));
+    return {hn::CopySign(division.whole + step, hn::Xor(a, b)), division.is_done};
+  }
+  template <IntegerElement T>
+  static void line(const void* const* inputs, void* output, Index count) {
+    quotient_loop<floor_divide, T>(inputs, output, count);
+  }
+};
+
+struct fmod {
+  template <IntegerElement T>
+  static T of(T a, T b) {
+    return b == 0 || is_minus_one(b) ? T{0} : static_cast<T>(a % b);
+  }
+  template <Float T>
+  static T of(T a, T b) {
+    return std::fmod(a, b);
+  }
+  template <class V>
+  static HWY_INLINE Attempt<V> lanes(V a, V b) {
+    const FloatDivision<V> division(a, b);
+    return {hn::CopySign(division.left, a), division.is_done};
+  }
+  template <IntegerElement T>
+  static void line(const void* const* inputs, void* output, Index count) {
+    remainder_loop<floor_divide::line<T>, T, std::is_signed_v<T>>(inputs, output, count);
+  }
+};
+
+struct remainder {
+  template <Real T>
+  static T of(T a, T b) {
+    const T left = fmod::of(a, b);
+    if constexpr (Float<T>) {
+      if (left == 0) return std::copysign(T{0}, b);
+    }
+    return rounded_up(left, b) ? static_cast<T>(left + b) : left;
+  }
+  template <class V>
+  static HWY_INLINE Attempt<V> lanes(V a, V b) {
+    const FloatDivision<V> division(a, b);
+    const V size = hn::IfThenElse(division.goes_down, hn::Abs(b) - division.left, division.left);
+    return {hn::CopySign(size, b), division.is_done};
+  }
+  template <IntegerElement T>
+  static void line(const void* const* inputs, void* output, Index count) {
+    remainder_loop<floor_divide::line<T>, T, false>(inputs, output, count);
   }
 };
 
@@ -236,7 +270,7 @@ struct positive : SignBlind {
   requires(!Boolean<T>) static T of(T x) { return x; }
 };
 
-struct abs {
+struct abs : TakesHalves {
   template <std::unsigned_integral T>
   static T of(T x) {
     return x;
@@ -248,6 +282,14 @@ struct abs {
   template <Inexact T>
   static auto of(T x) {
     return std::abs(x);
+  }
+  template <class V>
+  static HWY_INLINE V lanes(V x) {
+    return hn::Abs(x);
+  }
+  template <ComplexElement T>
+  static void line(const void* const* inputs, void* output, Index count) {
+    parts_loop<Operation::hypot, T>(inputs, output, count);
   }
 };
 
@@ -272,10 +314,14 @@ struct sign {
   }
 };
 
-struct square : Product {
+struct square : Product, TakesHalves {
   template <class T>
   requires IntegerElement<T> || Inexact<T>
   static T of(T x) { return multiply::of(x, x); }
+  template <class V>
+  static HWY_INLINE V lanes(V x) {
+    return hn::Mul(x, x);
+  }
 };
 
 struct reciprocal : Quotient {

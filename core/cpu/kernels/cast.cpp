@@ -1,5 +1,6 @@
 // Kernels that convert between dtypes.
 #include <array>
+#include <bit>
 #include <cstring>
 
 #include "cpu/kernels/dispatch.hpp"
@@ -27,25 +28,14 @@ void copy_loop(const void* const* inputs, void* output, Index count) {
   std::memmove(output, inputs[0], count * bytes);
 }
 
-#if HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_AVX3
-// These targets convert float16 in hardware. Highway's software form neither rounds nor keeps NaN.
+#if NDX_HAS_HALF_LANES
 template <class To, class From>
 void hardware_half_loop(const void* const* inputs, void* output, Index count) {
-  const hn::ScalableTag<float> wide;
-  const hn::Rebind<hwy::float16_t, decltype(wide)> narrow;
-  constexpr Index width = hn::MaxLanes(wide);
+  constexpr Index width = hn::MaxLanes(hn::ScalableTag<float>());
   const auto* from = static_cast<const From*>(inputs[0]);
   auto* to = static_cast<To*>(output);
   Index i = 0;
-  for (; i + width <= count; i += width) {
-    if constexpr (Float<To>) {
-      const auto halves = hn::LoadU(narrow, reinterpret_cast<const hwy::float16_t*>(from + i));
-      hn::StoreU(hn::PromoteTo(wide, halves), wide, to + i);
-    } else {
-      const auto halves = hn::DemoteTo(narrow, hn::LoadU(wide, from + i));
-      hn::StoreU(halves, narrow, reinterpret_cast<hwy::float16_t*>(to + i));
-    }
-  }
+  for (; i + width <= count; i += width) store_lanes(load_lanes(from + i), to + i);
   for (; i < count; ++i) to[i] = convert<To>(from[i]);
 }
 template <>
@@ -55,6 +45,29 @@ void cast_loop<float, Float16>(const void* const* inputs, void* output, Index co
 template <>
 void cast_loop<Float16, float>(const void* const* inputs, void* output, Index count) {
   hardware_half_loop<Float16, float>(inputs, output, count);
+}
+#endif
+
+#if HWY_TARGET == HWY_AVX2
+/// This target has no instruction for it, but a small whole number can be read off a sum's digits.
+template <>
+void cast_loop<std::int64_t, double>(const void* const* inputs, void* output, Index count) {
+  const hn::ScalableTag<double> tag;
+  const hn::ScalableTag<std::int64_t> whole;
+  constexpr Index width = hn::MaxLanes(tag);
+  const auto* from = static_cast<const double*>(inputs[0]);
+  auto* to = static_cast<std::int64_t*>(output);
+  const auto rounder = hn::Set(tag, 0x1.8p52);
+  for (Index i = 0; i < count;) {
+    for (; i + width <= count; i += width) {
+      const auto x = hn::LoadU(tag, from + i);
+      if (!hn::AllTrue(tag, hn::Lt(hn::Abs(x), hn::Set(tag, 0x1p51)))) break;
+      hn::StoreU(hn::BitCast(whole, hn::Trunc(x) + rounder) - hn::BitCast(whole, rounder), whole,
+                 to + i);
+    }
+    for (const Index end = std::min(count, i + 64); i < end; ++i)
+      to[i] = convert<std::int64_t>(from[i]);
+  }
 }
 #endif
 
@@ -69,6 +82,19 @@ void two_step_loop(const void* const* inputs, void* output, Index count) {
     first(&from, between, std::min(block, count - done));
     second(&middle, static_cast<std::byte*>(output) + done * to_bytes,
            std::min(block, count - done));
+  }
+}
+
+void round_to_odd_loop(const void* const* inputs, void* output, Index count) {
+  const auto* from = static_cast<const double*>(inputs[0]);
+  auto* to = static_cast<float*>(output);
+  // The bits that a float lacks are folded into its last. Where it lacks more, so that this does
+  // round, float16 has only zero or infinity.
+  constexpr std::uint64_t lacking = (std::uint64_t{1} << 29) - 1;
+  for (Index i = 0; i < count; ++i) {
+    const auto bits = std::bit_cast<std::uint64_t>(from[i]);
+    to[i] =
+        static_cast<float>(std::bit_cast<double>((bits | ((bits & lacking) + lacking)) & ~lacking));
   }
 }
 
@@ -90,6 +116,8 @@ constexpr Kernel cast_for() {
     return cast_for<std::make_unsigned_t<To>, From>();
   } else if constexpr (HalfElement<From> && !std::is_same_v<To, float>) {
     return cast_through<To, float, From>();
+  } else if constexpr (std::is_same_v<To, Float16> && std::is_same_v<From, double>) {
+    return two_step_loop<round_to_odd_loop, cast_loop<To, float>, sizeof(From), sizeof(To)>;
   } else if constexpr (HalfElement<To> && !Float<From>) {
     return cast_through<To, std::conditional_t<sizeof(From) <= 2, float, double>, From>();
   } else if constexpr (ComplexElement<From> && IntegerElement<To>) {

@@ -1,5 +1,5 @@
-// exp and tanh on Highway vectors. These two carry most numerical programs, and inlined they run at
-// the speed of memory, which SLEEF's do not.
+// exp and the hyperbolic functions on Highway vectors. Inlined, exp and tanh run at the speed of
+// memory, which SLEEF's do not.
 #if defined(NDX_KERNELS_EXPONENTIAL_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NDX_KERNELS_EXPONENTIAL_INL
 #undef NDX_KERNELS_EXPONENTIAL_INL
@@ -10,7 +10,7 @@
 #include <limits>
 #include <numbers>
 
-#include "cpu/kernels/loops-inl.hpp"
+#include "cpu/kernels/twofold-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE::vector {
@@ -53,15 +53,6 @@ struct Exponential<double> {
   static constexpr double saturated_from = 746;
 };
 
-template <class V, class T, std::size_t count>
-HWY_INLINE V polynomial(V x, const T (&terms)[count]) {
-  const hn::DFromV<V> tag;
-  V sum = hn::Set(tag, terms[0]);
-  HWY_UNROLL(16)
-  for (std::size_t i = 1; i < count; ++i) sum = hn::MulAdd(sum, x, hn::Set(tag, terms[i]));
-  return sum;
-}
-
 /// exp(x) as `significand` times 2 to a whole `power`.
 template <class V>
 struct SplitExponential {
@@ -69,12 +60,12 @@ struct SplitExponential {
   static constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
   /// Adding this rounds to a whole number, and leaves that in the lowest bits.
   static constexpr T rounder = T{1.5} * static_cast<T>(1LL << fraction_bits);
+  static constexpr T ln2 = std::numbers::ln2_v<T>;
+  static constexpr auto ln2_rest =
+      static_cast<T>(sizeof(T) == 4 ? -1.904654299957768e-9 : 2.3190468138462996e-17);
 
   HWY_INLINE explicit SplitExponential(V x) {
     const hn::DFromV<V> tag;
-    constexpr T ln2 = std::numbers::ln2_v<T>;
-    constexpr auto ln2_rest =
-        static_cast<T>(sizeof(T) == 4 ? -1.904654299957768e-9 : 2.3190468138462996e-17);
     biased_power = hn::MulAdd(x, hn::Set(tag, std::numbers::log2e_v<T>), hn::Set(tag, rounder));
     power = hn::Sub(biased_power, hn::Set(tag, rounder));
     const V rough = hn::NegMulAdd(power, hn::Set(tag, ln2), x);
@@ -107,6 +98,41 @@ struct SplitExponential {
   V significand;
 };
 
+/// The same with a normal twofold significand, for a result that is a normal number.
+template <class V>
+struct TwofoldExponential {
+  using T = hn::TFromV<V>;
+  using Split = SplitExponential<V>;
+
+  HWY_INLINE explicit TwofoldExponential(Twofold<V> x) {
+    constexpr auto& terms = Exponential<T>::exp_terms;
+    const V rounder = constant<V>(Split::rounder);
+    biased_power = hn::MulAdd(x.high, constant<V>(std::numbers::log2e), rounder);
+    const V power = biased_power - rounder;
+    const V r = hn::NegMulAdd(power, constant<V>(Split::ln2), x.high);
+    const V r_low = hn::NegMulAdd(power, constant<V>(Split::ln2_rest), x.low);
+    const Twofold<V> line = ordered_sum(constant<V>(1), r);
+    const V half = r * constant<V>(0.5);
+    const V high = hn::MulAdd(half, r, line.high);
+    const V lost = hn::MulAdd(half, r, line.high - high) + line.low;
+    const V low = hn::MulAdd(r * r * r, polynomial(r, terms, std::size(terms) - 1), lost);
+    significand = ordered_sum(high, hn::MulAdd(r_low, high + low, low));
+  }
+
+  /// The power of two, or its reciprocal, times `factor`.
+  /// \{
+  HWY_INLINE V scale(double factor) const {
+    return Split::scaled(constant<V>(factor), biased_power);
+  }
+  HWY_INLINE V inverse_scale(double factor) const {
+    return Split::scaled(constant<V>(factor), constant<V>(2 * Split::rounder) - biased_power);
+  }
+  /// \}
+
+  V biased_power;
+  Twofold<V> significand;
+};
+
 template <class V>
 HWY_INLINE V exp(V x) {
   using Constants = Exponential<hn::TFromV<V>>;
@@ -133,6 +159,46 @@ HWY_INLINE V tanh(V x) {
       one, hn::Div(hn::Set(tag, 2), hn::Add(SplitExponential<V>(doubled).normal_value(), one)));
   return hn::CopySign(hn::IfThenElse(hn::Gt(magnitude, hn::Set(tag, T{0.75})), far, near_zero), x);
 }
+
+/// (exp(|x|) + sign exp(-|x|)) / 2.
+template <class V>
+HWY_INLINE Attempt<V> hyperbolic(V x, double sign) {
+  const TwofoldExponential<V> rising(Twofold<V>{hn::Abs(x), constant<V>(0)});
+  const Twofold<V> falling = reciprocal(rising.significand);
+  const V up = rising.scale(0.5);
+  const V down = rising.inverse_scale(sign / 2);
+  const Twofold<V> head = ordered_sum(rising.significand.high * up, falling.high * down);
+  const V low = hn::MulAdd(rising.significand.low, up, hn::MulAdd(falling.low, down, head.low));
+  return {head.high + low,
+          hn::Not(hn::Gt(hn::Abs(x), constant<V>(Exponential<hn::TFromV<V>>::normal_up_to)))};
+}
+
+/// Functions without branches, which leave the lanes with rare arguments undone.
+namespace usual {
+
+template <class V>
+HWY_INLINE Attempt<V> expm1(V x) {
+  const V least = constant<V>(-40);
+  const TwofoldExponential<V> power(
+      Twofold<V>{hn::IfThenElse(hn::Lt(x, least), least, x), constant<V>(0)});
+  const V scale = power.scale(1);
+  const Twofold<V> head = exact_sum(power.significand.high * scale, constant<V>(-1));
+  return {hn::CopySign(head.high + hn::MulAdd(power.significand.low, scale, head.low), x),
+          hn::Not(hn::Gt(x, constant<V>(Exponential<hn::TFromV<V>>::normal_up_to)))};
+}
+
+template <class V>
+HWY_INLINE Attempt<V> sinh(V x) {
+  const Attempt<V> size = hyperbolic(x, -1);
+  return {linear_near_zero<3>(hn::CopySign(size.value, x), x), size.is_done};
+}
+
+template <class V>
+HWY_INLINE Attempt<V> cosh(V x) {
+  return hyperbolic(x, 1);
+}
+
+}  // namespace usual
 
 }  // namespace ndx::kernels::HWY_NAMESPACE::vector
 HWY_AFTER_NAMESPACE();

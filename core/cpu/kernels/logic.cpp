@@ -28,6 +28,21 @@ void where_loop(const void* const* inputs, void* output, Index count) {
   }
 }
 
+/// As two words and a mask, since a choice between wider things becomes a branch.
+template <>
+void where_loop<std::complex<double>>(const void* const* inputs, void* output, Index count) {
+  const auto* condition = static_cast<const std::uint8_t*>(inputs[0]);
+  const auto* a = static_cast<const std::uint64_t*>(inputs[1]);
+  const auto* b = static_cast<const std::uint64_t*>(inputs[2]);
+  auto* to = static_cast<std::uint64_t*>(output);
+  NDX_INDEPENDENT_ITERATIONS
+  for (Index i = 0; i < count; ++i) {
+    const std::uint64_t mask = -std::uint64_t{condition[i] != 0};
+    to[2 * i] = (a[2 * i] & mask) | (b[2 * i] & ~mask);
+    to[2 * i + 1] = (a[2 * i + 1] & mask) | (b[2 * i + 1] & ~mask);
+  }
+}
+
 namespace op {
 
 struct logical_and {

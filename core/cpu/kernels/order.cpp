@@ -16,45 +16,69 @@ namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 namespace op {
 
-struct maximum {
+struct maximum : TakesHalves {
   template <Computable T>
   static T of(T a, T b) {
     return is_nan(a) ? a : is_nan(b) || is_less(a, b) ? b : a;
   }
+  template <class V>
+  static HWY_INLINE V lanes(V a, V b) {
+    return hn::IfThenElse(hn::Or(hn::Lt(a, b), hn::IsNaN(b)), b, a);
+  }
 };
 
-struct minimum {
+struct minimum : TakesHalves {
   template <Computable T>
   static T of(T a, T b) {
     return is_nan(a) ? a : is_nan(b) || is_less(b, a) ? b : a;
   }
+  template <class V>
+  static HWY_INLINE V lanes(V a, V b) {
+    return hn::IfThenElse(hn::Or(hn::Lt(b, a), hn::IsNaN(b)), b, a);
+  }
 };
 
-struct fmax {
+struct fmax : TakesHalves {
   template <Computable T>
   static T of(T a, T b) {
     return is_nan(b) ? a : is_nan(a) || is_less(a, b) ? b : a;
   }
+  template <class V>
+  static HWY_INLINE V lanes(V a, V b) {
+    return hn::IfThenElse(hn::Or(hn::Lt(a, b), hn::IsNaN(a)), b, a);
+  }
 };
 
-struct fmin {
+struct fmin : TakesHalves {
   template <Computable T>
   static T of(T a, T b) {
     return is_nan(b) ? a : is_nan(a) || is_less(b, a) ? b : a;
   }
+  template <class V>
+  static HWY_INLINE V lanes(V a, V b) {
+    return hn::IfThenElse(hn::Or(hn::Lt(b, a), hn::IsNaN(a)), b, a);
+  }
 };
 
-struct relu {
+struct relu : TakesHalves {
   template <Real T>
   static T of(T x) {
     return x <= T{0} ? T{0} : x;
   }
+  template <class V>
+  static HWY_INLINE V lanes(V x) {
+    return hn::IfThenZeroElse(hn::Le(x, hn::Zero(hn::DFromV<V>())), x);
+  }
 };
 
-struct clip {
+struct clip : TakesHalves {
   template <Computable T>
   static T of(T x, T low, T high) {
     return minimum::of(maximum::of(x, low), high);
+  }
+  template <class V>
+  static HWY_INLINE V lanes(V x, V low, V high) {
+    return minimum::lanes(maximum::lanes(x, low), high);
   }
 };
 

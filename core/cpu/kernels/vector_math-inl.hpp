@@ -1,4 +1,5 @@
-// Mathematical functions on Highway vectors of float and double, most of them from SLEEF.
+// Mathematical functions on Highway vectors of float and double, from SLEEF. Most serve only the
+// lanes that their namesakes in `vector::usual` leave; for tiny arguments some drop bits.
 #if defined(NDX_KERNELS_VECTOR_MATH_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef NDX_KERNELS_VECTOR_MATH_INL
 #undef NDX_KERNELS_VECTOR_MATH_INL
@@ -91,7 +92,6 @@ NDX_SLEEF_UNARY(cosh, u10)
 NDX_SLEEF_UNARY(asinh, u10)
 NDX_SLEEF_UNARY(acosh, u10)
 NDX_SLEEF_UNARY(atanh, u10)
-NDX_SLEEF_UNARY(erf, u10)
 NDX_SLEEF_UNARY(erfc, u15)
 NDX_SLEEF_BINARY(atan2, u10)
 NDX_SLEEF_BINARY(hypot, u05)
@@ -103,6 +103,7 @@ using sleef::acos;
 using sleef::asin;
 using sleef::atan;
 using sleef::atan2;
+using sleef::atanh;
 using sleef::cbrt;
 using sleef::cos;
 using sleef::erfc;
@@ -112,6 +113,7 @@ using sleef::log;
 using sleef::log10;
 using sleef::log2;
 using sleef::sin;
+using sleef::tan;
 
 /// SLEEF may overflow where the true result is finite, so infinite lanes are done again one by one.
 template <class V>
@@ -140,31 +142,21 @@ HWY_INLINE V without_false_overflow(V result, V x) {
   return without_false_overflow(result, of_first<exact>, x, x);
 }
 
-/// For tiny x SLEEF drops bits and even the sign, where the first term of the series is exact
-/// enough. `next_power` is that of the second term.
-template <int next_power, class V>
-HWY_INLINE V linear_near_zero(V result, V x, V first_term) {
-  using T = hn::TFromV<V>;
-  const V relative = next_power == 2 ? hn::Abs(x) : hn::Mul(x, x);
-  const V limit = hn::Set(hn::DFromV<V>(), std::numeric_limits<T>::epsilon() / 4);
-  return hn::IfThenElse(hn::Lt(relative, limit), first_term, result);
-}
-
 template <class V>
 HWY_INLINE V expm1(V x) {
-  return linear_near_zero<2>(without_false_overflow<expm1l>(sleef::expm1(x), x), x, x);
+  return without_false_overflow<expm1l>(sleef::expm1(x), x);
 }
 template <class V>
 HWY_INLINE V log1p(V x) {
-  return linear_near_zero<2>(without_false_overflow<log1pl>(sleef::log1p(x), x), x, x);
+  return without_false_overflow<log1pl>(sleef::log1p(x), x);
 }
 template <class V>
 HWY_INLINE V sinh(V x) {
-  return linear_near_zero<3>(without_false_overflow<sinhl>(sleef::sinh(x), x), x, x);
+  return without_false_overflow<sinhl>(sleef::sinh(x), x);
 }
 template <class V>
 HWY_INLINE V asinh(V x) {
-  return linear_near_zero<3>(without_false_overflow<asinhl>(sleef::asinh(x), x), x, x);
+  return without_false_overflow<asinhl>(sleef::asinh(x), x);
 }
 template <class V>
 HWY_INLINE V cosh(V x) {
@@ -173,21 +165,6 @@ HWY_INLINE V cosh(V x) {
 template <class V>
 HWY_INLINE V acosh(V x) {
   return without_false_overflow<acoshl>(sleef::acosh(x), x);
-}
-template <class V>
-HWY_INLINE V tan(V x) {
-  return linear_near_zero<3>(sleef::tan(x), x, x);
-}
-template <class V>
-HWY_INLINE V atanh(V x) {
-  return linear_near_zero<3>(sleef::atanh(x), x, x);
-}
-template <class V>
-HWY_INLINE V erf(V x) {
-  const auto slope_less_one =
-      static_cast<hn::TFromV<V>>(2 * std::numbers::inv_sqrtpi_v<long double> - 1);
-  return linear_near_zero<3>(sleef::erf(x), x,
-                             hn::MulAdd(x, hn::Set(hn::DFromV<V>(), slope_less_one), x));
 }
 template <class V>
 HWY_INLINE V pow(V a, V b) {
