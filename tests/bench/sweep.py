@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import re
+import signal
 import sys
 import tempfile
 import warnings
@@ -17,7 +18,7 @@ from sweep import growth, summary
 from sweep.contenders import Arena, Case, Failure
 from sweep.table import ROWS
 
-SIZES = ["tiny", "cached", "large"]
+SECONDS_OF_A_TURN = {"tiny": 0.001, "cached": 0.003, "tenth": 0.003, "large": 0.01}
 
 
 def parse_options() -> argparse.Namespace:
@@ -26,7 +27,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only", default="", metavar="PATTERN",
                         help='run the cases that match, as in "math: exp, float32, large"')
     parser.add_argument("--quick", action="store_true",
-                        help="one round, in each row's main dtype only")
+                        help="one round in each row's main dtype, with a tenth of the large size")
     parser.add_argument("--rounds", type=int, help="turns of each contender (3, or 1 if quick)")
     parser.add_argument("--growth", action="store_true",
                         help="check time and memory at the large size against a tenth of it")
@@ -38,12 +39,13 @@ def parse_options() -> argparse.Namespace:
 
 def chosen_cases(options: argparse.Namespace) -> list[Case]:
     """In an order in which neighbours share their inputs."""
-    cases = [Case(row, dtype, size) for size in (["large"] if options.growth else SIZES)
+    sizes = ["tiny", "cached", "tenth" if options.quick else "large"]
+    cases = [Case(row, dtype, size) for size in (["large"] if options.growth else sizes)
              for row in ROWS
              for dtype in row.dtypes.split()[:1 if options.quick or options.growth else None]]
     return sorted((case for case in cases
                    if re.search(options.only, f"{case.row.family}: {case.title}")),
-                  key=lambda case: (SIZES.index(case.size), case.dtype))
+                  key=lambda case: (list(SECONDS_OF_A_TURN).index(case.size), case.dtype))
 
 
 def main() -> None:
@@ -54,6 +56,7 @@ def main() -> None:
     rounds = options.rounds or (1 if options.quick else 3)
     # The only other threads are the libraries' idle ones.
     warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("ended"))  # which removes the inputs
 
     measured: list[Case] = []
     problems: list[str] = []
@@ -62,7 +65,7 @@ def main() -> None:
         for number, case in enumerate(cases):
             if sys.stderr.isatty() and not options.verbose:
                 print(f"{number} of {len(cases)}", end="\r", file=sys.stderr)
-            seconds = {"tiny": 0.001, "cached": 0.003, "large": 0.01}[case.size]
+            seconds = SECONDS_OF_A_TURN[case.size]
             try:
                 arena.measure(case, rounds, seconds, options.growth)
                 measured.append(case)
