@@ -125,6 +125,7 @@ void run(const abi::Softmax& softmax, const Task& task) {
 }
 
 void reduce_exponentials(const Slices& slices, const NDArray& out) {
+  if (slices.count() == 0) return fill_elements(-infinity, out);
   constexpr DType wide = DType::float64;
   const NDArray x = slices.stored();
   const DType dtype = exponential_dtype(x.dtype());

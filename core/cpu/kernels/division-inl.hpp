@@ -71,19 +71,22 @@ HWY_INLINE bool fit_in_floats(const T* a, const T* b, Index count) {
 }
 
 /// For numbers that fit_in_floats, whose rounded quotient is whole only if the exact one is.
+/// The host may trap a division by 0, so that is avoided with no choice for the compiler to undo.
 template <IntegerElement T>
 HWY_INLINE T quotient_in_floats(T a, T b) {
   if constexpr (sizeof(T) <= 2) {
-    const float quotient = static_cast<float>(a) / static_cast<float>(b == 0 ? 1 : b);
-    return b == 0 ? T{0} : static_cast<T>(static_cast<int>(std::floor(quotient)));
+    const float quotient = static_cast<float>(a) / static_cast<float>(b + (b == 0));
+    return static_cast<T>(static_cast<int>(std::floor(quotient)) & -int{b != 0});
   } else {
     // Whole numbers go to and from the last digits of this, which vectorises where casts do not.
     constexpr double rounder = 0x1.8p52;
     constexpr auto digits = std::bit_cast<std::uint64_t>(rounder);
     const double x = std::bit_cast<double>(static_cast<std::uint64_t>(a) + digits) - rounder;
-    const double y = std::bit_cast<double>(static_cast<std::uint64_t>(b) + digits) - rounder;
+    const double y =
+        std::bit_cast<double>(static_cast<std::uint64_t>(b) + (b == 0) + digits) - rounder;
     const double quotient = std::floor(x / y);
-    return static_cast<T>(std::bit_cast<std::uint64_t>((y == 0 ? 0 : quotient) + rounder) - digits);
+    return static_cast<T>((std::bit_cast<std::uint64_t>(quotient + rounder) - digits) &
+                          -std::uint64_t{b != 0});
   }
 }
 

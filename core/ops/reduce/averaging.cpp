@@ -108,7 +108,8 @@ void add_up(std::string_view operation, std::span<const NDArray> arrays, DType d
   const auto add = is_checked ? add_in_range : add_in_order;
   const bool has_temporary =
       arrays.size() > most_streams || (is_checked && any_overlaps(arrays, out));
-  const Index most = running_total_bytes * num_threads() / itemsize(wide);
+  // The slabs decide the order in which a second try adds, which the threads must not.
+  const Index most = running_total_bytes * (is_checked ? 4 : num_threads()) / itemsize(wide);
   if (!has_temporary || out.size() <= most || !may_go_by_slabs(arrays, out))
     return add(operation, arrays, wide, is_mean, out);
 

@@ -72,7 +72,12 @@ NDArray wide_nanvar(const ReducedAxes& axes, const NDArray& x, int ddof,
     };
     Formula values(axes.name());
     distances(values, 0);
-    const NDArray mean = axes.reduce(Reduction::sum, values, DType::float64) / counts;
+    NDArray mean = axes.reduce(Reduction::sum, values, DType::float64) / counts;
+    // Scaling for the sake of one part would lose the other.
+    if (x.dtype() == DType::complex128 && any_of(isinf(mean))) {
+      const NDArray in_range = axes.reduce(Reduction::mean, values, DType::float64);
+      mean = where(isinf(mean), in_range / counts * axes.count(), mean);
+    }
     Formula formula(axes.name());
     const Formula::Term distance = distances(formula, mean);
     const NDArray drift = axes.reduce(Reduction::sum, formula, DType::float64);

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cfenv>
 #include <cmath>
 #include <limits>
 
@@ -195,4 +196,16 @@ TEST_CASE("where moves both parts of a complex128") {
   for (int i = 0; i < 37; ++i) expected.push_back(i % 3 == 0 ? Z(i, 2 * i) : Z(-i, 5 * i));
   const NDArray index = arange(37);
   CHECK(where(index % 3 == 0, index * Z(1, 2), index * Z(-1, 5)).to_vector<Z>() == expected);
+}
+
+TEST_CASE("integer division by 0 raises no flag that a host could trap") {
+  for (const DType dtype : {DType::int8, DType::int16, DType::int32, DType::uint32, DType::int64}) {
+    const NDArray a = arange(100, dtype);
+    const NDArray b = a % 2;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    CHECK(array_equal(floor_divide(a, b), a * b));
+    CHECK(!any_of(a % b));
+    CHECK(!any_of(fmod(a, b)));
+    CHECK(std::fetestexcept(FE_DIVBYZERO | FE_INVALID) == 0);
+  }
 }

@@ -7,6 +7,7 @@
 
 #include "ndx/ndx.hpp"
 #include "support/plain.hpp"
+#include "support/scoped_threads.hpp"
 
 using namespace ndx;
 using test::holds;
@@ -122,4 +123,33 @@ TEST_CASE("logsumexp and log_softmax keep a small term beside a large one") {
 TEST_CASE("differences of nothing take no time") {
   constexpr Index many = Index{1} << 40;
   CHECK(diff(zeros({many, 0}), 1 << 30, 0).shape() == Shape{many - (1 << 30), 0});
+}
+
+TEST_CASE("logsumexp of no elements is minus infinity in every real dtype") {
+  for (const DType dtype : test::every_dtype) {
+    if (!is_complex(dtype))
+      CHECK(holds(logsumexp(zeros({0, 2}, dtype), 0), {2}, {-HUGE_VALL, -HUGE_VALL}));
+  }
+}
+
+TEST_CASE("a huge imaginary part leaves the deviation of the real one") {
+  using Complex = std::complex<double>;
+  CHECK(holds(nanstddev(array({Complex(1, 1e308), Complex(0, 1e308)})), {}, {0.5}));
+}
+
+TEST_CASE("an average that overflows on the way does not depend on the threads") {
+  Random random(3);
+  for (Index gap = 3000; gap < 40000; gap += 3000) {
+    std::vector<NDArray> arrays;
+    for (int k = 0; k < 28; ++k) {
+      const NDArray& next = arrays.emplace_back(zeros({100000}));
+      const NDArray huge = next(range(0, none, gap));
+      huge.assign(random.uniform(huge.shape(), 1e308, 1.7e308) * (k < 14 ? 1 : -1));
+    }
+    const auto average_on = [&](int threads) {
+      const test::ScopedThreads scope(threads);
+      return average(arrays);
+    };
+    CHECK(array_equal(average_on(1), average_on(3)));
+  }
 }

@@ -113,7 +113,8 @@ INDEXING = [
         on="w c:mask", dtypes=REAL + " complex128"),
     Row("Selection::assign with a mask", "w[c].assign(a[c]); w", "w[c] = a[c]; w", "w[c] = a[c]; w",
         on="w a c:mask", dtypes="float64 complex128", scale=COSTLY),
-    *(Row(f"Selection::operator{symbol} with a mask", *[f"w[c] {symbol} 1; w"] * 3, on="w c:mask",
+    *(Row(f"Selection::operator{symbol} with a mask",
+          *[f"w[c] {symbol} {-1 if symbol in ('*=', '/=') else 1}; w"] * 3, on="w c:mask",
           dtypes=dtypes, scale=COSTLY)
       for symbols, dtypes in [("+=", "float64 int32 complex128"), ("-= *= /=", "float64"),
                               ("%= &= |= ^= <<= >>=", "int32")] for symbol in symbols.split()),
