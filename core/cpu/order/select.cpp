@@ -94,8 +94,8 @@ void select_from_rows(const abi::Select& select, const T* values, Index count, I
 }
 
 template <class T, class Result>
-void select_from_all(const abi::Select& select, const NDArray& rows, Index length,
-                     Result* results, Index spacing) {
+void select_from_all(const abi::Select& select, const NDArray& rows, Index length, Result* results,
+                     Index spacing) {
   const T* values = elements_of<T>(rows);
   const Index row_count = quotient(rows.size(), length);
   for_row_blocks(row_count, length, [&](Index first, Index count) {
