@@ -193,6 +193,7 @@ TEST_CASE("float64 is truncated to int64 at every scale") {
 TEST_CASE("where moves both parts of a complex128") {
   using Z = std::complex<double>;
   std::vector<Z> expected;
+  expected.reserve(37);
   for (int i = 0; i < 37; ++i) expected.push_back(i % 3 == 0 ? Z(i, 2 * i) : Z(-i, 5 * i));
   const NDArray index = arange(37);
   CHECK(where(index % 3 == 0, index * Z(1, 2), index * Z(-1, 5)).to_vector<Z>() == expected);
