@@ -387,9 +387,9 @@ template <class T>
 Reducer reducer_for(Accumulation kind) {
   using Wide = std::conditional_t<ComplexElement<T>, std::complex<double>, std::uint64_t>;
   switch (kind) {
+    case Accumulation::squared_deviation: return spread_reducer(dtype_of<T>);
     case Accumulation::sum:
     case Accumulation::squares:
-    case Accumulation::squared_deviation:
       // The low 64 bits of a sum do not depend on its sign.
       if constexpr (std::integral<T> && sizeof(T) <= 2) {
         return reducer_of<NarrowSum<T>>();

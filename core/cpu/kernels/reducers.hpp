@@ -85,8 +85,11 @@ struct Reducer {
 /// squared_deviation floats alone.
 Reducer find_reducer(Accumulation, DType dtype);
 
-/// The part of that which serves the three kinds of sum of floats.
+/// The part of that which serves sums of floats and of their squares.
 Reducer float_sum_reducer(Accumulation, DType dtype);
+
+/// The part that serves squared deviations of float32 or float64.
+Reducer spread_reducer(DType dtype);
 
 /// The sum of those float32 or float64 elements that are not NaN.
 Reducer number_sum_reducer(DType dtype);
