@@ -1,17 +1,17 @@
-// Coo: construction, conversion, and the operations that move entries.
+// Coo: construction, conversion and permutation.
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <vector>
 
-#include "array/subscripts.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "cpu/indexing/positions.hpp"
 #include "cpu/kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
 #include "ops/devices.hpp"
-#include "sparse/entries.hpp"
+#include "sparse/parts.hpp"
 
 namespace ndx::sparse {
 namespace {
@@ -33,16 +33,15 @@ Coo checked_coo(const NDArray& values, const NDArray& indices, const Shape& shap
 }
 
 Coo nonzero_entries(const NDArray& dense) {
-  const NDArray flat = dense.ravel();
-  const NDArray positions = flatnonzero(flat);
+  const NDArray positions = flatnonzero(dense).to_host();
   const NDArray indices = new_indices({positions.size(), dense.rank()});
-  for (Index entry = 0; entry < positions.size(); ++entry) {
-    Index rest = elements(positions)[entry];
-    for (int axis = dense.rank(); axis-- > 0; rest /= dense.shape()[axis]) {
-      elements(indices)[entry * dense.rank() + axis] = rest % dense.shape()[axis];
-    }
+  for (int axis = 0; axis < dense.rank(); ++axis) {
+    Shape unit = filled_shape(dense.rank(), 0);
+    unit[axis] = 1;
+    if (positions.size() > 0)
+      cpu::locate_positions(positions, dense.shape(), unit, elements(indices) + axis, dense.rank());
   }
-  return Assembler::coo(dense.shape(), indices, take(flat, positions, 0));
+  return Assembler::coo(dense.shape(), indices, take(dense, positions));
 }
 
 /// The first entry whose leading coordinates are not before `key`.
@@ -58,46 +57,6 @@ Index first_entry_from(const Coo& array, const Shape& key) {
     }
   }
   return low;
-}
-
-/// The positions that subscripts take from one axis, and the axis of the result that they become.
-struct Cut {
-  Index start;
-  Index count;
-  Index step;
-  int destination;  // -1 for an integer
-
-  /// Where an index lands, or -1.
-  Index position(Index index) const {
-    const Index distance = index - start;
-    const Index steps = step == 1 ? distance : distance % step == 0 ? distance / step : -1;
-    return steps >= 0 && steps < count ? steps : -1;
-  }
-};
-
-/// One cut for each axis of `from`; `result` receives the shape that they leave.
-std::vector<Cut> cuts_of(std::span<const Subscript> subscripts, const Shape& from, Shape& result) {
-  const int left_over = axes_left_over(subscripts, from);
-  std::vector<Cut> cuts;
-  const auto axis = [&] { return static_cast<int>(cuts.size()); };
-  const auto keep = [&](const Range& range) {
-    const ResolvedRange kept = resolve_range(range, axis(), from[axis()]);
-    cuts.push_back({kept.start, kept.count, kept.count > 1 ? range.step : 1, rank_of(result)});
-    result.push_back(kept.count);
-  };
-  for (const Subscript& subscript : subscripts) {
-    switch (subscript.kind) {
-      case Subscript::Kind::index:
-        cuts.push_back({resolve_index("index", subscript.index, axis(), from[axis()]), 1, 1, -1});
-        break;
-      case Subscript::Kind::range: keep(subscript.range); break;
-      case Subscript::Kind::new_axis: result.push_back(1); break;
-      case Subscript::Kind::ellipsis:
-        for (int i = 0; i < left_over; ++i) keep({});
-    }
-  }
-  while (axis() < rank_of(from)) keep({});
-  return cuts;
 }
 
 }  // namespace
@@ -129,41 +88,6 @@ NDArray Coo::element(std::initializer_list<Index> indices) const {
   const bool is_stored =
       entry < nnz() && std::equal(key.begin(), key.end(), elements(indices_) + entry * rank());
   return is_stored ? values_(entry) : zeros({}, dtype());
-}
-
-Coo Coo::operator()(std::span<const Subscript> subscripts) const {
-  Shape shape;
-  const std::vector<Cut> cuts = cuts_of(subscripts, shape_, shape);
-  Index begin = 0;
-  Index end = nnz();
-  if (!cuts.empty()) {
-    const Index last = cuts[0].start + (cuts[0].count - 1) * cuts[0].step;
-    begin = first_entry_from(*this, {std::min(cuts[0].start, last)});
-    end = first_entry_from(*this, {std::max(cuts[0].start, last) + 1});
-  }
-
-  std::vector<Index> kept;
-  const Index* from = elements(indices_);
-  const int axes = rank();
-  for (Index entry = begin; entry < end; ++entry) {
-    bool is_kept = true;
-    for (int axis = 0; axis < axes; ++axis)
-      is_kept &= cuts[axis].position(from[entry * axes + axis]) >= 0;
-    if (is_kept) kept.push_back(entry);
-  }
-  const NDArray indices = zeros_on_host("index", {std::ssize(kept), rank_of(shape)}, DType::int64);
-  for (int axis = 0; axis < axes; ++axis) {
-    const Cut cut = cuts[axis];
-    if (cut.destination < 0) continue;
-    Index* to = elements(indices);
-    Index at = cut.destination;
-    const Index pitch = rank_of(shape);
-    for (const Index entry : kept) {
-      to[at] = cut.position(from[entry * axes + axis]);
-      at += pitch;
-    }
-  }
-  return sorted_coo(shape, indices, take(values_, array(kept), 0));
 }
 
 Coo Coo::permute(const Axes& axes) const {
@@ -200,8 +124,8 @@ Coo Coo::astype(DType dtype) const {
 }
 
 Coo Coo::without_zeros() const {
+  if (all_of(values_)) return *this;
   const NDArray kept = flatnonzero(values_);
-  if (kept.size() == nnz()) return *this;
   return Assembler::coo(shape_, take(indices_, kept, 0), take(values_, kept, 0));
 }
 
@@ -224,13 +148,12 @@ NDArray Coo::to_dense() const {
 Csr Coo::to_csr() const {
   require_matrix("to_csr", shape_);
   const NDArray pointers = allocate("to_csr", {checked_add("to_csr", shape_[0], 1)}, DType::int64);
-  const Index* indices = elements(indices_);
-  Index* starts = elements(pointers);
-  for (Index row = 0, entry = 0, rows = shape_[0], count = nnz(); row <= rows; ++row) {
-    while (entry < count && indices[2 * entry] < row) ++entry;
-    starts[row] = entry;
-  }
-  return Assembler::csr(shape_, pointers, indices_(all, 1).copy(), values_);
+  const NDArray columns = new_indices({nnz()});
+  find_pointers(keys_of(*this, 0), shape_[0], elements(pointers),
+                [from = elements(indices_), to = elements(columns)](Index entry) {
+                  to[entry] = from[2 * entry + 1];
+                });
+  return Assembler::csr(shape_, pointers, columns, values_);
 }
 
 }  // namespace ndx::sparse

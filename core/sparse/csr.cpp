@@ -1,44 +1,20 @@
-// Csr: construction, conversion, and the operations that move entries.
+// Csr: construction and conversion.
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 #include <utility>
 
-#include "array/subscripts.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "cpu/kernels/kinds.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
-#include "sparse/entries.hpp"
+#include "ops/devices.hpp"
+#include "sparse/parts.hpp"
 
 namespace ndx::sparse {
 namespace {
-
-/// The matrix with only the entries of the rows from `first` up to `last`.
-Coo rows_as_coo(const Csr& matrix, Index first, Index last) {
-  const Index* pointers = elements(matrix.pointers());
-  const Index count = pointers[last] - pointers[first];
-  const NDArray indices = new_indices({count, 2});
-  const auto fill = [&](Index begin, Index end) {
-    const Index* columns = elements(matrix.columns());
-    Index* index = elements(indices) + 2 * (pointers[begin] - pointers[first]);
-    for (Index row = begin; row < end; ++row) {
-      for (Index at = pointers[row], stop = pointers[row + 1]; at < stop; ++at) {
-        *index++ = row;
-        *index++ = columns[at];
-      }
-    }
-  };
-  if (last - first == matrix.shape()[0]) {
-    for_rows(matrix.pointers(), 24, fill);
-  } else {
-    fill(first, last);
-  }
-  return Assembler::coo(matrix.shape(), indices,
-                        narrow(matrix.values(), 0, pointers[first], count));
-}
 
 Csr checked_csr(const NDArray& values, const NDArray& given_columns, const NDArray& given_begins,
                 const NDArray& given_ends, const Shape& shape) {
@@ -136,69 +112,6 @@ NDArray Csr::element(Index row, Index column) const {
   return at < pointer[1] && columns[at] == column ? values_(at) : zeros({}, dtype());
 }
 
-Coo Csr::operator()(std::span<const Subscript> subscripts) const {
-  Index first = 0;
-  Index last = shape_[0];
-  if (!subscripts.empty() && subscripts[0].kind == Subscript::Kind::index) {
-    first = resolve_index("index", subscripts[0].index, 0, shape_[0]);
-    last = first + 1;
-  } else if (!subscripts.empty() && subscripts[0].kind == Subscript::Kind::range) {
-    const ResolvedRange rows = resolve_range(subscripts[0].range, 0, shape_[0]);
-    const Index extent = std::max<Index>(rows.count - 1, 0) * subscripts[0].range.step;
-    first = rows.start + std::min<Index>(extent, 0);
-    last = rows.count == 0 ? first : first + std::abs(extent) + 1;
-  }
-  return rows_as_coo(*this, first, last)(subscripts);
-}
-
-Csr Csr::transpose() const {
-  // Each band of rows has a table, first of its entries in each column, then of where they go.
-  const Index width = shape_[1];
-  const NDArray pointers = new_indices({checked_add("transpose", width, 1)});
-  const int bands =
-      static_cast<int>(std::clamp<Index>(nnz() / (width + 1) / 2, 1, threads_for(nnz() * 32)));
-  const NDArray tables = new_indices({bands > 1 ? bands * width : 0});
-  Index* const starts = elements(pointers);
-  // A lone table ends up holding where each column ends, which is where the next one starts.
-  Index* const first_table = bands > 1 ? elements(tables) : starts + 1;
-  const Index* from = elements(pointers_);
-  const Index* columns = elements(columns_);
-  const auto for_bands = [&](auto body) {
-    parallel_for(bands, bands, [&](Index band, Index end) {
-      for (; band < end; ++band) {
-        body(first_table + band * width, first_row_of_part(pointers_, band, bands),
-             first_row_of_part(pointers_, band + 1, bands));
-      }
-    });
-  };
-  for_bands([=](Index* counts, Index first, Index last) {
-    std::fill_n(counts, width, 0);
-    for (Index at = from[first], end = from[last]; at < end; ++at) ++counts[columns[at]];
-  });
-  starts[0] = 0;
-  for (Index column = 0, total = 0; column < width; ++column) {
-    for (Index band = 0; band < bands; ++band)
-      total += std::exchange(first_table[band * width + column], total);
-    if (bands > 1) starts[column + 1] = total;
-  }
-
-  const NDArray rows = new_indices({nnz()});
-  const NDArray values = allocate("transpose", {nnz()}, dtype());
-  kernels::visit_width(itemsize(dtype()), [&]<class T>(T) {
-    for_bands([=, to_rows = elements(rows), to = elements<T>(values), given = elements<T>(values_)](
-                  Index* next, Index first, Index last) {
-      for (Index row = first, at = from[first]; row < last; ++row) {
-        for (const Index end = from[row + 1]; at < end; ++at) {
-          const Index place = next[columns[at]]++;
-          to_rows[place] = row;
-          std::memcpy(to + place, given + at, sizeof(T));
-        }
-      }
-    });
-  });
-  return Assembler::csr({width, shape_[0]}, pointers, rows, values);
-}
-
 Csr Csr::with_values(const NDArray& values) const {
   require_shape("with_values", "the values", values, {nnz()});
   return Assembler::csr(shape_, pointers_, columns_, values.copy());
@@ -212,8 +125,43 @@ Csr Csr::without_zeros() const {
   return all_of(values_) ? *this : to_coo().without_zeros().to_csr();
 }
 
-NDArray Csr::to_dense() const { return to_coo().to_dense(); }
+NDArray Csr::to_dense() const {
+  NDArray dense = allocate("to_dense", shape_, dtype());
+  // Each row is cleared just before its entries come, while it is in the cache.
+  parallel_for(shape_[0], threads_for(dense.size() * itemsize(dtype())),
+               [&](Index first, Index last) {
+                 kernels::visit_width(itemsize(dtype()), [&]<class T>(T) {
+                   const Index* pointers = elements(pointers_);
+                   const Index* columns = elements(columns_);
+                   const T* values = elements<T>(values_);
+                   const Index width = shape_[1];
+                   for (Index row = first; row < last; ++row) {
+                     T* const to = elements<T>(dense) + row * width;
+                     std::fill_n(to, width, T{});
+                     for (Index at = pointers[row], end = pointers[row + 1]; at < end; ++at)
+                       std::memcpy(to + columns[at], values + at, sizeof(T));
+                   }
+                 });
+               });
+  return sent_home(std::move(dense));
+}
 
-Coo Csr::to_coo() const { return rows_as_coo(*this, 0, shape_[0]); }
+Coo Csr::to_coo() const {
+  const NDArray indices = new_indices({nnz(), 2});
+  for_rows(pointers_, 24, [&](Index first, Index last) {
+    const Index* pointers = elements(pointers_);
+    const Index* columns = elements(columns_);
+    Index* const to = elements(indices);
+    for (Index row = first, at = pointers[first]; row < last; ++row) {
+      // A short row is quicker one entry at a time, each in one store.
+      for (const Index end = pointers[row + 1]; at < end; ++at) {
+        using Entry [[gnu::vector_size(16)]] = Index;
+        const Entry entry{row, columns[at]};
+        std::memcpy(to + 2 * at, &entry, sizeof entry);
+      }
+    }
+  });
+  return Assembler::coo(shape_, indices, values_);
+}
 
 }  // namespace ndx::sparse

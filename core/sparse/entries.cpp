@@ -107,23 +107,6 @@ NDArray packed(const NDArray& array, DType dtype) {
   return copy;
 }
 
-Index first_row_of_part(const NDArray& pointers, Index part, Index parts) {
-  const Index* starts = elements(pointers);
-  const Index rows = pointers.size() - 1;
-  const Index work = (rows + starts[rows]) * part / parts;
-  const auto is_before = [&](const Index& start) { return start + (&start - starts) < work; };
-  return std::partition_point(starts, starts + rows, is_before) - starts;
-}
-
-void for_rows(const NDArray& pointers, Index bytes_per_entry,
-              FunctionRef<void(Index, Index)> body) {
-  const Index rows = pointers.size() - 1;
-  const int threads = threads_for((rows + elements(pointers)[rows]) * bytes_per_entry);
-  parallel_for(threads, threads, [&](Index begin, Index end) {
-    body(first_row_of_part(pointers, begin, threads), first_row_of_part(pointers, end, threads));
-  });
-}
-
 NDArray copy_indices(std::string_view operation, std::string_view name, const NDArray& array) {
   if (!is_integer(array.dtype()) && array.size() > 0) {
     fail<DTypeError>(operation, name, " are ", array.dtype(), "; give integers");

@@ -8,7 +8,6 @@
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
-#include "base/function_ref.hpp"
 #include "ndx/sparse.hpp"
 
 /// Makes arrays of parts that are valid, sorted and contiguous, and that nobody will write to.
@@ -49,10 +48,19 @@ void require_shape(std::string_view operation, std::string_view name, const NDAr
 void require_sizes(std::string_view operation, const Shape&);
 void require_matrix(std::string_view operation, const Shape&);
 
-/// The first row of part `part`, if rows are cut into `parts` about equal in rows plus entries.
-Index first_row_of_part(const NDArray& pointers, Index part, Index parts);
-/// Calls `body(first, last)` on such parts, one for each thread that the work repays.
-void for_rows(const NDArray& pointers, Index bytes_per_entry, FunctionRef<void(Index, Index)> body);
+/// As with_values, for new values that need no copy.
+inline Coo holding(const Coo& a, const NDArray& values) {
+  return Assembler::coo(a.shape(), a.indices(), values);
+}
+inline Csr holding(const Csr& a, const NDArray& values) {
+  return Assembler::csr(a.shape(), a.pointers(), a.columns(), values);
+}
+
+/// An array that stores no zeros, in a dtype in which it still stores none.
+template <class Sparse>
+Sparse rounded_to(const Sparse& a, DType dtype) {
+  return a.dtype() == dtype ? a : a.astype(dtype).without_zeros();
+}
 
 /// The dtype in which sums and products are computed. Integers wrap alike at any width, and a
 /// boolean is true if its count is not 0, so int64 serves them all.

@@ -10,7 +10,7 @@
 #include "ndx/views.hpp"
 #include "ops/devices.hpp"
 #include "ops/operands.hpp"
-#include "sparse/entries.hpp"
+#include "sparse/parts.hpp"
 #include "sparse/products.hpp"
 
 namespace ndx::sparse {
@@ -112,28 +112,20 @@ void for_entries_between(const Csr& matrix, Rows<T> a, Index low, Index high, Vi
   }
 }
 
-/// The columns that some rows reach.
-struct Reach {
-  Index low = 0;
-  Index high = 0;
-};
-
-/// Sums x[row] times each row into `sums`, which is cleared only as far as the rows reach.
+/// Sums x[row] times each row into `sums`, which has `width` columns.
 template <class T, class Sum>
-Reach vector_times_rows(const T* x, Rows<T> a, Index first, Index last, Sum* sums) {
-  if (a.pointers[first] == a.pointers[last]) return {};
-  Index low = a.columns[a.pointers[first]];
-  Index high = low;
+Reach vector_times_rows(const T* x, Rows<T> a, Index first, Index last, Sum* sums, Index width) {
+  Reach reach;
   for (Index row = first; row < last; ++row) {
     Index at = a.pointers[row];
     const Index end = a.pointers[row + 1];
     if (at == end) continue;
-    while (low > a.columns[at]) sums[--low] = Sum{};
-    while (high <= a.columns[end - 1]) sums[high++] = Sum{};
+    reach.cover(a.columns[at], sums, width);
+    reach.cover(a.columns[end - 1], sums, width);
     for (const T factor = x[row]; at < end; ++at)
       sums[a.columns[at]] += product_of(a.values[at], factor);
   }
-  return {low, high};
+  return reach;
 }
 
 /// y = transpose(a) x for a vector, as the sum of what `parts` runs of rows give.
@@ -144,13 +136,11 @@ void product_in_parts(const Csr& a, Rows<T> rows, const T* x, Sum* y, Index part
   const auto sums_of = [&](Index part) {
     return part == 0 ? y : elements<Sum>(room) + (part - 1) * columns;
   };
-  std::vector<Reach> reaches(parts);
-  parallel_for(parts, threads, [&](Index part, Index end) {
-    for (; part < end; ++part) {
-      reaches[part] =
-          vector_times_rows(x, rows, first_row_of_part(a.pointers(), part, parts),
-                            first_row_of_part(a.pointers(), part + 1, parts), sums_of(part));
-    }
+  PooledVector<Reach> reaches(parts);
+  for_parts(parts, threads, [&](Index part) {
+    reaches[part] =
+        vector_times_rows(x, rows, first_row_of_part(a.pointers(), part, parts),
+                          first_row_of_part(a.pointers(), part + 1, parts), sums_of(part), columns);
   });
   parallel_for(columns, threads, [&](Index low, Index high) {
     std::fill(y + low, y + std::clamp(reaches[0].low, low, high), Sum{});
@@ -182,12 +172,7 @@ template <class T, class Sum>
 void scatter_into(const Csr& a, Rows<T> rows, const T* x, Sum* y, Index width) {
   const Index columns = a.shape()[1];
   const int threads = threads_for((a.nnz() + columns) * (8 + width * Index{sizeof(T)}));
-  if (width == 1) {
-    // The matrix alone sets the parts, so that the threads do not change the order of sums.
-    const bool is_one = a.nnz() < std::max<Index>(columns, 1 << 14);
-    const Index parts = is_one ? 1 : std::clamp<Index>(a.nnz() / columns / 8 * 2, 2, 16);
-    return product_in_parts(a, rows, x, y, parts, threads);
-  }
+  if (width == 1) return product_in_parts(a, rows, x, y, summing_parts(a.nnz(), columns), threads);
   // Each thread owns some rows of y, which are columns of a.
   parallel_for(columns, threads, [&](Index low, Index high) {
     std::fill(y + low * width, y + high * width, Sum{});

@@ -159,7 +159,7 @@ public:
   auto operator()(Subscripts... subscripts) const {
     const std::initializer_list<Subscript> list{Subscript(subscripts)...};
     if constexpr (((std::same_as<Subscripts, Range> || std::same_as<Subscripts, All>)&&...)) {
-      return (*this)(std::span(list.begin(), list.size())).to_csr();
+      return submatrix(std::span(list.begin(), list.size()));
     } else {
       return (*this)(std::span(list.begin(), list.size()));
     }
@@ -186,6 +186,7 @@ private:
   Csr(const Shape&, const NDArray& pointers, const NDArray& columns, const NDArray& values,
       const detail::Assembler&);
   NDArray element(Index row, Index column) const;
+  Csr submatrix(std::span<const Subscript> ranges) const;
 
   Shape shape_;
   NDArray pointers_;
@@ -199,7 +200,10 @@ NDX_API NDArray sum(const Coo&, const Axes& = all, ReduceOptions = {});
 NDX_API NDArray sum(const Csr&, const Axes& = all, ReduceOptions = {});
 /// \}
 /// A dense copy of a diagonal of a matrix, above the main one if `offset` is positive.
+/// \{
 NDX_API NDArray diagonal(const Coo&, Index offset = 0);
+NDX_API NDArray diagonal(const Csr&, Index offset = 0);
+/// \}
 
 /// Element-wise, between sparse arrays of one shape. Results that are 0 are not stored.
 /// \{
