@@ -180,12 +180,43 @@ ProductKernel kernel_for(Index m, Index n, Index k) {
   return vectors == 1 ? narrow_kernel_for<T, width, 1>(k) : narrow_kernel_for<T, width, 2>(k);
 }
 
+/// Up to this side a plain loop multiplies complex matrices sooner than a backend.
+constexpr Index largest_complex_side = 4;
+
+template <class T>
+void multiply_complex(const Products& products) {
+  const Products p = products;
+  using Number = T[2];
+  for (Index i = 0; i < p.count; ++i) {
+    const Number* a = static_cast<const Number*>(p.a.data) + i * p.a.next;
+    const Number* b = static_cast<const Number*>(p.b.data) + i * p.b.next;
+    Number* c = static_cast<Number*>(p.c.data) + i * p.c.next;
+    for (Index row = 0; row < p.m; ++row) {
+      for (Index column = 0; column < p.n; ++column) {
+        T by_real[2] = {}, by_imaginary[2] = {};
+        for (Index term = 0; term < std::min(p.k, largest_complex_side); ++term) {
+          const T* x = a[row * p.a.steps.row + term * p.a.steps.column];
+          const T* y = b[term * p.b.steps.row + column * p.b.steps.column];
+          for (int part = 0; part < 2; ++part) {
+            by_real[part] += x[0] * y[part];
+            by_imaginary[part] += x[1] * y[part];
+          }
+        }
+        c[row * p.c.steps.row + column][0] = by_real[0] - by_imaginary[1];
+        c[row * p.c.steps.row + column][1] = by_real[1] + by_imaginary[0];
+      }
+    }
+  }
+}
+
 ProductKernel product_kernel(DType dtype, Index m, Index n, Index k) {
   const Index limit =
       NDX_HAS_VECTORS && std::min(m, n) >= full_side ? largest_full_side : largest_side;
   if (std::min({m, n, k}) == 0 || std::max({m, n, k}) > limit) return nullptr;
   if (dtype == DType::float32) return kernel_for<float>(m, n, k);
-  return dtype == DType::float64 ? kernel_for<double>(m, n, k) : nullptr;
+  if (dtype == DType::float64) return kernel_for<double>(m, n, k);
+  if (!is_complex(dtype) || std::max({m, n, k}) > largest_complex_side) return nullptr;
+  return dtype == DType::complex64 ? multiply_complex<float> : multiply_complex<double>;
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ constexpr Index product_room(DType dtype, Index n, Index k) {
 /// Each element is summed from the first term to the last, whatever the layouts and the count.
 using ProductKernel = void (*)(const Products&);
 
-/// Null if a size is 0, if the dtype is not float32 or float64, or if a backend would be faster.
+/// Null if a size is 0, if the dtype is not one of BLAS's, or if a backend would be faster.
 ProductKernel small_product_kernel(DType, Index m, Index n, Index k);
 
 }  // namespace ndx::kernels

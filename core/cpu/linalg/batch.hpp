@@ -37,6 +37,27 @@ private:
   Shape strides_;
 };
 
+/// The last axes of a batch, as far as the matrices of all three stacks are evenly spaced.
+struct EvenRun {
+  EvenRun() = default;
+  EvenRun(const Shape& batch, const Stack& a, const Stack& b, const Stack& c) {
+    for (int axis = rank_of(batch) - 1; axis >= 0; --axis) {
+      if (batch[axis] == 1) continue;
+      const Index of_a = a.strides()[axis], of_b = b.strides()[axis], of_c = c.strides()[axis];
+      if (length == 1) {
+        next_a = of_a;
+        next_b = of_b;
+        next_c = of_c;
+      }
+      if (of_a != next_a * length || of_b != next_b * length || of_c != next_c * length) return;
+      length *= batch[axis];
+    }
+  }
+
+  Index length = 1;
+  Index next_a = 0, next_b = 0, next_c = 0;
+};
+
 /// Calls `body(begin, end)` on ranges that cover the batch, whose items each take about m n k
 /// multiplications. Threads share a batch of items too small for the backend's own threads.
 inline void for_each_range(Backend backend, const Shape& batch, Index m, Index n, Index k,

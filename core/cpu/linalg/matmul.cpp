@@ -1,9 +1,11 @@
 // The matmul primitive. plan_for() chooses how a product is computed; only a batch may overrule it.
 #include "array/blocks.hpp"
-#include "cpu/kernels/dot_products.hpp"
+#include "cpu/iterate/map.hpp"
+#include "cpu/kernels/dispatch.hpp"
 #include "cpu/kernels/panel_products.hpp"
-#include "cpu/linalg/batch.hpp"
+#include "cpu/linalg/dots.hpp"
 #include "cpu/linalg/multiply.hpp"
+#include "cpu/linalg/small_products.hpp"
 #include "cpu/run.hpp"
 
 namespace ndx::cpu {
@@ -26,9 +28,6 @@ struct ProductPlan {
   Method method;
   kernels::ProductKernel kernel = nullptr;  // for Method::small
 };
-
-/// Whether the kernels can write it.
-bool has_plain_rows(const Matrix& c) { return c.column_stride == 1 || c.columns == 1; }
 
 bool are_transposes(const Matrix& a, const Matrix& b) {
   return a.data == b.data && a.rows == b.columns && a.row_stride == b.column_stride &&
@@ -83,72 +82,16 @@ void multiply_large(Method method, const Call& call, const Matrix& a, const Matr
   gemm(call, 1, a, b, 0, c);
 }
 
-/// How long ndx's kernels take for one product, in the units of threads_for.
-Index cost_of(const Matrix& a, const Matrix& c) {
-  const Index m = c.rows, n = c.columns, k = a.columns;
-  return (m * k + k * n + m * n + m * n * k / 8) * itemsize(c.dtype);
+/// Whether ndx's kernels are the better choice for a batch of them.
+bool suits_dots(const DotRun& dots) {
+  return kernels::instruction_set() != kernels::InstructionSet::baseline || dots.is_short();
 }
 
-/// The working memory of ndx's kernels, for one thread.
-struct KernelRoom : Scratch {
-  explicit KernelRoom(const Matrix& b)
-      : Scratch(kernels::product_room(b.dtype, b.columns, b.rows)) {}
-};
-
-/// Its callers are not inlined, or the room would stay on the stack while a backend runs.
-[[gnu::always_inline]] inline void multiply_alone(kernels::ProductKernel kernel, const Matrix& a,
-                                                  const Matrix& b, const Matrix& c) {
-  KernelRoom room(b);
-  kernel({1, c.rows, c.columns, a.columns, run_of(a), run_of(b), run_of(c), room.take(0)});
-}
-
-/// Threads take bands of so many rows, which changes no sum.
-constexpr Index band = 8;
-
-[[gnu::noinline]] void multiply_in_bands(kernels::ProductKernel kernel, const Matrix& a,
-                                         const Matrix& b, const Matrix& c) {
-  if (c.rows <= 2 * band) return multiply_alone(kernel, a, b, c);
-  parallel_for(divide_up(c.rows, band), threads_for(cost_of(a, c)), [&](Index first, Index end) {
-    const Index top = first * band;
-    const Index rows = std::min(end * band, c.rows) - top;
-    KernelRoom room(b);
-    kernel({1, rows, c.columns, a.columns, run_of(a.row_range(top, rows)), run_of(b),
-            run_of(c.row_range(top, rows)), room.take(0)});
-  });
-}
-
-/// The axis along which a kernel takes a batch.
-int innermost_axis(const Shape& batch) {
-  int axis = rank_of(batch) - 1;
-  while (axis > 0 && batch[axis] == 1) --axis;
-  return axis;
-}
-
-/// Null unless ndx has a kernel for this batch of dot products.
-kernels::ProductKernel kernel_for_dots(const Shape& batch, const Stack& a, const Stack& b) {
-  const int axis = innermost_axis(batch);
-  // So few products side by side do not fill the vectors.
-  if (batch[axis] < 8 && (a.first.column_stride != 1 || b.first.row_stride != 1)) return nullptr;
-  return kernels::dot_kernel(a.first.dtype, a.first.columns, run_of(a.first, a.strides()[axis]),
-                             run_of(b.first, b.strides()[axis]));
-}
-
-[[gnu::noinline]] void multiply_small_stacks(kernels::ProductKernel kernel, const Shape& batch,
-                                             const Stack& a, const Stack& b, const Stack& c) {
-  const int axis = innermost_axis(batch);
-  const Index m = c.first.rows, n = c.first.columns, k = a.first.columns;
-  const Index count = element_count(batch);
-  parallel_for(
-      count, threads_for(std::min<Index>(count, 1 << 30) * cost_of(a.first, c.first)),
-      [&](Index i, Index end) {
-        KernelRoom room(b.first);
-        while (i < end) {
-          const Index length = std::min(end - i, batch[axis] - i % batch[axis]);
-          kernel({length, m, n, k, run_of(a[i], a.strides()[axis]), run_of(b[i], b.strides()[axis]),
-                  run_of(c[i], c.strides()[axis]), room.take(0)});
-          i += length;
-        }
-      });
+/// Whether the backend's routine is made for one such run, and can read it where it lies.
+bool suits_backend(const DotRun& dots, Method method, const Call& call, const Matrix& matrix) {
+  const bool is_in_place =
+      call.leading_dimension(matrix) != 0 || call.leading_dimension(matrix.transposed()) != 0;
+  return !dots.is_short() && (method == Method::dot || (method == Method::gemv && is_in_place));
 }
 
 void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {
@@ -157,7 +100,11 @@ void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, 
   const auto [method, kernel] = plan_for(a, b, c);
   if (method == Method::small) return multiply_in_bands(kernel, a, b, c);
   if (method == Method::integers) return multiply_integers(operation, a, b, c);
-  multiply_large(method, call_for(operation, method, c.dtype), a, b, c);
+  const Call call = call_for(operation, method, c.dtype);
+  const auto dots = DotRun::of(a, b, c);
+  if (dots && suits_dots(*dots) && !suits_backend(*dots, method, call, c.columns == 1 ? a : b))
+    return (*dots)(a, b, c);
+  if (!multiply_in_pieces(a, b, c)) multiply_large(method, call, a, b, c);
 }
 
 /// What multiply_one does for a small product of few rows, with the matrices in registers. Returns
@@ -165,7 +112,7 @@ void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, 
 [[gnu::noinline]] bool multiply_tiny(const Task& task) {
   const Matrix a = matrix_of(task.input(0), 2), b = matrix_of(task.input(1), 2);
   const Matrix c = matrix_of(task.output(), 2);
-  if (c.rows > 2 * band) return false;
+  if (c.rows > 2 * small_band) return false;
   const auto [method, kernel] = plan_for(a, b, c);
   if (method == Method::small) multiply_alone(kernel, a, b, c);
   return method == Method::small;
@@ -205,21 +152,29 @@ bool fold_batch(const Shape& batch, const Stack& a, const Stack& b, const Stack&
   }
   const ProductPlan plan =
       plan_for(left.first, right.first, product.first, left.strides() == right.strides());
-  if (plan.method == Method::small)
-    return multiply_small_stacks(plan.kernel, batch, left, right, product);
+  const Index count = element_count(batch);
+  const EvenRun even(batch, left, right, product);
+  const bool are_dots = product.first.rows == 1 && product.first.columns == 1 && even.length >= 8;
+  if (plan.method == Method::small && !are_dots)
+    return multiply_small_stacks(plan.kernel, batch, even, left, right, product);
   Matrix tall_a = left.first;
   Matrix tall_c = product.first;
-  if (fold_batch(batch, left, right, product, tall_a, tall_c))
+  if (plan.method != Method::small && fold_batch(batch, left, right, product, tall_a, tall_c))
     return multiply_one(operation, tall_a, right.first, tall_c);
-  if (const auto dots =
-          plan.method == Method::dot ? kernel_for_dots(batch, left, right) : nullptr) {
+  if (plan.method == Method::integers)
+    return multiply_integer_stacks(operation, batch, even, left, right, product);
+  const auto dots = DotRun::of(left.first, right.first, product.first, even);
+  if (dots && suits_dots(*dots)) {
     backend();  // as for a small product
-    return multiply_small_stacks(dots, batch, left, right, product);
-  }
-  if (plan.method == Method::integers) {
-    for (Index i = 0, count = element_count(batch); i < count; ++i)
-      multiply_integers(operation, left[i], right[i], product[i]);
-    return;
+    const Index step = dots->items(), runs = count / step;
+    // Each of a few runs is better shared itself.
+    const int threads =
+        threads_for(std::min<Index>(runs, 1 << 24) * std::min<Index>(dots->cost(), 1 << 24));
+    return parallel_for(runs, runs < 4 * threads && dots->cost() >= least_shared_cost ? 1 : threads,
+                        [&](Index i, Index end) {
+                          for (; i < end; ++i)
+                            (*dots)(left[i * step], right[i * step], product[i * step]);
+                        });
   }
   const Call call = call_for(operation, plan.method, out.dtype());
   for_each_range(call.backend, batch, left.first.rows, right.first.columns, right.first.rows,
@@ -229,9 +184,41 @@ bool fold_batch(const Shape& batch, const Stack& a, const Stack& b, const Stack&
                  });
 }
 
+/// Where neither factor changes along an axis of the product, it makes one slice and copies that.
+/// Returns whether there was such an axis.
+bool multiply_broadcast(const Task& task) {
+  const NDArray &a = task.input(0), &b = task.input(1), &out = task.output();
+  const auto is_broadcast = [](const NDArray& x) { return std::ranges::count(x.strides(), 0) > 0; };
+  if (!is_broadcast(a) && !is_broadcast(b)) return false;
+  if (a.size() == 0 || std::max(a.size(), b.size()) < 1024) return false;
+  const int batch_rank = out.rank() - (core_rank_of(a) + core_rank_of(b) - 2);
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    // The same axis in each factor, or a negative number.
+    const bool is_row = axis == batch_rank && a.rank() > 1;
+    const int of_a = axis < batch_rank ? axis - batch_rank + a.rank() - 2
+                     : is_row          ? a.rank() - 2
+                                       : -1;
+    const int of_b = axis < batch_rank ? axis - batch_rank + b.rank() - 2
+                     : is_row          ? -1
+                                       : b.rank() - 1;
+    const auto changes = [](const NDArray& x, int own) {
+      return own >= 0 && x.size(own) > 1 && x.strides()[own] != 0;
+    };
+    if (out.size(axis) == 1 || changes(a, of_a) || changes(b, of_b)) continue;
+    const auto first = [](const NDArray& x, int own) {
+      return own >= 0 ? narrow(x, own, 0, 1) : x;
+    };
+    const NDArray left = first(a, of_a), right = first(b, of_b), slice = first(out, axis);
+    run(task.on({&left, &right}, {&slice}));
+    copy_elements(slice, narrow(out, axis, 1, out.size(axis) - 1));
+    return true;
+  }
+  return false;
+}
+
 [[gnu::noinline]] void multiply_any(const Task& task) {
   const NDArray& out = task.output();
-  if (out.size() == 0) return;
+  if (out.size() == 0 || multiply_broadcast(task)) return;
   if (is_half(out.dtype())) return multiply_halves(task);
   const NDArray& a = task.input(0);
   const NDArray& b = task.input(1);

@@ -8,16 +8,28 @@
 namespace ndx::dense {
 namespace {
 
+/// An operand that must be packed is packed in blocks of so many elements, as it may be a view of
+/// far less memory than a copy would take.
+constexpr Index most_packed = Index{1} << 18;
+
+bool needs_blocks(const Call& call, const Matrix& m) {
+  return !call.fits(m) || (m.rows * m.columns > most_packed && call.leading_dimension(m) == 0 &&
+                           call.leading_dimension(m.transposed()) == 0);
+}
+
 void gemm_in_blocks(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& b,
                     Coefficient beta, const Matrix& c) {
-  // A block whose leading dimension is beyond the limit gets packed, so keep blocks modest.
-  const Index step = std::min<Index>(call.limit(), 4096);
-  for (Index j = 0; j < c.columns; j += step) {
-    const Index n = std::min(step, c.columns - j);
-    for (Index i = 0; i < c.rows; i += step) {
-      const Index m = std::min(step, c.rows - i);
-      for (Index p = 0; p < a.columns; p += step) {
-        const Index k = std::min(step, a.columns - p);
+  const Index most_terms = std::min({a.columns, call.limit(), Index{512}});
+  const auto step_for = [&](const Matrix& m) {
+    return std::min(call.limit(), needs_blocks(call, m) ? most_packed / most_terms : unlimited);
+  };
+  const Index height = step_for(a), width = step_for(b);
+  for (Index j = 0; j < c.columns; j += std::min(width, c.columns)) {
+    const Index n = std::min(width, c.columns - j);
+    for (Index i = 0; i < c.rows; i += std::min(height, c.rows)) {
+      const Index m = std::min(height, c.rows - i);
+      for (Index p = 0; p < a.columns; p += most_terms) {
+        const Index k = std::min(most_terms, a.columns - p);
         gemm(call, alpha, a.block(i, p, m, k), b.block(p, j, k, n), p == 0 ? beta : 1.0,
              c.block(i, j, m, n));
       }
@@ -64,7 +76,7 @@ void gemv(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& x,
     };
     return add_pieces(call, a.columns, piece, beta, y);
   }
-  if (!call.fits(a)) return gemm(Call(call, Routine::gemm), alpha, a, x, beta, y);
+  if (needs_blocks(call, a)) return gemm(Call(call, Routine::gemm), alpha, a, x, beta, y);
   const bool conjugate_all = a.is_conjugated && !call.is_by_rows(a);
   const Staged sa(call, a.conjugated(conjugate_all), Form::either);
   const Staged sx(call, x.conjugated(conjugate_all), Form::vector);
@@ -79,7 +91,8 @@ void gemm(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& b,
           const Matrix& c) {
   if (alpha == 0.0 || a.empty() || b.empty()) return apply_beta(c, beta);
   if (is_long_sum(c.dtype, a.columns)) return gemm_in_pieces(call, alpha, a, b, beta, c);
-  if (!call.fits(a) || !call.fits(b)) return gemm_in_blocks(call, alpha, a, b, beta, c);
+  if (needs_blocks(call, a) || needs_blocks(call, b))
+    return gemm_in_blocks(call, alpha, a, b, beta, c);
   const bool swapped = call.is_by_rows(c);
   const Staged sa(call, swapped ? b.transposed() : a, Form::either);
   const Staged sb(call, swapped ? a.transposed() : b, Form::either);

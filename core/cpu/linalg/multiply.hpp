@@ -2,6 +2,7 @@
 // together, and the output must not overlap an input.
 #pragma once
 
+#include "cpu/linalg/batch.hpp"
 #include "cpu/linalg/call.hpp"
 #include "primitives/task.hpp"
 
@@ -25,6 +26,9 @@ void multiply_by_transpose(std::string_view operation, const Matrix& a, const Ma
 /// C = A B for integers or booleans, with no backend.
 void multiply_integers(std::string_view operation, const Matrix& a, const Matrix& b,
                        const Matrix& c);
+/// The same for each matrix of a batch.
+void multiply_integer_stacks(std::string_view operation, const Shape& batch, const EvenRun&,
+                             const Stack& a, const Stack& b, const Stack& c);
 /// The matmul primitive for float16 and bfloat16.
 void multiply_halves(const Task&);
 

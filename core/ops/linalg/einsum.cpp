@@ -7,6 +7,7 @@
 #include "ops/copying.hpp"
 #include "ops/linalg/contract.hpp"
 #include "ops/linalg/einsum_plan.hpp"
+#include "ops/linalg/repeats.hpp"
 
 namespace ndx {
 
@@ -26,8 +27,10 @@ struct Term {
   /// Its labels from the longest stride to the shortest, in which order axes can merge.
   Labels in_memory_order() const {
     Labels sorted = labels;
-    std::stable_sort(sorted.begin(), sorted.end(), [&](Label a, Label b) {
-      return std::abs(array.strides()[axis_of(a)]) > std::abs(array.strides()[axis_of(b)]);
+    std::sort(sorted.begin(), sorted.end(), [&](Label a, Label b) {
+      const int of_a = axis_of(a), of_b = axis_of(b);
+      return std::pair(std::abs(array.strides()[of_a]), of_b) >
+             std::pair(std::abs(array.strides()[of_b]), of_a);
     });
     return sorted;
   }
@@ -101,7 +104,7 @@ Term multiply_terms(const Term& a, const Term& b, const LabelSet& needed) {
 }
 
 /// The labels of the output and of the terms, leaving out the one at `skipped`.
-LabelSet needed_by(const Labels& output, const std::vector<Term>& terms, std::size_t skipped) {
+LabelSet needed_by(const Labels& output, const PooledVector<Term>& terms, std::size_t skipped) {
   LabelSet needed = set_of(output);
   for (std::size_t i = 0; i < terms.size(); ++i) {
     if (i != skipped) needed |= set_of(terms[i].labels);
@@ -127,12 +130,13 @@ NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands
   const DType dtype = common_dtype(operands);
   const DType working = operands.size() > 1 ? working_dtype(dtype) : dtype;
 
-  std::vector<Term> terms;
+  PooledVector<Term> terms;
+  terms.reserve(2 * operands.size());
   for (const NDArray& operand : operands) {
     terms.push_back(term_of(operand, parsed.inputs[terms.size()]));
-    terms.back().array = as_dtype(terms.back().array, working);
+    terms.back().array = distinct_as(terms.back().array, working);
   }
-  std::vector<LabelSet> labels;
+  LabelSets labels;
   for (Term& term : terms) {
     keep_only(term, needed_by(parsed.output, terms, labels.size()));
     labels.push_back(set_of(term.labels));

@@ -74,7 +74,7 @@ double volume(const LabelSet& labels, const Labels& used, const LabelSizes& size
 
 class PathFinder {
 public:
-  PathFinder(const std::vector<LabelSet>& operands, const LabelSet& output, const LabelSizes& sizes)
+  PathFinder(const LabelSets& operands, const LabelSet& output, const LabelSizes& sizes)
       : operands_(operands), output_(output), sizes_(sizes) {
     LabelSet every;
     for (const LabelSet& labels : operands) every |= labels;
@@ -86,14 +86,14 @@ public:
   /// Finds the cheapest way to form each subset of the operands from two smaller ones.
   Path search() {
     const std::size_t whole = (std::size_t{1} << operands_.size()) - 1;
-    std::vector<LabelSet> labels(whole + 1);
+    LabelSets labels(whole + 1);
     for (std::size_t subset = 1; subset <= whole; ++subset) {
       labels[subset] = labels[subset & (subset - 1)] | operands_[std::countr_zero(subset)];
     }
     const auto kept = [&](std::size_t subset) {
       return labels[subset] & (output_ | labels[whole ^ subset]);
     };
-    std::vector<double> cost(whole + 1);
+    PooledVector<double> cost(whole + 1);
     split_.assign(whole + 1, 0);
     for (std::size_t subset = 1; subset <= whole; ++subset) {
       for (std::size_t part = (subset - 1) & subset; part > (subset ^ part);
@@ -157,11 +157,11 @@ private:
     return add_step(first, emit(split_[subset]));
   }
 
-  const std::vector<LabelSet>& operands_;
+  const LabelSets& operands_;
   const LabelSet& output_;
   const LabelSizes& sizes_;
   Labels used_;
-  std::vector<std::size_t> split_;
+  PooledVector<std::size_t> split_;
   Path path_;
 };
 
@@ -224,8 +224,7 @@ Subscripts parse_subscripts(std::string_view whole, const std::vector<NDArray>& 
   return result;
 }
 
-Path find_path(const std::vector<LabelSet>& operands, const LabelSet& output,
-               const LabelSizes& sizes) {
+Path find_path(const LabelSets& operands, const LabelSet& output, const LabelSizes& sizes) {
   if (operands.size() == 2) return {{0, 1}};
   PathFinder finder(operands, output, sizes);
   return operands.size() <= most_for_search ? finder.search() : finder.greedy();

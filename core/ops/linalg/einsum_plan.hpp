@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "array/pooled_vector.hpp"
 #include "ndx/ndarray.hpp"
 
 namespace ndx::dense {
@@ -14,14 +15,15 @@ namespace ndx::dense {
 /// A letter is its own code, and the axes of an ellipsis are 0, 1, ... counted from the last.
 using Label = int;
 inline constexpr int label_count = 128;
-using Labels = std::vector<Label>;
+using Labels = PooledVector<Label>;
 using LabelSet = std::bitset<label_count>;
+using LabelSets = PooledVector<LabelSet>;
 using LabelSizes = std::array<Index, label_count>;
 
 LabelSet set_of(const Labels&);
 
 struct Subscripts {
-  std::vector<Labels> inputs;
+  PooledVector<Labels> inputs;
   Labels output;
   LabelSizes sizes;  ///< after broadcasting
 };
@@ -30,9 +32,9 @@ struct Subscripts {
 Subscripts parse_subscripts(std::string_view, const std::vector<NDArray>& operands);
 
 /// The pairs to multiply, in turn. Each product takes the next number after the operands'.
-using Path = std::vector<std::pair<std::size_t, std::size_t>>;
+using Path = PooledVector<std::pair<std::size_t, std::size_t>>;
 
 /// The path with the fewest multiplications for a few operands, and a greedy one for many.
-Path find_path(const std::vector<LabelSet>& operands, const LabelSet& output, const LabelSizes&);
+Path find_path(const LabelSets& operands, const LabelSet& output, const LabelSizes&);
 
 }  // namespace ndx::dense

@@ -5,6 +5,7 @@
 #include "dispatch/run.hpp"
 #include "ndx/products.hpp"
 #include "ops/copying.hpp"
+#include "ops/linalg/repeats.hpp"
 #include "primitives/matrices.hpp"
 
 namespace ndx {
@@ -55,8 +56,8 @@ NDArray allocate_product(std::string_view operation, const NDArray& a, const NDA
 [[gnu::always_inline]] inline void multiply_into(std::string_view operation, const NDArray& a,
                                                  const NDArray& b, const NDArray& out) {
   if (a.dtype() == b.dtype()) return run({operation, abi::Matmul{}, {&a, &b}, {&out}});
-  const NDArray left = as_dtype(a, out.dtype());
-  const NDArray right = as_dtype(b, out.dtype());
+  const NDArray left = distinct_as(a, out.dtype());
+  const NDArray right = distinct_as(b, out.dtype());
   run({operation, abi::Matmul{}, {&left, &right}, {&out}});
 }
 

@@ -1,6 +1,7 @@
 #include "ops/linalg/problem.hpp"
 
 #include "ndx/arithmetic.hpp"
+#include "ops/linalg/repeats.hpp"
 
 namespace ndx::dense {
 
@@ -19,7 +20,7 @@ Problem::Problem(std::string_view name, const NDArray& matrices, Kind kind,
   if (kind == Kind::square && m != n) {
     fail<ShapeError>(name, "a has shape ", a.shape(), "; its matrices must be square");
   }
-  if (a.dtype() != dtype) a = copy_as(matrices, dtype);
+  if (a.dtype() != dtype) a = distinct_as(matrices, dtype);
   batch = batch_of(a);
 }
 

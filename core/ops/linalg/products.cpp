@@ -14,6 +14,7 @@
 #include "ops/copying.hpp"
 #include "ops/linalg/contract.hpp"
 #include "ops/linalg/matmul.hpp"
+#include "ops/linalg/repeats.hpp"
 
 namespace ndx {
 
@@ -21,29 +22,14 @@ using namespace dense;
 
 namespace {
 
-/// Many dot products shorter than this are quicker as one multiplication and one sum.
-constexpr Index shortest_dot = 32;
-
-Shape sizes_of(const NDArray& array, const std::vector<int>& axes) {
-  Shape sizes;
-  for (const int axis : axes) sizes.push_back(array.shape()[axis]);
-  return sizes;
-}
-
-/// The batch axes, then `rows` merged into one axis and `columns` into another.
-NDArray as_matrices(const NDArray& array, std::vector<int> order, const std::vector<int>& rows,
-                    const std::vector<int>& columns) {
-  const Shape shape = joined(sizes_of(array, order), {element_count(sizes_of(array, rows)),
-                                                      element_count(sizes_of(array, columns))});
-  order.insert(order.end(), rows.begin(), rows.end());
-  order.insert(order.end(), columns.begin(), columns.end());
-  return array.permute(order).reshape(shape);
-}
+/// From so many terms on, a conjugate costs more than the steps that avoid it.
+constexpr Index least_unconjugated_terms = 128;
+constexpr Index least_unconjugated_size = 2048;
 
 /// Every axis but the summed ones is free.
 Roles summing(const NDArray& array, const Shape& summed) {
   Roles roles;
-  for (const Index axis : summed) roles.summed.push_back(static_cast<int>(axis));
+  roles.summed = summed;
   for (int axis = 0; axis < array.rank(); ++axis) {
     if (std::find(summed.begin(), summed.end(), axis) == summed.end()) roles.free.push_back(axis);
   }
@@ -67,7 +53,33 @@ Shape axis_range(int first, int count) {
   return axes;
 }
 
-NDArray conjugate_of(const NDArray& a) { return is_complex(a.dtype()) ? conj(a) : a; }
+NDArray conjugate_of(const NDArray& a) {
+  if (!is_complex(a.dtype())) return a;
+  return map_distinct(a, [](const NDArray& part) { return conj(part); });
+}
+
+/// A real view with one more axis, for the two parts.
+NDArray parts_of(const NDArray& a) {
+  const NDArray reals = complex_part(a, 0);
+  return make_view(reals, joined(reals.shape(), {2}), joined(reals.strides(), {1}));
+}
+
+/// Sums conj(x) * y over the last axis; the others broadcast.
+NDArray conjugate_dots(std::string_view operation, const NDArray& x, const NDArray& y) {
+  Roles roles = summing(x, {x.rank() - 1});
+  std::swap(roles.batch, roles.free);
+  if (!is_complex(x.dtype()) || x.dtype() != y.dtype() || x.size(-1) < least_unconjugated_terms ||
+      x.size() < least_unconjugated_size || x.rank() == max_rank) {
+    return contract(operation, conjugate_of(x), roles, y, roles);
+  }
+  // matmul cannot conjugate, but it gives the sums of each part of x with each of y.
+  roles.free = {x.rank()};
+  const NDArray sums = contract(operation, parts_of(x), roles, parts_of(y), roles);
+  NDArray result = allocate(operation, sub_shape(sums.shape(), 0, x.rank() - 1), x.dtype());
+  add(sums(ellipsis, 0, 0), sums(ellipsis, 1, 1), complex_part(result, 0));
+  subtract(sums(ellipsis, 0, 1), sums(ellipsis, 1, 0), complex_part(result, 1));
+  return result;
+}
 
 /// A view with that axis last.
 NDArray ending_in(const NDArray& a, int axis) {
@@ -76,26 +88,6 @@ NDArray ending_in(const NDArray& a, int axis) {
 }
 
 }  // namespace
-
-NDArray dense::contract(std::string_view operation, const NDArray& a, const Roles& of_a,
-                        const NDArray& b, const Roles& of_b) {
-  const Shape batch = broadcast_shapes(operation, sizes_of(a, of_a.batch), sizes_of(b, of_b.batch));
-  const Shape shape = joined(joined(batch, sizes_of(a, of_a.free)), sizes_of(b, of_b.free));
-  const NDArray left = as_matrices(a, of_a.batch, of_a.free, of_a.summed);
-  const NDArray right = as_matrices(b, of_b.batch, of_b.summed, of_b.free);
-  const DType dtype = promote_types(a.dtype(), b.dtype());
-  const Index inner = left.size(-1);
-  NDArray product;
-  if (inner == 1) {
-    product = multiply(left, right);
-  } else if (left.size(-2) == 1 && right.size(-1) == 1 && inner < shortest_dot && !batch.empty() &&
-             !is_half(dtype)) {
-    product = as_dtype(sum(multiply(left, matrix_transpose(right)), -1), dtype);
-  } else {
-    product = multiply_stacks(operation, left, right);
-  }
-  return product.shape() == shape ? product : product.reshape(shape);
-}
 
 NDArray dot(const NDArray& a, const NDArray& b) {
   if (a.rank() == 0 || b.rank() == 0) return multiply(a, b);
@@ -113,7 +105,15 @@ NDArray vdot(const NDArray& a, const NDArray& b) {
     fail<ShapeError>("vdot", "shapes ", a.shape(), " and ", b.shape(),
                      " differ in size; give equally many elements");
   }
-  return multiply_stacks("vdot", conjugate_of(a.reshape({a.size()})), b.reshape({b.size()}));
+  if (would_expand(a) || would_expand(b)) {
+    const Shape& shape = (would_expand(a) ? a : b).shape();
+    const Shape axes = axis_range(0, rank_of(shape));
+    return sum_over("vdot", conjugate_of(a.reshape(shape)), axes, b.reshape(shape), axes);
+  }
+  const NDArray x = a.reshape({a.size()}), y = b.reshape({b.size()});
+  if (is_complex(x.dtype()) && x.size() >= least_unconjugated_size)
+    return conjugate_dots("vdot", x, y);
+  return multiply_stacks("vdot", conjugate_of(x), y);
 }
 
 NDArray vecdot(const NDArray& a, const NDArray& b, int axis) {
@@ -125,9 +125,7 @@ NDArray vecdot(const NDArray& a, const NDArray& b, int axis) {
   }
   while (x.rank() < y.rank()) x = x(new_axis);
   while (y.rank() < x.rank()) y = y(new_axis);
-  Roles roles = summing(x, {x.rank() - 1});
-  std::swap(roles.batch, roles.free);
-  return contract("vecdot", conjugate_of(x), roles, y, roles);
+  return conjugate_dots("vecdot", x, y);
 }
 
 NDArray outer(const NDArray& a, const NDArray& b) {

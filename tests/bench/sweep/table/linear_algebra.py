@@ -22,7 +22,20 @@ PRODUCTS = [
     Row("matmul", *MATMUL, on="a b", dtypes=INEXACT + " complex64", scale=PRODUCT),
     Row("matmul of halves", "matmul(a, b)", "", "a @ b", on="a b", dtypes="bfloat16 float16",
         scale=squares(4, 64, 186, 400)),
+    *(Row(f"matmul of {title} halves", f"matmul(a, {ours})", "", f"a @ {theirs}", on=on,
+          dtypes="bfloat16", scale=sizes)
+      for title, ours, theirs, on, sizes in [
+          ("large", "b", "b", "a b", squares(4, 128, 464, 1000)),
+          ("transposed", "b.transpose()", "b.T", "a b", squares(4, 128, 464, 1000)),
+          ("a few rows of", "b.transpose()", "b.T", "a[8,m] b", MATRIX),
+          ("slim rows of", "b", "b", "a b[m,m]", SLIM),
+          ("a vector of", "b", "b", "a[n] b", MATRIX),
+          ("a stack of", "b", "b", "a[n,m,m] b[n,m,m]", STACK)]),
     Row("matmul of integers", *MATMUL, on="a b", dtypes="int32 int64 int8", scale=ITERATED),
+    *(Row(f"matmul of {title} integers", *MATMUL, on=on, dtypes="int64 int32", scale=sizes)
+      for title, on, sizes in [("a vector of", "a[n] b", MATRIX),
+                               ("narrow rows of", "a b[m,m]", NARROW),
+                               ("tiny matrices of", "a[n,m,m] b[n,m,m]", BATCH)]),
     Row("matmul by a vector", *MATMUL, on="a b[m]", dtypes=INEXACT + " bfloat16 int32",
         scale=MATRIX),
     Row("matmul of a vector", *MATMUL, on="a[n] b", dtypes=INEXACT, scale=MATRIX),
