@@ -1,13 +1,12 @@
-# Each backend is the adapter in fortran/ plus one vendor's folder. None links libndx.
+# Each BLAS backend is the adapter in fortran/ plus one vendor's folder. No backend links libndx.
 # The linker redirects calls into these files, which link-time optimisation would not foresee.
 add_compile_options(-fno-lto)
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS context)
-add_library(ndx_fortran OBJECT
-  fortran/backend.cpp fortran/deep_stack.cpp fortran/kernels.cpp fortran/library.cpp
-  fortran/mappings.cpp)
+add_library(ndx_fortran OBJECT fortran/backend.cpp fortran/kernels.cpp fortran/library.cpp)
+add_library(ndx_stacks OBJECT fortran/deep_stack.cpp fortran/mappings.cpp)
 add_library(ndx_sealed OBJECT sealed/linked.cpp)
 add_library(ndx_sealed_threads OBJECT sealed/headroom.cpp sealed/team.cpp)
-foreach(target ndx_fortran ndx_sealed ndx_sealed_threads)
+foreach(target ndx_fortran ndx_stacks ndx_sealed ndx_sealed_threads)
   ndx_configure_target(${target})
   target_include_directories(${target} PUBLIC .)
   target_link_libraries(${target} PUBLIC ndx::sdk Boost::context)
@@ -23,11 +22,17 @@ function(ndx_add_backend name)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/fortran/exports.map)
   ndx_add_module(${name} backend)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
-  target_link_libraries(${target} PRIVATE ndx_fortran ${ARGN})
+  target_link_libraries(${target} PRIVATE ndx_stacks ${ARGN})
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
   if(NOT NDX_SANITIZE) # whose run-time library comes with the program
     target_link_options(${target} PRIVATE LINKER:--no-undefined)
   endif()
+endfunction()
+
+function(ndx_skip_backend name reason)
+  message(STATUS "ndx: skipping the ${name} backend: ${reason}")
+  file(GLOB_RECURSE stale ${PROJECT_BINARY_DIR}/lib/${name}.backend.json)
+  file(REMOVE ${stale} "")
 endfunction()
 
 # Links the static archives that the given variables name, or skips the backend if one is missing.
@@ -46,12 +51,10 @@ function(ndx_add_sealed_backend name packages)
     endif()
   endforeach()
   if(DEFINED reason)
-    message(STATUS "ndx: skipping the ${name} backend: ${reason}")
-    file(GLOB_RECURSE stale ${PROJECT_BINARY_DIR}/lib/${name}.backend.json)
-    file(REMOVE ${stale} "")
+    ndx_skip_backend(${name} "${reason}")
     return()
   endif()
-  ndx_add_backend(${name} ndx_sealed ${archives} Threads::Threads)
+  ndx_add_backend(${name} ndx_fortran ndx_sealed ${archives} Threads::Threads)
 endfunction()
 
 # Each archive is named by its own folder: plain libblas.a is whichever the system prefers.
@@ -68,7 +71,7 @@ ndx_add_sealed_backend(reference "libblas-dev and liblapack-dev"
 ndx_add_sealed_backend(openblas libopenblas-openmp-dev NDX_OPENBLAS_ARCHIVE)
 ndx_add_sealed_backend(blis "libblis-openmp-dev and liblapack-dev"
                        NDX_NETLIB_LAPACK_ARCHIVE NDX_BLIS_ARCHIVE NDX_BLIS_INCLUDE_DIR)
-ndx_add_backend(generic ${CMAKE_DL_LIBS})
+ndx_add_backend(generic ndx_fortran ${CMAKE_DL_LIBS})
 add_dependencies(ndx ndx_modules)
 
 if(TARGET ndx_openblas)
@@ -100,4 +103,23 @@ if(TARGET ndx_blis)
       LINKER:--wrap=bli_rntm_set_ways_for_op,--wrap=bli_rntm_set_ways_from_rntm_sup
       LINKER:--wrap=bli_gemm_ex,--wrap=bli_trsm_ex)
   endif()
+endif()
+
+# oneDNN's own package file asks for OpenCL's headers, which its processor code does not need.
+option(NDX_WITH_ONEDNN "Build the onednn backend if oneDNN is installed" ON)
+find_library(NDX_ONEDNN_LIBRARY dnnl)
+find_path(NDX_ONEDNN_INCLUDE_DIR dnnl.hpp)
+if(NDX_ONEDNN_INCLUDE_DIR)
+  file(STRINGS ${NDX_ONEDNN_INCLUDE_DIR}/oneapi/dnnl/dnnl_config.h onednn_threads
+       REGEX "define DNNL_CPU_THREADING_RUNTIME DNNL_RUNTIME_(OMP|SEQ)")
+endif()
+if(NOT NDX_WITH_ONEDNN)
+  ndx_skip_backend(onednn "NDX_WITH_ONEDNN is off")
+elseif(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  ndx_skip_backend(onednn "it is for x86-64")
+elseif(NOT NDX_ONEDNN_LIBRARY OR NOT onednn_threads)
+  ndx_skip_backend(onednn "no oneDNN on OpenMP was found; on Debian, install libdnnl-dev")
+else()
+  ndx_add_backend(onednn ${NDX_ONEDNN_LIBRARY})
+  target_include_directories(ndx_onednn SYSTEM PRIVATE ${NDX_ONEDNN_INCLUDE_DIR})
 endif()

@@ -10,6 +10,7 @@
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/roles.hpp"
+#include "runtime/specialists.hpp"
 
 namespace ndx::device {
 namespace {
@@ -81,12 +82,27 @@ private:
   PooledVector<const NDArray*> written_;
 };
 
+/// The core finishes a thin or a small product sooner than a library starts on it.
+bool repays_specialist(const Task& task) {
+  constexpr Index shortest_side = 16, least_work = Index{1} << 17;
+  if (task.primitive != abi::Primitive::matmul) return true;
+  const NDArray &a = task.input(0), &b = task.input(1);
+  if (a.rank() < 2 || b.rank() < 2 || task.output().size() == 0) return false;
+  const Index m = a.size(-2), k = a.size(-1), n = b.size(-1);
+  return std::min({m, n, k}) >= shortest_side && m * n >= least_work / k;
+}
+
 void serve_on_host(const Task& task) {
   const Driver* current = runtime::array_driver();
   if (current != nullptr && runtime::is_any_loaded(runtime::Role::primitives)) {
     for (const Driver* driver : host_servers(*current)) {
       if (offer(*driver, task)) return;
     }
+  }
+  const DType dtype = task.output().dtype();
+  if (runtime::may_have_specialist(task.primitive, dtype) && repays_specialist(task)) {
+    const Driver* specialist = runtime::specialist_for(task.primitive, dtype);
+    if (specialist != nullptr && specialist != current && offer(*specialist, task)) return;
   }
   run_on_core(task);
 }

@@ -1,4 +1,5 @@
-// Who runs a task, once a backend that offers primitives or a device is loaded.
+// Who runs a task, once a backend that offers primitives or a device is loaded, or the task may
+// have a specialist.
 #pragma once
 
 #include <vector>
@@ -13,7 +14,7 @@ namespace ndx::device {
 void serve(const Task&);
 
 /// Who is asked, in order and before the core, for a task on the host while this backend is
-/// current: itself and the configured fallbacks, but no device.
+/// current: itself and the configured fallbacks, but no device. A specialist comes after these.
 NDX_API std::vector<const runtime::Driver*> host_servers(const runtime::Driver& current);
 
 }  // namespace ndx::device

@@ -11,6 +11,7 @@
 #include "ndx/wrap.hpp"
 #include "primitives/table.hpp"
 #include "runtime/roles.hpp"
+#include "runtime/specialists.hpp"
 
 namespace ndx {
 
@@ -47,13 +48,16 @@ bool needs_snapshot(const Task& task, const NDArray& input) {
   run(task.on(pointers_to(inputs), task.outputs));
 }
 
-bool has_detours() { return runtime::is_any_loaded(~(Role::routines | Role::factory)); }
+bool has_detours(const Task& task) {
+  return runtime::is_any_loaded(~(Role::routines | Role::factory)) ||
+         runtime::may_have_specialist(task.primitive, task.output().dtype());
+}
 
 [[gnu::noinline]] void run_with_care(const Task& task) {
   for (const NDArray* input : task.inputs) {
     if (needs_snapshot(task, *input)) return run_on_snapshots(task);
   }
-  has_detours() ? run_with_detours(task) : cpu::run(task);
+  has_detours(task) ? run_with_detours(task) : cpu::run(task);
 }
 
 }  // namespace
@@ -68,7 +72,7 @@ void run_with_detours(const Task& task) {
 }
 
 void run(const Task& task) {
-  if (has_detours() || task.outputs.size() != 1) [[unlikely]]
+  if (has_detours(task) || task.outputs.size() != 1) [[unlikely]]
     return run_with_care(task);
   for (const NDArray* input : task.inputs) {
     if (may_share_memory(*input, task.output())) return run_with_care(task);

@@ -11,6 +11,7 @@
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/roles.hpp"
+#include "runtime/specialists.hpp"
 
 namespace ndx {
 namespace {
@@ -56,7 +57,7 @@ void use_backend(Backend handle) { chosen.store(&handle.router(), std::memory_or
 std::vector<std::string> backend_names() {
   std::vector<std::string> names;
   for (const runtime::Manifest& manifest : runtime::discover(runtime::ModuleKind::backend)) {
-    if (!manifest.is_abstract) names.push_back(manifest.name);
+    if (!manifest.is_abstract && manifest.default_for.empty()) names.push_back(manifest.name);
   }
   return names;
 }
@@ -88,7 +89,9 @@ void synchronize() {
 
 const runtime::Driver* runtime::array_driver() {
   if (is_any_loaded(Role::unsettled)) {
-    const unsigned roles = default_roles();
+    const std::vector<Manifest> manifests = discover(ModuleKind::backend);
+    const unsigned roles = default_roles(manifests);
+    note_specialties(manifests);
     try {
       open_plugins();
       if (chosen.load() == nullptr && (roles & ~Role::routines) != 0) choose_default();

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 
+#include "base/elements.hpp"
 #include "base/message.hpp"
 #include "runtime/json.hpp"
 #include "runtime/library.hpp"
@@ -35,6 +36,31 @@ unsigned read_roles(const Json& list) {
   return roles;
 }
 
+/// The position of a name in a list.
+int read_choice(const Json& where, const std::string& typed, const char* noun,
+                const std::vector<std::string>& names) {
+  const auto found = std::ranges::find(names, canonical_name(typed));
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  where.refuse(text("there is no ", noun, ' ', in_quotes(typed), "; use one of: ", joined(names)));
+}
+
+std::vector<Specialty> read_specialties(const Json& object) {
+#define NDX_X(id, name, ...) #name,
+  const std::vector<std::string> primitives = {NDX_PRIMITIVES(NDX_X)};
+#undef NDX_X
+  std::vector<std::string> dtypes(dtype_count);
+  for (int id = 0; id < dtype_count; ++id) dtypes[id] = ndx::to_string(static_cast<DType>(id));
+  std::vector<Specialty> all;
+  for (const Json& list : object.members()) {
+    const int primitive = read_choice(list, list.key(), "primitive", primitives);
+    for (const Json& item : list.elements()) {
+      all.push_back({static_cast<abi::Primitive>(primitive),
+                     static_cast<DType>(read_choice(item, item.string(), "dtype", dtypes))});
+    }
+  }
+  return all;
+}
+
 Manifest read_manifest(const fs::path& file) {
   Manifest manifest;
   manifest.name = canonical_name(file.stem().stem().string());
@@ -45,12 +71,14 @@ Manifest read_manifest(const fs::path& file) {
     const Json name = root.at("name");
     manifest.name = checked_name(name, name.string());
     root.allow_keys({"version", "name", "library", "priority", "options", "abstract", "mebibytes",
-                     "mebibytes_per_thread", "roles", "$schema"});
+                     "mebibytes_per_thread", "roles", "default_for", "$schema"});
     manifest.library = root.at("library").path();
     manifest.options = read_options(root);
     manifest.priority = read_priority(root).value_or(0);
     if (const auto abstract = root.find("abstract")) manifest.is_abstract = abstract->boolean();
     if (const auto roles = root.find("roles")) manifest.roles = read_roles(*roles);
+    if (const auto tasks = root.find("default_for"))
+      manifest.default_for = read_specialties(*tasks);
     if (const auto size = root.find("mebibytes")) manifest.mebibytes = size->integer(0, 1 << 20);
     if (const auto size = root.find("mebibytes_per_thread"))
       manifest.mebibytes_per_thread = size->integer(0, 1 << 20);
@@ -96,7 +124,10 @@ Manifest define(const std::string& name, const Definition& definition, const ByN
       manifest.problem = text(definition.place, R"(: no installed backend has this name; add )",
                               R"("use": "generic", or "library" with a backend's path)");
     }
-    if (base.name != name) manifest.priority = 0;
+    if (base.name != name) {
+      manifest.priority = 0;
+      manifest.default_for.clear();
+    }
   } else {
     manifest.library = definition.library;
   }

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ndx/abi/primitives.hpp"
 #include "runtime/roles.hpp"
 #include "runtime/settings.hpp"
 
@@ -15,6 +16,14 @@ enum class ModuleKind { backend, plugin };
 /// "backend" or "plugin".
 const char* to_string(ModuleKind);
 
+/// The tasks of one primitive whose first output has one dtype.
+struct Specialty {
+  abi::Primitive primitive;
+  DType dtype;
+
+  bool operator==(const Specialty&) const = default;
+};
+
 /// How to load one backend or plugin.
 struct Manifest {
   std::string name;
@@ -24,6 +33,8 @@ struct Manifest {
   int priority = 0;
   /// What it may offer. One that does not say may offer anything on the host.
   unsigned roles = Role::routines | Role::factory | Role::primitives;
+  /// If there are any it is a specialist, which priority never makes the current backend.
+  std::vector<Specialty> default_for;
   int mebibytes = 0;             ///< of address space, without which it cannot work
   int mebibytes_per_thread = 0;  ///< and this much more for each thread
   /// It needs options, so it is loaded only through an entry of "backends".

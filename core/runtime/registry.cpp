@@ -48,19 +48,27 @@ Registry& registry() {
 
 // The functions in this namespace from here on need the lock.
 
-const Driver& load_driver(const std::string& key, const Manifest& manifest) {
+const Driver& load_quietly(const std::string& key, const Manifest& manifest) {
   const auto [entry, is_new] = registry().drivers.try_emplace(key, manifest);
   if (is_new) {
     entry->second.set_threads(thread_limit());
     put_fork_gate_first();
-    loaded_roles |= entry->second.roles();
   }
   return entry->second;
 }
 
+const Driver& announced(const Driver& driver) {
+  loaded_roles |= driver.roles();
+  return driver;
+}
+
+const Driver& load_driver(const std::string& key, const Manifest& manifest) {
+  return announced(load_quietly(key, manifest));
+}
+
 const Driver& named_driver(const Request& request) {
   const auto loaded = registry().drivers.find(request.name);
-  if (loaded != registry().drivers.end()) return loaded->second;
+  if (loaded != registry().drivers.end()) return announced(loaded->second);
   const Manifest manifest = find_manifest(ModuleKind::backend, request);
   try {
     return load_driver(manifest.name, manifest);
@@ -94,7 +102,8 @@ const Router& router_of(const Driver& driver) {
 }
 
 bool is_candidate(const Manifest& manifest) {
-  return !manifest.is_abstract && (manifest.roles & Role::device) == 0;
+  return !manifest.is_abstract && manifest.default_for.empty() &&
+         (manifest.roles & Role::device) == 0;
 }
 
 /// The first, by priority, that is no device and has these roles.
@@ -158,10 +167,15 @@ const Driver& open_driver(std::string_view name_or_path) {
   return load_driver(absolute_path(typed), manifest_at(typed));
 }
 
-unsigned default_roles() {
+const Driver& open_specialist(const Manifest& manifest) {
+  const std::scoped_lock lock(registry().mutex);
+  return load_quietly(manifest.name, manifest);
+}
+
+unsigned default_roles(const std::vector<Manifest>& manifests) {
   const Settings& chosen = settings();
   unsigned roles = 0;
-  for (const Manifest& manifest : discover(ModuleKind::backend)) {
+  for (const Manifest& manifest : manifests) {
     const auto is_named = [&](const Request& request) { return request.name == manifest.name; };
     if (chosen.backend ? is_named(*chosen.backend) : is_candidate(manifest))
       roles |= manifest.roles;

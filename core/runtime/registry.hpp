@@ -25,7 +25,10 @@ const Router& open_default_router();
 
 /// The roles that the default backend and the configured fallbacks may turn out to have, as far as
 /// their manifests tell. It loads nothing.
-unsigned default_roles();
+unsigned default_roles(const std::vector<Manifest>&);
+
+/// Loads a backend without adding to `loaded_roles`, so that it slows no call but its own.
+const Driver& open_specialist(const Manifest&);
 
 /// Loads the plugins alone.
 void open_plugins();

@@ -49,6 +49,11 @@ void add_details(const Json& entry, Table& table) {
   } else if (!primitives.empty()) {
     table.add({"", "offers the primitives " + runtime::joined(primitives)});
   }
+  for (const std::string& primitive : primitives) {
+    if (!entry["default_for"].contains(primitive)) continue;
+    table.add({"", text("the default fallback for ", primitive, " of ",
+                        runtime::joined(entry["default_for"][primitive]))});
+  }
   table.add({"", entry["library"].get<std::string>()});
   for (const std::string file : entry["vendor_files"]) table.add({"", "over " + file});
 }

@@ -13,6 +13,7 @@
 #include "runtime/names.hpp"
 #include "tool/command.hpp"
 #include "tool/conformance/reports.hpp"
+#include "tool/probe.hpp"
 
 namespace ndx::cli {
 namespace {
@@ -105,6 +106,14 @@ Words chosen_backends(const options::variables_map& given) {
   if (given.count("all") != 0) {
     if (!names.empty()) throw UsageError("give either --all or --backend, not both");
     names = backend_names();
+    // A filter may leave a specialist no case, and ndx passes over one whose library is missing.
+    for (const char* filter : {"routine", "primitive", "dtype", "kind", "case"}) {
+      if (given.count(filter) != 0) return names.empty() ? Words{""} : names;
+    }
+    for (const runtime::Manifest& manifest : runtime::discover(runtime::ModuleKind::backend)) {
+      if (!manifest.default_for.empty() && probe(manifest)["available"])
+        names.push_back(manifest.name);
+    }
   }
   return names.empty() ? Words{""} : names;
 }

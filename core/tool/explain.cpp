@@ -2,12 +2,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/elements.hpp"
 #include "base/message.hpp"
 #include "device/serve.hpp"
 #include "primitives/table.hpp"
 #include "runtime/call.hpp"
+#include "runtime/discovery.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
+#include "runtime/specialists.hpp"
 #include "tool/command.hpp"
 #include "tool/output.hpp"
 #include "tool/route_text.hpp"
@@ -156,8 +159,24 @@ Json explain_routines(const Question& question, Backend chosen, Listing& listing
   return entries;
 }
 
+/// Who is asked before the core, by dtype.
+Json explain_specialists(abi::Primitive primitive, Listing& listing) {
+  Json names = Json::object();
+  for (int id = 0; id < dtype_count; ++id) {
+    const auto dtype = static_cast<DType>(id);
+    if (!runtime::may_have_specialist(primitive, dtype)) continue;
+    const runtime::Driver* driver = runtime::specialist_for(primitive, dtype);
+    if (driver == nullptr) continue;
+    names[text(dtype)] = driver->name();
+    listing.add({driver->name(), driver->library(), "the default fallback, where it is faster"},
+                text(row_of(primitive).name, '(', dtype, ')'));
+  }
+  return names;
+}
+
 Json explain_primitives(const Question& question, const runtime::Driver& chosen, Listing& listing) {
   Json entries = Json::array();
+  runtime::note_specialties(runtime::discover(runtime::ModuleKind::backend));
   for (const PrimitiveRow& primitive : question.primitives) {
     const Service service = find_service(chosen, primitive.id);
     add_service(
@@ -165,6 +184,9 @@ Json explain_primitives(const Question& question, const runtime::Driver& chosen,
         {{"primitive", primitive.name}, {"round_trip", makes_round_trip(chosen, primitive.id)}},
         entries);
     listing.add(service, primitive.name);
+    if (!service.backend.empty()) continue;
+    const Json specialists = explain_specialists(primitive.id, listing);
+    if (!specialists.empty()) entries.back()["specialists"] = specialists;
   }
   return entries;
 }

@@ -1,6 +1,7 @@
 #include "tool/probe.hpp"
 
 #include "base/message.hpp"
+#include "ndx/dtype.hpp"
 #include "primitives/table.hpp"
 #include "runtime/driver.hpp"
 #include "tool/child.hpp"
@@ -42,12 +43,16 @@ Json ask_child(const std::string& subject, FunctionRef<Json()> question) {
 }
 
 Json probe(const runtime::Manifest& manifest) {
+  Json default_for = Json::object();
+  for (const auto& [primitive, dtype] : manifest.default_for)
+    default_for[row_of(primitive).name].push_back(to_string(dtype));
   Json entry = {{"name", manifest.name},
                 {"library", manifest.library},
                 {"manifest", manifest.place},
                 {"priority", manifest.priority},
                 {"abstract", manifest.is_abstract},
                 {"device", (manifest.roles & runtime::Role::device) != 0},
+                {"default_for", default_for},
                 {"available", false}};
   if (manifest.is_abstract) return entry;
   entry.update(

@@ -5,6 +5,7 @@
 ///       void softmax(const ndx::abi::Softmax&, const ndx::abi::Task&);  // and so for any other
 ///       void run(const ndx::abi::Task&);   // takes all that have no function of their own
 ///       bool offers(ndx::abi::Primitive);  // withholds some at run time
+///       bool takes(const ndx::abi::Task&);  // false declines it, far sooner than an exception can
 ///     };
 ///
 /// The names are those of NDX_PRIMITIVES. Include the header in ndx/abi/primitives/ that has the
@@ -49,14 +50,23 @@ template <class Backend>
 concept HasPrimitives = TakesEveryTask<decltype(Backend::primitives)> NDX_PRIMITIVES(NDX_X);
 #undef NDX_X
 
+template <class Primitives>
+bool is_taken([[maybe_unused]] void* self, [[maybe_unused]] const abi::Task& task) noexcept {
+  if constexpr (requires(Primitives & primitives) { primitives.takes(task); })
+    return static_cast<Primitives*>(self)->takes(task);
+  return true;
+}
+
 template <class Primitives, abi::Primitive Id>
 abi::Status run_own_function(void* self, const abi::Task* task, abi::Outcome* outcome) noexcept {
+  if (!is_taken<Primitives>(self, *task)) return abi::Status::declined;
   return status_of(outcome,
                    [&] { PrimitiveMember<Id>::call(*static_cast<Primitives*>(self), *task); });
 }
 
 template <class Primitives>
 abi::Status run_any_task(void* self, const abi::Task* task, abi::Outcome* outcome) noexcept {
+  if (!is_taken<Primitives>(self, *task)) return abi::Status::declined;
   return status_of(outcome, [&] { static_cast<Primitives*>(self)->run(*task); });
 }
 

@@ -268,7 +268,7 @@ void cholesky_case(Case& c) {
 }  // namespace
 
 Plan primitive_plans::matmul(DType dtype) {
-  return {matmul_case, 8, 150, dtype >= DType::float32 ? 4 : 1};
+  return {matmul_case, 8, 150, dtype >= DType::bfloat16 ? 4 : 1};
 }
 Plan primitive_plans::triangular_solve(DType dtype) {
   return lapack_plan(dtype, triangular_solve_case, 12);

@@ -9,8 +9,8 @@
 /// Except in Matmul, a NaN or an infinity among the elements that are read is a bad value, even if
 /// the outputs are empty. So is an iteration that does not converge. What the mathematics leaves
 /// open, such as the signs of vectors or the choice between equal pivots, is the backend's to
-/// choose, alike from run to run. The error of long sums must not grow with their length: in single
-/// precision no more than 8192 terms may be added one after another.
+/// choose, alike from run to run. The error of long sums must not grow with their length: for
+/// outputs in single precision no more than 8192 terms may be added one after another.
 #pragma once
 
 #include "ndx/abi/primitives.hpp"
