@@ -18,12 +18,6 @@ Clock::duration time_on_core() {
   return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
 }
 
-long count_preemptions() {
-  rusage usage{};
-  getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_nivcsw;
-}
-
 }  // namespace
 
 void bide(Clock::duration waited) {
@@ -33,7 +27,14 @@ void bide(Clock::duration waited) {
 #endif
 }
 
+CoreWatch::Switches CoreWatch::count_switches() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return {usage.ru_nivcsw, usage.ru_nvcsw};
+}
+
 void CoreWatch::restart() {
+  switches_ = count_switches();
   since_ = Clock::now();
   worked_ = time_on_core();
 }
@@ -42,9 +43,10 @@ Clock::duration CoreWatch::judge(Clock::time_point now) {
   const Clock::duration passed = now - std::exchange(since_, now);
   const Clock::duration before = std::exchange(worked_, time_on_core());
   const Clock::duration lost = passed - (worked_ - before);
-  // Waiting for a disk or a lock loses time too, but not to another thread.
-  const long earlier = std::exchange(preemptions_, count_preemptions());
-  if (lost < 500us || 4 * lost < passed || preemptions_ == earlier) {
+  // Waiting for a disk or a lock, or being stopped, loses time too, but not to another thread.
+  const Switches earlier = std::exchange(switches_, count_switches());
+  if (lost < 500us || 4 * lost < passed || switches_.forced == earlier.forced ||
+      switches_.voluntary != earlier.voluntary) {
     undisturbed_ += passed;
     if (undisturbed_ > 20ms) strikes_ = 0;
     return {};

@@ -26,12 +26,19 @@ public:
   bool was_crowded_lately() const { return strikes_ > 1; }
 
 private:
+  /// How often the thread has left its core.
+  struct Switches {
+    long forced;
+    long voluntary;
+  };
+
+  static Switches count_switches();
   Clock::duration judge(Clock::time_point now);
 
   Clock::time_point since_;
   Clock::duration worked_{};       ///< by the thread's own clock, at `since_`
   Clock::duration undisturbed_{};  ///< since the last strike
-  long preemptions_ = 0;
+  Switches switches_{};
   int strikes_ = 0;
 };
 

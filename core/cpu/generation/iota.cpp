@@ -5,6 +5,7 @@
 #include "base/threads.hpp"
 #include "cpu/iterate/contiguous.hpp"
 #include "cpu/kernels/operations.hpp"
+#include "cpu/kernels/sequences.hpp"
 #include "cpu/run.hpp"
 #include "ndx/abi/primitives/generation.hpp"
 
@@ -14,10 +15,7 @@ namespace {
 /// Writes `length` values, from number `begin` on.
 void write_whole(abi::WholeSequence whole, Index begin, int length, std::uint64_t* values) {
   std::uint64_t value = whole.first + begin * whole.step;
-  if (whole.numerator == 0) {
-    for (int i = 0; i < length; ++i, value += whole.step) values[i] = value;
-    return;
-  }
+  if (whole.numerator == 0) return kernels::count_wholes(value, whole.step, 8, values, length);
   // The remainder is carried from one value to the next, which saves a division for each.
   const __uint128_t product = __uint128_t{whole.numerator} * begin;
   value += static_cast<std::uint64_t>(product / whole.denominator);
@@ -33,10 +31,7 @@ void write_whole(abi::WholeSequence whole, Index begin, int length, std::uint64_
 
 /// The same, of a sequence of `count`.
 void write_real(abi::RealSequence real, Index count, Index begin, int length, double* values) {
-  const auto offset = static_cast<double>(begin);
-#pragma omp simd
-  for (int i = 0; i < length; ++i)
-    values[i] = (real.origin + (offset + i) * real.step) * real.scale;
+  kernels::count_reals(real, begin, values, length);
   if (begin + length == count) values[length - 1] = real.last;
   if (begin == 0) values[0] = real.first;
   for (int i = 0; real.rounds_down && i < length; ++i) values[i] = std::floor(values[i]);
@@ -49,7 +44,14 @@ void write_sequence(const abi::Iota& iota, const NDArray& out) {
   std::byte* elements = bytes_of(out);
   const bool converts = iota.dtype != out.dtype();
   const kernels::Kernel cast = kernels::cast_kernel(iota.dtype, out.dtype());
-  parallel_for(count, threads_for(count * width), [&](Index begin, Index end) {
+  const abi::WholeSequence& whole = iota.whole;
+  const bool wraps = is_integer(iota.dtype) && is_integer(out.dtype()) && whole.numerator == 0;
+  const int threads = threads_for(count * 2 * (wraps ? width : std::max<Index>(width, 8)));
+  parallel_for(count, threads, [&](Index begin, Index end) {
+    if (wraps) {
+      return kernels::count_wholes(whole.first + begin * whole.step, whole.step, width,
+                                   elements + begin * width, end - begin);
+    }
     alignas(64) std::byte staged[block * 8];
     for (; begin < end; begin += block) {
       const auto length = static_cast<int>(std::min(block, end - begin));
@@ -57,7 +59,7 @@ void write_sequence(const abi::Iota& iota, const NDArray& out) {
       if (iota.dtype == DType::float64) {
         write_real(iota.real, count, begin, length, static_cast<double*>(values));
       } else {
-        write_whole(iota.whole, begin, length, static_cast<std::uint64_t*>(values));
+        write_whole(whole, begin, length, static_cast<std::uint64_t*>(values));
       }
       if (converts) cast(&values, elements + begin * width, length);
     }

@@ -9,6 +9,7 @@
 #include "array/access.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "cpu/iterate/flat.hpp"
 #include "cpu/iterate/lookahead.hpp"
 #include "cpu/iterate/one_tile.hpp"
 #include "cpu/iterate/staging.hpp"
@@ -31,25 +32,36 @@ constexpr Index streamed_portion_bytes = 512;
 /// The inputs are asked for this far ahead, so that they arrive while a portion is written.
 constexpr Index streamed_lookahead_bytes = 640;
 
+Index touched_bytes(std::span<const Input> inputs, const NDArray& out) {
+  Index bytes = out.size() * itemsize(out.dtype());
+  for (const Input& input : inputs) {
+    if (input.array != nullptr) bytes += input.array->size() * itemsize(input.array->dtype());
+  }
+  return bytes;
+}
+
+/// Ordinary stores drain while a heavy function computes, and streamed ones hold it up.
+bool repays_streaming(std::span<const Input> inputs, const NDArray& out, int weight) {
+  const auto is_output = [&](const Input& input) {
+    return input.array != nullptr && bytes_of(*input.array) == bytes_of(out);
+  };
+  return weight == 1 && touched_bytes(inputs, out) >= streaming_bytes &&
+         std::ranges::none_of(inputs, is_output);
+}
+
 /// The loop as tiles over its two innermost axes. Operand k is input k; the output comes last.
 class TiledLoop {
 public:
-  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out, int weight)
+  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out, bool streams)
       : inputs_(inputs), out_(static_cast<int>(inputs.size())), nest_(out_ + 1) {
     Index widest = std::max(itemsize(result), itemsize(out.dtype()));
-    Index touched_bytes = out.size() * itemsize(out.dtype());
-    bool reads_output = false;
     for (int k = 0; k < out_; ++k) {
       const NDArray* array = inputs[k].array;
       bases_[k] = array != nullptr ? bytes_of(*array) : inputs[k].constant;
       widest = std::max({widest, itemsize(inputs[k].dtype), itemsize(stored_dtype(k))});
-      if (array != nullptr) touched_bytes += array->size() * itemsize(array->dtype());
-      reads_output = reads_output || bases_[k] == bytes_of(out);
     }
     bases_[out_] = bytes_of(out);
     out_bytes_ = itemsize(out.dtype());
-    // Ordinary stores drain while a heavy function computes, and streamed ones hold it up.
-    const bool streams = touched_bytes >= streaming_bytes && !reads_output && weight == 1;
 
     build_nest(out);
     const bool is_transposed = choose_row_axis();
@@ -62,7 +74,7 @@ public:
     // The short rows of a transposed tile do better with their cache lines fetched ahead.
     is_streaming_ =
         streams && passages_[out_].is_contiguous() && (!is_transposed || tile_.is_packed);
-    if (is_transposed && touched_bytes >= distant_transpose_bytes)
+    if (is_transposed && touched_bytes(inputs, out) >= distant_transpose_bytes)
       fetched_ahead_ = is_streaming_ ? out_ : out_ + 1;
     grid_ = {nest_.count_from(2), {nest_[1].size, nest_[0].size}, {tile_.rows, tile_.columns}};
   }
@@ -265,9 +277,11 @@ void map_in_tiles(LineFunction function, std::span<const Input> inputs, DType re
   for (const Input& input : inputs) {
     if (input.array != nullptr) element_bytes += itemsize(input.dtype);
   }
-  const TiledLoop loop(inputs, result, out, weight);
-  parallel_for(loop.tile_count(),
-               threads_for(std::min(out.size(), Index{1} << 40) * element_bytes * weight),
+  const int threads = threads_for(std::min(out.size(), Index{1} << 40) * element_bytes * weight);
+  const bool streams = repays_streaming(inputs, out, weight);
+  if (!streams && is_flat(inputs, result, out)) return map_flat(function, inputs, out, threads);
+  const TiledLoop loop(inputs, result, out, streams);
+  parallel_for(loop.tile_count(), threads,
                [&](Index first, Index end) { loop.run(function, first, end); });
 }
 

@@ -253,6 +253,22 @@ struct nextafter {
   static T of(T a, T b) {
     return std::nextafter(a, b);
   }
+  /// The encodings of floats of one sign count outward from zero.
+  template <class V>
+  static HWY_INLINE V lanes(V a, V b) {
+    const hn::DFromV<V> tag;
+    const hn::RebindToSigned<decltype(tag)> whole;
+    const auto one = hn::Set(whole, 1);
+    const V size = hn::Abs(a);
+    const auto bits = hn::BitCast(whole, a);
+    const auto is_outward = hn::Gt(hn::Xor(b, hn::And(a, hn::SignBit(tag))), size);
+    const auto is_zero = hn::RebindMask(tag, hn::Eq(hn::BitCast(whole, size), hn::Zero(whole)));
+    const V next = hn::IfThenElse(
+        is_zero, hn::CopySignToAbs(hn::BitCast(tag, one), b),
+        hn::IfThenElse(is_outward, hn::BitCast(tag, bits + one), hn::BitCast(tag, bits - one)));
+    return hn::IfThenElse(hn::IsNaN(a), a,
+                          hn::IfThenElse(hn::Or(hn::Eq(a, b), hn::IsNaN(b)), b, next));
+  }
   template <HalfElement T>
   static T of(T a, T b) {
     const float from = a;
@@ -402,20 +418,47 @@ struct round_to_multiple {
   }
 };
 
-/// In extended precision, for scales that the dtype would round.
 struct round_to_places {
+  /// Beyond this many places the dtype would round the scale, so extended precision takes over.
   template <Float T>
-  static T of(T x, T places) {
+  static constexpr T most_exact_places = sizeof(T) == 4 ? 10 : 22;
+
+  static long double scale_for(double places) {
     static const auto scales = [] {
       std::array<long double, 401> powers{};
       for (std::size_t k = 0; k < powers.size(); ++k) powers[k] = std::pow(10.0L, k);
       return powers;
     }();
-    const long double scale = scales[static_cast<std::size_t>(std::fmin(std::abs(places), T{400}))];
-    const long double units = std::rint(places > 0 ? x * scale : x / scale);
+    return scales[static_cast<std::size_t>(std::fmin(std::abs(places), 400))];
+  }
+  template <Float T, class Wide>
+  static HWY_INLINE T rounded(T x, Wide scale, bool is_fraction) {
+    const Wide units = std::rint(is_fraction ? x * scale : x / scale);
+    const auto nearest = static_cast<T>(is_fraction ? units / scale : units * scale);
     // From this many units on, a value is its own nearest, and scaling back could only move it.
-    if (!(std::abs(units) < 2 / std::numeric_limits<T>::epsilon())) return x;
-    return static_cast<T>(places > 0 ? units / scale : units * scale);
+    return std::abs(units) < 2 / std::numeric_limits<T>::epsilon() ? nearest : x;
+  }
+  template <Float T>
+  static T of(T x, T places) {
+    return std::abs(places) <= most_exact_places<T>
+               ? rounded(x, static_cast<T>(scale_for(places)), places > 0)
+               : rounded(x, scale_for(places), places > 0);
+  }
+  template <Float T>
+  static void line(const void* const* inputs, void* output, Index count) {
+    const auto* places = static_cast<const T*>(inputs[1]);
+    if (count == 0 || !(std::abs(places[0]) <= most_exact_places<T>) || !is_uniform(places, count))
+      return element_loop<round_to_places, T, 0, 1>(inputs, output, count);
+    const auto* from = static_cast<const T*>(inputs[0]);
+    auto* to = static_cast<T*>(output);
+    const auto scale = static_cast<T>(scale_for(places[0]));
+    if (places[0] > 0) {
+      NDX_INDEPENDENT_ITERATIONS
+      for (Index i = 0; i < count; ++i) to[i] = rounded(from[i], scale, true);
+    } else {
+      NDX_INDEPENDENT_ITERATIONS
+      for (Index i = 0; i < count; ++i) to[i] = rounded(from[i], scale, false);
+    }
   }
 };
 

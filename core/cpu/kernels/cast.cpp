@@ -20,7 +20,14 @@ void cast_loop(const void* const* inputs, void* output, Index count) {
   const auto* from = static_cast<const Stored<From>*>(inputs[0]);
   auto* to = static_cast<Stored<To>*>(output);
   NDX_INDEPENDENT_ITERATIONS
-  for (Index i = 0; i < count; ++i) to[i] = convert<To>(static_cast<From>(from[i]));
+  for (Index i = 0; i < count; ++i) {
+    // The conversion of a bool would become a branch.
+    if constexpr (Boolean<From>) {
+      to[i] = convert<To>(std::min(from[i], std::uint8_t{1}));
+    } else {
+      to[i] = convert<To>(from[i]);
+    }
+  }
 }
 
 template <std::size_t bytes>

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cpu/kernels/dispatch.hpp"
+#include "cpu/kernels/half_code.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/logic.cpp"
@@ -41,6 +42,19 @@ void where_loop<std::complex<double>>(const void* const* inputs, void* output, I
     to[2 * i] = (a[2 * i] & mask) | (b[2 * i] & ~mask);
     to[2 * i + 1] = (a[2 * i + 1] & mask) | (b[2 * i + 1] & ~mask);
   }
+}
+
+/// Vectors shift bytes only by one distance for all, so each bit of the distance is a step.
+template <bool is_left, class T>
+HWY_INLINE T shift_byte(T x, std::uint8_t distance) {
+  const auto shifted = [](T value, int by) {
+    return static_cast<T>(is_left ? static_cast<std::uint8_t>(value) << by : value >> by);
+  };
+  const T beyond = is_left || std::is_unsigned_v<T> ? T{0} : shifted(x, 7);
+  x = (distance & 4) != 0 ? shifted(x, 4) : x;
+  x = (distance & 2) != 0 ? shifted(x, 2) : x;
+  x = (distance & 1) != 0 ? shifted(x, 1) : x;
+  return distance < 8 ? x : beyond;
 }
 
 namespace op {
@@ -108,6 +122,7 @@ struct invert : SignBlind {
 struct left_shift : SignBlind {
   template <IntegerElement T>
   static T of(T a, T b) {
+    if constexpr (sizeof(T) == 1) return shift_byte<true>(a, static_cast<std::uint8_t>(b));
     return wrapping(b) < 8 * sizeof(T) ? static_cast<T>(wrapping(a) << b) : T{0};
   }
 };
@@ -115,6 +130,7 @@ struct left_shift : SignBlind {
 struct right_shift {
   template <IntegerElement T>
   static T of(T a, T b) {
+    if constexpr (sizeof(T) == 1) return shift_byte<false>(a, static_cast<std::uint8_t>(b));
     return static_cast<T>(wrapping(b) < 8 * sizeof(T) ? a >> b : is_less(a, T{0}) ? ~T{0} : T{0});
   }
 };
@@ -123,6 +139,10 @@ struct isnan {
   template <Inexact T>
   static bool of(T x) {
     return is_nan(x);
+  }
+  template <HalfElement T>
+  static bool of(T x) {
+    return HalfCode(x).is_nan();
   }
 };
 
@@ -135,6 +155,10 @@ struct isinf {
   static bool of(T x) {
     return of(x.real()) || of(x.imag());
   }
+  template <HalfElement T>
+  static bool of(T x) {
+    return HalfCode(x).size == HalfCode<T>::infinite;
+  }
 };
 
 struct isfinite {
@@ -145,6 +169,10 @@ struct isfinite {
   template <ComplexElement T>
   static bool of(T x) {
     return of(x.real()) && of(x.imag());
+  }
+  template <HalfElement T>
+  static bool of(T x) {
+    return HalfCode(x).size < HalfCode<T>::infinite;
   }
 };
 

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cpu/kernels/dispatch.hpp"
+#include "cpu/kernels/half_code.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/order.cpp"
@@ -96,6 +97,12 @@ struct equal : SignBlind {
   static bool of(T a, T b) {
     return a == b;
   }
+  template <HalfElement T>
+  static bool of(T a, T b) {
+    const HalfCode x(a);
+    const HalfCode y(b);
+    return (int{x.is_ordered_with(y)} & int{x.rank == y.rank}) != 0;
+  }
 };
 
 struct not_equal : SignBlind {
@@ -103,12 +110,22 @@ struct not_equal : SignBlind {
   static bool of(T a, T b) {
     return a != b;
   }
+  template <HalfElement T>
+  static bool of(T a, T b) {
+    return !equal::of(a, b);
+  }
 };
 
 struct less {
   template <Computable T>
   static bool of(T a, T b) {
     return is_less(a, b);
+  }
+  template <HalfElement T>
+  static bool of(T a, T b) {
+    const HalfCode x(a);
+    const HalfCode y(b);
+    return (int{x.is_ordered_with(y)} & int{x.rank < y.rank}) != 0;
   }
 };
 
@@ -119,6 +136,12 @@ struct less_equal {
   template <ComplexElement T>
   static bool of(T a, T b) {
     return is_less(a, b) || a == b;
+  }
+  template <HalfElement T>
+  static bool of(T a, T b) {
+    const HalfCode x(a);
+    const HalfCode y(b);
+    return (int{x.is_ordered_with(y)} & int{x.rank <= y.rank}) != 0;
   }
 };
 

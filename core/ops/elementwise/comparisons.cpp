@@ -11,6 +11,7 @@
 #include "ndx/reductions.hpp"
 #include "ops/copying.hpp"
 #include "ops/elementwise/apply.hpp"
+#include "ops/elementwise/formula.hpp"
 
 namespace ndx {
 namespace {
@@ -91,17 +92,33 @@ NDArray isclose(const Operand& a, const Operand& b, double rtol, double atol, bo
   const Operand operands[] = {a, b, 1.0};
   broadcast_operands("isclose", operands);
   const DType dtype = promote_operands(operands);
-  const Beside beside_a(as_array(a, dtype));
-  const Beside beside_b(as_array(b, dtype));
-  const NDArray x = as_dtype(as_array(a, dtype), working_dtype(dtype));
-  const NDArray y = as_dtype(as_array(b, dtype), working_dtype(dtype));
+  const NDArray first = as_array(a, dtype);
+  const NDArray second = as_array(b, dtype);
+  const Beside beside_a(first);
+  const Beside beside_b(second);
   // A wider tolerance drowns the rounding of 64-bit integers.
-  if (rtol < 1e-9 && is_integer(dtype_of_operand(a)) && is_integer(dtype_of_operand(b))) {
-    return distance_of_integers(a, b) <= abs(y) * rtol + atol;
-  }
-  NDArray close = ((abs(x - y) <= abs(y) * rtol + atol) & isfinite(y)) | (x == y);
-  if (equal_nan) close |= isnan(x) & isnan(y);
-  return close;
+  if (rtol < 1e-9 && is_integer(dtype_of_operand(a)) && is_integer(dtype_of_operand(b)))
+    return distance_of_integers(a, b) <= abs(as_dtype(second, dtype)) * rtol + atol;
+
+  Formula f("isclose");
+  const Formula::Term x = f.read_as(first, working_dtype(dtype));
+  const Formula::Term y = f.read_as(second, working_dtype(dtype));
+  const Formula::Term distance = f.apply(Operation::abs, {f.apply(Operation::subtract, {x, y})});
+  const Formula::Term relative =
+      f.apply(Operation::multiply, {f.apply(Operation::abs, {y}), Scalar(rtol)});
+  const Formula::Term within =
+      f.apply(Operation::less_equal, {distance, f.apply(Operation::add, {relative, Scalar(atol)})});
+  const Formula::Term near =
+      f.apply(Operation::logical_and, {within, f.apply(Operation::isfinite, {y})});
+  const Formula::Term close =
+      f.apply(Operation::logical_or, {near, f.apply(Operation::equal, {x, y})});
+  if (equal_nan)
+    f.apply(Operation::logical_or,
+            {close, f.apply(Operation::logical_and,
+                            {f.apply(Operation::isnan, {x}), f.apply(Operation::isnan, {y})})});
+  NDArray result = result_for("isclose", f.operands(), DType::boolean);
+  f.map_into(result);
+  return result;
 }
 
 void isclose(const Operand& a, const Operand& b, double rtol, double atol, bool equal_nan,

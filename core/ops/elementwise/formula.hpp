@@ -28,6 +28,11 @@ public:
 
   /// A ValueError past max_inputs arrays.
   Term read(const Operand&);
+  /// The same, converted if it has another dtype.
+  Term read_as(const NDArray& array, DType dtype) {
+    const Term term = read(array);
+    return array.dtype() == dtype ? term : convert(term, dtype);
+  }
   /// As ndx::apply.
   Term apply(std::string_view name, Operation, std::span<const Term>);
   Term apply(Operation operation, std::initializer_list<Term> terms) {

@@ -1,12 +1,9 @@
 // Rounding to a number of decimal places.
-#include <cmath>
-
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
-#include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
 #include "ops/copying.hpp"
 #include "ops/elementwise/apply.hpp"
@@ -33,16 +30,7 @@ NDArray round_integers(const NDArray& x, int decimals) {
 
 NDArray round_floats(const NDArray& x, int decimals) {
   const DType dtype = is_inexact(x.dtype()) ? working_dtype(x.dtype()) : DType::float64;
-  const NDArray wide = as_dtype(x, dtype);
-  // Beyond this the dtype would round the scale.
-  if (std::abs(Index{decimals}) > (dtype == DType::float32 ? 10 : 22))
-    return apply("round", Operation::round_to_places, {wide, decimals});
-  const auto scale = static_cast<double>(std::pow(10.0L, std::abs(decimals)));
-  // From this many units on, a value is its own nearest, and scaling back could only move it.
-  const double most_units = dtype == DType::float32 ? 0x1p24 : first_inexact_integer;
-  const NDArray units =
-      apply("round", Operation::rint, {decimals > 0 ? wide * scale : wide / scale});
-  return where(abs(units) < most_units, decimals > 0 ? units / scale : units * scale, wide);
+  return apply("round", Operation::round_to_places, {as_dtype(x, dtype), decimals});
 }
 
 }  // namespace

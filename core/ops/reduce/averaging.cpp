@@ -27,11 +27,6 @@ constexpr Index running_total_bytes = Index{256} << 10;
 /// Memory serves more arrays than this more slowly if they are read side by side.
 constexpr std::size_t most_streams = 5;
 
-Formula::Term read_as(Formula& formula, const NDArray& array, DType dtype) {
-  const Formula::Term term = formula.read(array);
-  return array.dtype() == dtype ? term : formula.convert(term, dtype);
-}
-
 bool any_overlaps(std::span<const NDArray> arrays, const NDArray& out) {
   return std::ranges::any_of(arrays, [&](const NDArray& each) { return may_overlap(each, out); });
 }
@@ -45,10 +40,10 @@ void add_in_order(std::string_view operation, std::span<const NDArray> arrays, D
   std::optional<NDArray> so_far;
   for (std::size_t next = 0;;) {
     Formula formula(operation);
-    Formula::Term total = read_as(formula, so_far ? *so_far : arrays[next++], wide);
+    Formula::Term total = formula.read_as(so_far ? *so_far : arrays[next++], wide);
     const std::size_t end = std::min(arrays.size(), next + per_map - 1);
     for (; next < end; ++next)
-      total = formula.apply(Operation::add, {total, read_as(formula, arrays[next], wide)});
+      total = formula.apply(Operation::add, {total, formula.read_as(arrays[next], wide)});
     if (next == arrays.size()) {
       if (is_mean) formula.apply(Operation::divide, {total, Scalar(arrays.size())});
       return formula.map_into(out);
