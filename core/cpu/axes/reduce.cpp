@@ -1,4 +1,5 @@
-#include <algorithm>
+#include <cstring>
+#include <optional>
 
 #include "cpu/axes/slices.hpp"
 #include "cpu/elements/line_program.hpp"
@@ -27,33 +28,44 @@ void reduce_slices(const abi::Reduce& reduce, const Elements& elements, const ND
   }
 }
 
-/// Whether the program is `where(isnan(x), 0, x)`, for one input of float32 or float64.
-bool zeroes_nan(const abi::Program& program, Arrays inputs) {
-  if (program.instruction_count != 2 || inputs.size() != 1) return false;
+bool is_constant(const abi::Program& program, const abi::Source& source, double wanted) {
+  if (source.origin != abi::Origin::constant) return false;
+  const Input number(program.constants[source.index], source.dtype, DType::float64);
+  return std::memcmp(number.constant, &wanted, sizeof wanted) == 0;
+}
+
+/// The accumulation, if all that the program does is to keep NaN out of it: for one input of
+/// float32 or float64, by `where(isnan(x), 0, x)`, `fmin(x, inf)` or `fmax(x, -inf)`.
+std::optional<Accumulation> accumulation_of_numbers(const abi::Reduce& reduce, Arrays inputs) {
+  const abi::Program& program = reduce.program;
   const DType dtype = inputs[0]->dtype();
+  const abi::Instruction& first = program.instructions[0];
+  const abi::Instruction& last = program.instructions[program.instruction_count - 1];
   const auto is_x = [dtype](const abi::Source& source) {
     return source.origin == abi::Origin::input && source.dtype == dtype;
   };
-  const auto is_zero = [&](const abi::Source& source) {
-    if (source.origin != abi::Origin::constant) return false;
-    const abi::Constant& number = program.constants[source.index];
-    return std::all_of(number.value, number.value + itemsize(number.dtype),
-                       [](unsigned char byte) { return byte == 0; });
+  if (inputs.size() != 1 || (dtype != DType::float32 && dtype != DType::float64) ||
+      last.result != dtype || !is_x(first.sources[0])) {
+    return std::nullopt;
+  }
+  const auto is = [&](abi::Reduction kind, int instructions, Operation operation, double number) {
+    return reduce.kind == kind && program.instruction_count == instructions &&
+           last.operation == operation && is_constant(program, last.sources[1], number);
   };
-  const abi::Instruction& test = program.instructions[0];
-  const abi::Instruction& choice = program.instructions[1];
-  return (dtype == DType::float32 || dtype == DType::float64) &&
-         test.operation == Operation::isnan && is_x(test.sources[0]) &&
-         choice.operation == Operation::where && choice.result == dtype &&
-         choice.sources[0].origin == abi::Origin::instruction && is_zero(choice.sources[1]) &&
-         is_x(choice.sources[2]);
+  if (is(abi::Reduction::min, 1, Operation::fmin, infinity)) return Accumulation::min;
+  if (is(abi::Reduction::max, 1, Operation::fmax, -infinity)) return Accumulation::max;
+  if (is(abi::Reduction::sum, 2, Operation::where, 0) && first.operation == Operation::isnan &&
+      last.sources[0].origin == abi::Origin::instruction && is_x(last.sources[2])) {
+    return Accumulation::sum;
+  }
+  return std::nullopt;
 }
 
 [[gnu::noinline]] void reduce_program(const abi::Reduce& reduce, const Task& task) {
-  // That sum has a kernel of its own, but no second try after an overflow.
-  if (reduce.kind == abi::Reduction::sum && zeroes_nan(reduce.program, task.inputs) &&
-      reduce_elements(kernels::number_sum_reducer(task.input().dtype()), task.input(),
-                      AxisSet(reduce.axes), task.output(), 1)) {
+  // These have kernels of their own, but no second try after an overflow.
+  const std::optional<Accumulation> kind = accumulation_of_numbers(reduce, task.inputs);
+  if (kind && reduce_elements(kernels::number_reducer(*kind, task.input().dtype()), task.input(),
+                              AxisSet(reduce.axes), task.output(), 1)) {
     return;
   }
   Shape shape;

@@ -23,16 +23,29 @@ T combined(T a, T b) {
 
 constexpr Index most_abreast = 2048;
 
-/// Scans `width` lines that lie side by side, their elements `step` apart; it may be in place.
+/// Scans contiguous rows, which take turns so that their steps overlap; it may be in place.
+template <bool multiplies, Index rows, class T>
+void scan_rows(const T* from, T* to, Index length) {
+  Total<T> totals[rows];
+  for (Index k = 0; k < rows; ++k) totals[k] = to[k * length] = from[k * length];
+#pragma GCC unroll 2
+  for (Index i = 1; i < length; ++i) {
+    T terms[rows];
+    for (Index k = 0; k < rows; ++k) terms[k] = from[k * length + i];
+    for (Index k = 0; k < rows; ++k) {
+      totals[k] = combined<multiplies>(totals[k], Total<T>(terms[k]));
+      to[k * length + i] = static_cast<T>(totals[k]);
+    }
+  }
+}
+
+/// The same for `width` lines that lie side by side, their elements `step` apart.
 template <bool multiplies, class T>
 void scan_lines(const T* from, T* to, Index length, Index step, Index width, Total<T>* totals) {
-  if (width == 1) {
-    Total<T> total = to[0] = from[0];
-    for (Index i = step; i < length * step; i += step) {
-      total = combined<multiplies>(total, Total<T>(from[i]));
-      to[i] = static_cast<T>(total);
-    }
-    return;
+  if constexpr (ComplexElement<T> && !multiplies) {
+    using Part = typename T::value_type;
+    return scan_lines<false>(reinterpret_cast<const Part*>(from), reinterpret_cast<Part*>(to),
+                             length, 2 * step, 2 * width, reinterpret_cast<double*>(totals));
   }
   for (Index k = 0; k < width; ++k) totals[k] = to[k] = from[k];
   for (Index i = step; i < length * step; i += step) {
@@ -90,7 +103,15 @@ void scan_dense(const NDArray& source, const NDArray& result, int axis, RangeWat
   const auto* from = reinterpret_cast<const T*>(bytes_of(source));
   auto* to = reinterpret_cast<T*>(bytes_of(result));
   const auto scan_strips = [&](Index first, Index end) {
-    std::vector<Total<T>> totals(width > 1 ? width : 0);
+    if (step == 1) {
+      constexpr Index rows = kernels::Float<T> ? 4 : 1;
+      for (; first + rows <= end; first += rows)
+        scan_rows<multiplies, rows>(from + first * length, to + first * length, length);
+      for (; first < end; ++first)
+        scan_rows<multiplies, 1>(from + first * length, to + first * length, length);
+      return;
+    }
+    std::vector<Total<T>> totals(width);
     Index plane = first / strips;
     Index column = first % strips * width;
     for (Index job = first; job < end; ++job, column += width) {

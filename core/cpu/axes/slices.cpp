@@ -45,7 +45,7 @@ void Slices::accumulate(Accumulation kind, const NDArray& out, double divisor) c
                                                                   : elements.dtype;
   if (reduce_elements(kernels::find_reducer(kind, read), elements, axes, out, divisor)) return;
 
-  // Sums that stayed in range keep their bits. Products round alike either way.
+  // Sums that stayed in range keep their bits.
   const auto is_finite = [](double x) { return std::isfinite(x); };
   if (is_sum && holds_throughout(copy_like(out, DType::float64), is_finite)) return;
   const NDArray again = is_sum ? results(out.dtype()) : out;

@@ -1,6 +1,5 @@
 #include "array/residence.hpp"
 #include "cpu/iterate/map.hpp"
-#include "cpu/kernels/operations.hpp"
 #include "cpu/run.hpp"
 #include "ndx/abi/primitives/elements.hpp"
 
@@ -14,8 +13,7 @@ void run(const abi::CopyElements& copy, const Task& task) {
   if (factory != nullptr && (out.size() == 0 || !is_dense(out))) factory = nullptr;
   if (copy.value != nullptr) {
     const Input value(*copy.value, dtype, dtype);
-    if (factory == nullptr || factory->fill == nullptr)
-      return map_elements(kernels::cast_kernel(dtype, dtype), {&value, 1}, dtype, out);
+    if (factory == nullptr || factory->fill == nullptr) return copy_input(value, out);
     return factory->fill(factory->context, bytes_of(out), out.size(), value.constant,
                          itemsize(dtype));
   }

@@ -1,6 +1,7 @@
 // The iota primitive.
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "base/threads.hpp"
 #include "cpu/iterate/contiguous.hpp"
@@ -37,6 +38,18 @@ void write_real(abi::RealSequence real, Index count, Index begin, int length, do
   for (int i = 0; real.rounds_down && i < length; ++i) values[i] = std::floor(values[i]);
 }
 
+/// The same values as doubles, which more processors convert in vectors, if those are exact.
+std::optional<abi::Iota> as_doubles(const abi::Iota& iota, Index count) {
+  const auto first = static_cast<double>(static_cast<Index>(iota.whole.first));
+  const auto step = static_cast<double>(static_cast<Index>(iota.whole.step));
+  const double last = first + step * static_cast<double>(count - 1);
+  if (iota.dtype != DType::int64 || iota.whole.numerator != 0 ||
+      std::max(std::abs(first), std::abs(last)) >= 0x1p51) {
+    return std::nullopt;
+  }
+  return abi::Iota{DType::float64, {}, {first, last, first, step, 1, false}};
+}
+
 void write_sequence(const abi::Iota& iota, const NDArray& out) {
   constexpr Index block = 512;
   const Index count = out.size();
@@ -69,8 +82,10 @@ void write_sequence(const abi::Iota& iota, const NDArray& out) {
 }  // namespace
 
 void run(const abi::Iota& iota, const Task& task) {
-  write_contiguously(task.operation, task.output(), task.output().dtype(),
-                     [&](const NDArray& out) { write_sequence(iota, out); });
+  const DType dtype = task.output().dtype();
+  write_contiguously(task.operation, task.output(), dtype, [&](const NDArray& out) {
+    write_sequence(is_inexact(dtype) ? as_doubles(iota, out.size()).value_or(iota) : iota, out);
+  });
 }
 
 }  // namespace ndx::cpu

@@ -10,9 +10,12 @@
 #include "base/threads.hpp"
 #include "cpu/generation/laws.hpp"
 #include "cpu/iterate/map.hpp"
+#include "cpu/kernels/reflections.hpp"
 
 namespace ndx::cpu {
 namespace {
+
+using kernels::panel_width;
 
 /// Turns each row of normal values, from its diagonal on, into the vector v of the reflection
 /// I - v v' that takes them to the first axis. Returns the sign with which they arrive there.
@@ -28,24 +31,6 @@ std::vector<double> make_reflectors(double* rows, Index count, Index length) {
     for (Index i = j; i < length; ++i) v[i] *= scale;
   }
   return signs;
-}
-
-constexpr Index panel_width = 8;
-
-/// Applies the reflectors before `end`, last first, to a panel of columns that lie side by side.
-void reflect_panel(const double* reflectors, Index end, Index length, double* panel) {
-  for (Index j = end; j-- > 0;) {
-    const double* v = reflectors + j * length;
-    double dots[panel_width] = {};
-    for (Index i = j; i < length; ++i) {
-#pragma omp simd
-      for (Index k = 0; k < panel_width; ++k) dots[k] += v[i] * panel[i * panel_width + k];
-    }
-    for (Index i = j; i < length; ++i) {
-#pragma omp simd
-      for (Index k = 0; k < panel_width; ++k) panel[i * panel_width + k] -= v[i] * dots[k];
-    }
-  }
 }
 
 /// Orthonormal rows from normal ones, by Stewart's product of random reflections. It has the
@@ -66,7 +51,7 @@ NDArray orthonormal_rows(std::string_view operation, const NDArray& normals, dou
       const Index width = std::min(panel_width, count - first);
       std::vector<double> panel(length * panel_width);
       for (Index k = 0; k < width; ++k) panel[(first + k) * panel_width + k] = signs[first + k];
-      reflect_panel(reflectors, first + width, length, panel.data());
+      kernels::reflect_panel(reflectors, first + width, length, panel.data());
       for (Index k = 0; k < width; ++k) {
         double* row = rows + (first + k) * length;
         for (Index i = 0; i < length; ++i) row[i] = gain * panel[i * panel_width + k];

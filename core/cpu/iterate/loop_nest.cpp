@@ -1,8 +1,5 @@
 #include "cpu/iterate/loop_nest.hpp"
 
-#include <cstdint>
-#include <cstdlib>
-
 #include "base/shapes.hpp"
 
 namespace ndx::cpu {
@@ -31,10 +28,6 @@ void LoopNest::move_axis(int axis, int place) {
 }
 
 void LoopNest::sort_by(int operand, bool may_reverse) {
-  // Less one and unsigned, a stride of 0 sorts last.
-  const auto key = [&](int axis) {
-    return static_cast<std::uint64_t>(std::abs(axes_[axis].strides[operand]) - 1);
-  };
   for (int axis = 0; axis < rank_; ++axis) {
     if (may_reverse && axes_[axis].strides[operand] < 0) {
       for (int k = 0; k < operands_; ++k) {
@@ -43,7 +36,7 @@ void LoopNest::sort_by(int operand, bool may_reverse) {
       }
     }
     int place = axis;
-    while (place > 0 && key(place - 1) > key(axis)) --place;
+    while (place > 0 && axes_[place - 1].sparsity(operand) > axes_[axis].sparsity(operand)) --place;
     move_axis(axis, place);
   }
 }

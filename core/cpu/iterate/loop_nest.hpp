@@ -1,6 +1,9 @@
 // The axes of a loop over several strided operands, and the rearrangements that make it fast.
 #pragma once
 
+#include <cstdint>
+#include <cstdlib>
+
 #include "array/access.hpp"
 #include "primitives/task.hpp"
 
@@ -12,6 +15,11 @@ inline constexpr int max_operands = max_inputs + 1;
 using Offsets = Index[max_operands];
 
 struct LoopAxis {
+  /// Orders axes by the length of an operand's stride, with 0 last: a broadcast fills no vector.
+  std::uint64_t sparsity(int operand) const {
+    return static_cast<std::uint64_t>(std::abs(strides[operand]) - 1);
+  }
+
   Index size;
   Offsets strides;
 };

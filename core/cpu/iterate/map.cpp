@@ -26,16 +26,22 @@ constexpr Index transposed_side_bytes = 512;
 /// A transposing loop that touches this much finds its tiles beyond the second cache.
 constexpr Index distant_transpose_bytes = Index{4} << 20;
 /// A loop that touches this much would evict its own output, so that goes past the cache.
-constexpr Index streaming_bytes = Index{32} << 20;
+constexpr Index streaming_bytes = Index{64} << 20;
 /// Such output is made this much at a time, so that reads and writes reach the memory evenly mixed.
 constexpr Index streamed_portion_bytes = 512;
 /// The inputs are asked for this far ahead, so that they arrive while a portion is written.
 constexpr Index streamed_lookahead_bytes = 640;
 
+/// The elements of a broadcast, and the slices of a stencil, come from memory once.
 Index touched_bytes(std::span<const Input> inputs, const NDArray& out) {
   Index bytes = out.size() * itemsize(out.dtype());
-  for (const Input& input : inputs) {
-    if (input.array != nullptr) bytes += input.array->size() * itemsize(input.array->dtype());
+  for (std::size_t k = 0; k < inputs.size(); ++k) {
+    const NDArray* array = inputs[k].array;
+    const auto overlaps = [array](const Input& earlier) {
+      return earlier.array != nullptr && may_overlap(*earlier.array, *array);
+    };
+    if (array != nullptr && std::ranges::none_of(inputs.first(k), overlaps))
+      bytes += std::min(array->size() * itemsize(array->dtype()), Extent(*array).bytes());
   }
   return bytes;
 }
@@ -45,14 +51,20 @@ bool repays_streaming(std::span<const Input> inputs, const NDArray& out, int wei
   const auto is_output = [&](const Input& input) {
     return input.array != nullptr && bytes_of(*input.array) == bytes_of(out);
   };
-  return weight == 1 && touched_bytes(inputs, out) >= streaming_bytes &&
-         std::ranges::none_of(inputs, is_output);
+  return weight == 1 && out.size() * itemsize(out.dtype()) >= streaming_bytes / 16 &&
+         touched_bytes(inputs, out) >= streaming_bytes && std::ranges::none_of(inputs, is_output);
 }
+
+enum class Job {
+  compute,
+  stream,  ///< the same, with the output going past the cache
+  copy     ///< one input, of the output's dtype and apart from it
+};
 
 /// The loop as tiles over its two innermost axes. Operand k is input k; the output comes last.
 class TiledLoop {
 public:
-  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out, bool streams)
+  TiledLoop(std::span<const Input> inputs, DType result, const NDArray& out, Job job)
       : inputs_(inputs), out_(static_cast<int>(inputs.size())), nest_(out_ + 1) {
     Index widest = std::max(itemsize(result), itemsize(out.dtype()));
     for (int k = 0; k < out_; ++k) {
@@ -67,21 +79,43 @@ public:
     const bool is_transposed = choose_row_axis();
     shape_tiles(is_transposed, widest, staged_line_bytes);
     plan_passages(result, out.dtype());
-    if (!is_transposed && scratch_bytes_ == 0 && out.size() * widest > staged_line_bytes) {
+    if (job == Job::copy && !is_transposed) {
+      shape_tiles(false, widest, direct_line_bytes);
+      copy_ = kernels::tile_copy(widest);
+    } else if (!is_transposed && scratch_bytes_ == 0 && out.size() * widest > staged_line_bytes) {
       shape_tiles(false, widest, direct_line_bytes);
       plan_passages(result, out.dtype());
     }
     // The short rows of a transposed tile do better with their cache lines fetched ahead.
-    is_streaming_ =
-        streams && passages_[out_].is_contiguous() && (!is_transposed || tile_.is_packed);
-    if (is_transposed && touched_bytes(inputs, out) >= distant_transpose_bytes)
+    is_streaming_ = job == Job::stream && passages_[out_].is_contiguous() &&
+                    (!is_transposed || tile_.is_packed);
+    if (is_transposed && out.size() * widest >= distant_transpose_bytes / 16 &&
+        touched_bytes(inputs, out) >= distant_transpose_bytes)
       fetched_ahead_ = is_streaming_ ? out_ : out_ + 1;
     grid_ = {nest_.count_from(2), {nest_[1].size, nest_[0].size}, {tile_.rows, tile_.columns}};
   }
 
-  Index tile_count() const { return grid_.count(); }
+  void run(LineFunction function, int threads) const {
+    parallel_for(grid_.count(), threads, [&](Index first, Index end) {
+      if (copy_ != nullptr) return copy_tiles(first, end);
+      run_tiles(function, first, end);
+    });
+  }
 
-  void run(LineFunction function, Index first_tile, Index end_tile) const {
+private:
+  void copy_tiles(Index first_tile, Index end_tile) const {
+    const auto steps = [this](int k) {
+      return kernels::Steps{nest_[1].strides[k] / out_bytes_, nest_[0].strides[k] / out_bytes_};
+    };
+    grid_.for_each(first_tile, end_tile, [&, from = steps(0), to = steps(1)](const TileArea& area) {
+      Offsets plane;
+      nest_.locate(2, area.plane, plane);
+      copy_(const_cast<std::byte*>(address(1, plane, area.row, area.column)), to,
+            address(0, plane, area.row, area.column), from, area.rows, area.columns);
+    });
+  }
+
+  void run_tiles(LineFunction function, Index first_tile, Index end_tile) const {
     const Index portion_bytes = is_streaming_ ? streamed_portion_bytes : 0;
     alignas(cache_line) std::byte room[16384];
     Scratch scratch(scratch_bytes_ + portion_bytes, room);
@@ -98,7 +132,6 @@ public:
     });
   }
 
-private:
   DType stored_dtype(int k) const {
     return inputs_[k].array != nullptr ? inputs_[k].array->dtype() : inputs_[k].dtype;
   }
@@ -253,6 +286,7 @@ private:
   bool is_streaming_;
   int fetched_ahead_ = 0;  // how many operands, from the first, have their next tile prefetched
   Index out_bytes_;        // of an element
+  kernels::TileCopy copy_ = nullptr;  // if tiles go straight from the input to the output
   TileGrid grid_;
 };
 
@@ -280,19 +314,21 @@ void map_in_tiles(LineFunction function, std::span<const Input> inputs, DType re
   const int threads = threads_for(std::min(out.size(), Index{1} << 40) * element_bytes * weight);
   const bool streams = repays_streaming(inputs, out, weight);
   if (!streams && is_flat(inputs, result, out)) return map_flat(function, inputs, out, threads);
-  const TiledLoop loop(inputs, result, out, streams);
-  parallel_for(loop.tile_count(), threads,
-               [&](Index first, Index end) { loop.run(function, first, end); });
+  TiledLoop(inputs, result, out, streams ? Job::stream : Job::compute).run(function, threads);
 }
 
-void copy_elements(const NDArray& source, const NDArray& out) {
-  const Input input(source, source.dtype());
-  map_elements(kernels::cast_kernel(source.dtype(), out.dtype()), {&input, 1}, out.dtype(), out);
-}
-
-void fill_elements(const Scalar& number, const NDArray& out) {
-  const Input input(number, out.dtype());
-  map_elements(kernels::cast_kernel(out.dtype(), out.dtype()), {&input, 1}, out.dtype(), out);
+void copy_input(const Input& input, const NDArray& out) {
+  const DType dtype = out.dtype();
+  const kernels::Kernel cast = kernels::cast_kernel(input.dtype, dtype);
+  const std::span inputs(&input, 1);
+  const Index bytes = out.size() * itemsize(dtype);
+  const NDArray* source = input.array;
+  if (bytes <= staged_line_bytes || input.dtype != dtype || repays_streaming(inputs, out, 1) ||
+      (source != nullptr && (is_flat(inputs, dtype, out) || is_in_place(*source, out)))) {
+    return map_elements(cast, inputs, dtype, out);
+  }
+  TiledLoop(inputs, dtype, out, Job::copy)
+      .run(cast, threads_for(source != nullptr ? 2 * bytes : bytes));
 }
 
 NDArray copy_like(const NDArray& source, DType dtype) {

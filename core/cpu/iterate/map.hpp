@@ -60,11 +60,18 @@ template <class Function>
   function(lines, bytes_of(out), count);
 }
 
-/// Copies and converts `source`, which must broadcast to `out`.
-void copy_elements(const NDArray& source, const NDArray& out);
+/// Converts an input that is read in its own dtype, and must broadcast to `out`.
+void copy_input(const Input&, const NDArray& out);
+
+/// The same for an array.
+inline void copy_elements(const NDArray& source, const NDArray& out) {
+  copy_input({source, source.dtype()}, out);
+}
 
 /// Writes the converted number to every element.
-void fill_elements(const Scalar&, const NDArray& out);
+inline void fill_elements(const Scalar& number, const NDArray& out) {
+  copy_input({number, out.dtype()}, out);
+}
 
 /// A copy in `dtype` whose axes lie in memory as the source's do.
 NDArray copy_like(const NDArray& source, DType dtype);

@@ -63,7 +63,7 @@ public:
     const Index results = kept_[0].size;
     const Index elements = reduced_[0].size;
     const bool results_are_denser =
-        results > 1 && std::abs(kept_[0].strides[leader_]) < std::abs(reduced_[0].strides[leader_]);
+        results > 1 && elements > 1 && kept_[0].sparsity(leader_) < reduced_[0].sparsity(leader_);
     is_across_ =
         elements < short_line ? results > elements : results_are_denser && results >= short_line;
     is_packed_ = reducer.packed != nullptr && results > elements && has_packed_lines();

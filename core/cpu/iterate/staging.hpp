@@ -60,8 +60,9 @@ public:
   /// The tile whose first element is at `source`, valid until the next call.
   Tile read(const std::byte* source, Index rows, Index columns) {
     if (passage_->is_direct()) return {source, passage_->steps_.row * passage_->stored_bytes_};
-    // A broadcast operand brings the same tile again and again.
-    if (source != source_ || rows != rows_ || columns != columns_) stage(source, rows, columns);
+    // A broadcast operand brings the same tile again and again, or at an edge a part of it.
+    const bool has_columns = passage_->pitch_ == 0 ? columns == columns_ : columns <= columns_;
+    if (source != source_ || rows > rows_ || !has_columns) stage(source, rows, columns);
     return staged_;
   }
   /// Says that the memory of the last tile has been written since.

@@ -156,7 +156,7 @@ struct divide : Quotient, TakesHalves {
   }
 };
 
-struct negative : SignBlind, TakesHalves {
+struct negative : SignBlind {
   template <IntegerElement T>
   static T of(T x) {
     return static_cast<T>(-wrapping(x));
@@ -164,6 +164,11 @@ struct negative : SignBlind, TakesHalves {
   template <Inexact T>
   static T of(T x) {
     return -x;
+  }
+  template <HalfElement T>
+  static T of(T x) {
+    x.bits ^= 0x8000;
+    return x;
   }
   template <class V>
   static HWY_INLINE V lanes(V x) {
@@ -286,7 +291,7 @@ struct positive : SignBlind {
   requires(!Boolean<T>) static T of(T x) { return x; }
 };
 
-struct abs : TakesHalves {
+struct abs {
   template <std::unsigned_integral T>
   static T of(T x) {
     return x;
@@ -298,6 +303,11 @@ struct abs : TakesHalves {
   template <Inexact T>
   static auto of(T x) {
     return std::abs(x);
+  }
+  template <HalfElement T>
+  static T of(T x) {
+    x.bits &= 0x7FFF;
+    return x;
   }
   template <class V>
   static HWY_INLINE V lanes(V x) {

@@ -1,7 +1,6 @@
 // Kernels that convert between dtypes.
 #include <array>
 #include <bit>
-#include <cstring>
 
 #include "cpu/kernels/dispatch.hpp"
 
@@ -32,7 +31,7 @@ void cast_loop(const void* const* inputs, void* output, Index count) {
 
 template <std::size_t bytes>
 void copy_loop(const void* const* inputs, void* output, Index count) {
-  std::memmove(output, inputs[0], count * bytes);
+  copy_bytes(output, inputs[0], count * Index{bytes});
 }
 
 #if NDX_HAS_HALF_LANES
@@ -52,6 +51,51 @@ void cast_loop<float, Float16>(const void* const* inputs, void* output, Index co
 template <>
 void cast_loop<Float16, float>(const void* const* inputs, void* output, Index count) {
   hardware_half_loop<Float16, float>(inputs, output, count);
+}
+#endif
+
+#if NDX_HAS_VECTORS
+template <class From>
+void byte_to_float_loop(const void* const* inputs, void* output, Index count) {
+  const hn::ScalableTag<float> tag;
+  const hn::RebindToSigned<decltype(tag)> whole;
+  const hn::Rebind<std::uint8_t, decltype(tag)> narrow;
+  constexpr Index width = hn::MaxLanes(tag);
+  const auto* from = static_cast<const std::uint8_t*>(inputs[0]);
+  auto* to = static_cast<float*>(output);
+  constexpr std::uint8_t most = std::numeric_limits<From>::max();
+  Index i = 0;
+  for (; i + width <= count; i += width) {
+    auto x = hn::PromoteTo(whole, hn::LoadU(narrow, from + i));
+    if constexpr (Boolean<From>) x = hn::Min(x, hn::Set(whole, most));
+    hn::StoreU(hn::ConvertTo(tag, x), tag, to + i);
+  }
+  for (; i < count; ++i) to[i] = std::min(from[i], most);
+}
+template <>
+void cast_loop<float, bool>(const void* const* inputs, void* output, Index count) {
+  byte_to_float_loop<bool>(inputs, output, count);
+}
+template <>
+void cast_loop<float, std::uint8_t>(const void* const* inputs, void* output, Index count) {
+  byte_to_float_loop<std::uint8_t>(inputs, output, count);
+}
+
+template <>
+void cast_loop<std::int32_t, double>(const void* const* inputs, void* output, Index count) {
+  const hn::ScalableTag<double> tag;
+  const hn::Rebind<std::int32_t, decltype(tag)> whole;
+  constexpr Index width = hn::MaxLanes(tag);
+  const auto* from = static_cast<const double*>(inputs[0]);
+  auto* to = static_cast<std::int32_t*>(output);
+  const auto lowest = hn::Set(tag, std::numeric_limits<std::int32_t>::min());
+  Index i = 0;
+  for (; i + width <= count; i += width) {
+    const auto x = hn::LoadU(tag, from + i);
+    const auto number = hn::Max(hn::IfThenElseZero(hn::Eq(x, x), x), lowest);
+    hn::StoreU(hn::DemoteTo(whole, number), whole, to + i);
+  }
+  for (; i < count; ++i) to[i] = convert<std::int32_t>(from[i]);
 }
 #endif
 

@@ -57,6 +57,24 @@ private:
   int second_shift_;
 };
 
+/// Divides as many bytes as fill whole vectors, and returns how many. With 16 bits, a factor that
+/// is rounded down is exact for the successor of any byte.
+HWY_INLINE Index divide_bytes(const std::uint8_t* from, std::uint8_t divisor, std::uint8_t* to,
+                              Index count) {
+  const hn::ScalableTag<std::uint16_t> tag;
+  constexpr Index width = 2 * hn::MaxLanes(tag);
+  const auto factor = hn::Set(tag, static_cast<std::uint16_t>(65535 / divisor));
+  const auto one = hn::Set(tag, 1);
+  Index i = 0;
+  for (; NDX_HAS_VECTORS && i + width <= count; i += width) {
+    const auto pairs = hn::LoadU(tag, reinterpret_cast<const std::uint16_t*>(from + i));
+    const auto low = hn::MulHigh(hn::And(pairs, hn::Set(tag, 255)) + one, factor);
+    const auto high = hn::MulHigh(hn::ShiftRight<8>(pairs) + one, factor);
+    hn::StoreU(hn::Or(low, hn::ShiftLeft<8>(high)), tag, reinterpret_cast<std::uint16_t*>(to + i));
+  }
+  return i;
+}
+
 /// Whether a float has two bits to spare beside each of these numbers.
 template <IntegerElement T>
 HWY_INLINE bool fit_in_floats(const T* a, const T* b, Index count) {
@@ -101,8 +119,10 @@ HWY_NOINLINE void quotient_loop(const void* const* inputs, void* output, Index c
   // No vector gives the upper half of a 64-bit product, so there floats are the faster.
   if (!(fits && sizeof(T) == 8) && count >= worth_a_setup && b[0] != 0 && is_uniform(b, count)) {
     const Divisor<T> divisor(b[0]);
+    Index done = 0;
+    if constexpr (std::is_same_v<T, std::uint8_t>) done = divide_bytes(a, b[0], to, count);
     NDX_INDEPENDENT_ITERATIONS
-    for (Index i = 0; i < count; ++i) to[i] = divisor.quotient_of(a[i]);
+    for (Index i = done; i < count; ++i) to[i] = divisor.quotient_of(a[i]);
   } else if (fits) {
     NDX_INDEPENDENT_ITERATIONS
     for (Index i = 0; i < count; ++i) to[i] = quotient_in_floats(a[i], b[i]);

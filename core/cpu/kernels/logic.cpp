@@ -45,16 +45,28 @@ void where_loop<std::complex<double>>(const void* const* inputs, void* output, I
 }
 
 /// Vectors shift bytes only by one distance for all, so each bit of the distance is a step.
-template <bool is_left, class T>
-HWY_INLINE T shift_byte(T x, std::uint8_t distance) {
-  const auto shifted = [](T value, int by) {
-    return static_cast<T>(is_left ? static_cast<std::uint8_t>(value) << by : value >> by);
-  };
-  const T beyond = is_left || std::is_unsigned_v<T> ? T{0} : shifted(x, 7);
-  x = (distance & 4) != 0 ? shifted(x, 4) : x;
-  x = (distance & 2) != 0 ? shifted(x, 2) : x;
-  x = (distance & 1) != 0 ? shifted(x, 1) : x;
-  return distance < 8 ? x : beyond;
+template <class Op, bool is_left, class T>
+void byte_shift_loop(const void* const* inputs, void* output, Index count) {
+  const auto* a = static_cast<const T*>(inputs[0]);
+  const auto* b = static_cast<const T*>(inputs[1]);
+  auto* to = static_cast<T*>(output);
+  Index i = 0;
+#if NDX_HAS_VECTORS
+  const hn::ScalableTag<T> tag;
+  constexpr Index width = hn::MaxLanes(tag);
+  for (; i + width <= count; i += width) {
+    auto x = hn::LoadU(tag, a + i);
+    const auto distance = hn::LoadU(tag, b + i);
+    const auto has = [&](T bit) HWY_ATTR { return hn::TestBit(distance, hn::Set(tag, bit)); };
+    const auto beyond = is_left || std::is_unsigned_v<T> ? hn::Zero(tag) : hn::ShiftRight<7>(x);
+    x = hn::IfThenElse(has(4), is_left ? hn::ShiftLeft<4>(x) : hn::ShiftRight<4>(x), x);
+    x = hn::IfThenElse(has(2), is_left ? hn::ShiftLeft<2>(x) : hn::ShiftRight<2>(x), x);
+    x = hn::IfThenElse(has(1), is_left ? hn::ShiftLeft<1>(x) : hn::ShiftRight<1>(x), x);
+    const auto is_within = hn::Eq(hn::AndNot(hn::Set(tag, 7), distance), hn::Zero(tag));
+    hn::StoreU(hn::IfThenElse(is_within, x, beyond), tag, to + i);
+  }
+#endif
+  for (; i < count; ++i) to[i] = Op::of(a[i], b[i]);
 }
 
 namespace op {
@@ -122,16 +134,22 @@ struct invert : SignBlind {
 struct left_shift : SignBlind {
   template <IntegerElement T>
   static T of(T a, T b) {
-    if constexpr (sizeof(T) == 1) return shift_byte<true>(a, static_cast<std::uint8_t>(b));
     return wrapping(b) < 8 * sizeof(T) ? static_cast<T>(wrapping(a) << b) : T{0};
+  }
+  template <IntegerElement T>
+  requires(sizeof(T) == 1) static void line(const void* const* inputs, void* output, Index count) {
+    byte_shift_loop<left_shift, true, std::uint8_t>(inputs, output, count);
   }
 };
 
 struct right_shift {
   template <IntegerElement T>
   static T of(T a, T b) {
-    if constexpr (sizeof(T) == 1) return shift_byte<false>(a, static_cast<std::uint8_t>(b));
     return static_cast<T>(wrapping(b) < 8 * sizeof(T) ? a >> b : is_less(a, T{0}) ? ~T{0} : T{0});
+  }
+  template <IntegerElement T>
+  requires(sizeof(T) == 1) static void line(const void* const* inputs, void* output, Index count) {
+    byte_shift_loop<right_shift, false, T>(inputs, output, count);
   }
 };
 

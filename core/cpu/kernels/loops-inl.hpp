@@ -51,6 +51,27 @@ HWY_INLINE void prefetch_rows(const T* x, Index pitch) {
   for (Index row = 0; row < rows; ++row) prefetch_ahead<count, 384>(x + row * pitch);
 }
 
+/// Copies bytes that are apart or in place. Where the target lies just past the source within a
+/// page, the string instruction of the C library's copy is many times slower on AMD's processors.
+/// Going backward also keeps the loads from waiting for stores to what looks like their address.
+HWY_INLINE void copy_bytes(void* target, const void* source, Index bytes) {
+  auto* to = static_cast<std::uint8_t*>(target);
+  const auto* from = static_cast<const std::uint8_t*>(source);
+  const auto address = reinterpret_cast<std::uintptr_t>(to);
+  const std::uintptr_t lead = (address - reinterpret_cast<std::uintptr_t>(from)) % 4096;
+  if (!NDX_HAS_VECTORS || bytes < 2048 || lead == 0 || lead >= 64) {
+    std::memmove(to, from, bytes);
+    return;
+  }
+  const hn::ScalableTag<std::uint8_t> tag;
+  constexpr Index width = hn::MaxLanes(tag);
+  const auto copy = [&](Index at) HWY_ATTR { hn::StoreU(hn::LoadU(tag, from + at), tag, to + at); };
+  copy(bytes - width);
+  const auto ragged = static_cast<Index>((address + bytes) % width);
+  for (Index at = bytes - ragged - width; at > 0; at -= width) copy(at);
+  copy(0);
+}
+
 /// The base of an operation that gives the same bits for signed and unsigned integers.
 struct SignBlind {};
 

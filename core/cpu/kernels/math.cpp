@@ -150,7 +150,7 @@ void integer_power_loop(const void* const* inputs, void* output, Index count) {
 
 namespace op {
 
-struct plain_sqrt {
+struct plain_sqrt : TakesHalves {
   template <Inexact T>
   static T of(T x) {
     return std::sqrt(x);

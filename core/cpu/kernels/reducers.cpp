@@ -46,7 +46,10 @@ struct Fold : ReducerDefaults {
     std::fill_n(states.array<Value>(0), states.count, How::template identity<Running>());
   }
 
-  static constexpr bool has_vectors = NDX_HAS_VECTORS && Float<T> && requires { How::is_greatest; };
+  static constexpr bool has_vectors =
+      NDX_HAS_VECTORS && (Float<T> || (IntegerElement<T> && sizeof(T) == 4)) && requires {
+    How::is_greatest;
+  };
   /// Memory serves several lines side by side faster than one.
   static constexpr Index streams = has_vectors ? 4 : 1;
 
@@ -61,7 +64,7 @@ struct Fold : ReducerDefaults {
     for (Index line = 0; line < lines; ++line) {
       Value value = values[line];
       Index i = 0;
-      if constexpr (IntegerElement<T> && sizeof(T) == 8 && requires { How::is_greatest; }) {
+      if constexpr (requires { How::fold_abreast(x, count, value); }) {
         if (count >= 64) i = How::fold_abreast(x + line * pitch, count, value);
       }
       for (; i < count; ++i) value = How::combine(value, read(x[line * pitch + i]));
@@ -84,7 +87,20 @@ struct Fold : ReducerDefaults {
   static void across(const Lines& lines, const States& states) {
     auto* values = states.array<Value>(0);
     const Index count = states.count;
-    for (Index row = 0; row < lines.length; ++row) {
+    Index row = 0;
+    for (const Index pitch = lines.pitch;
+         (IntegerElement<T> || has_vectors) && row + 4 <= lines.length; row += 4) {
+      const Stored<T>* x = lines.line<Stored<T>>(row);
+      Index done = 0;
+      if constexpr (has_vectors) done = How::fold_four_rows(x, pitch, count, values);
+      NDX_INDEPENDENT_ITERATIONS
+      for (Index i = done; i < count; ++i) {
+        Value value = values[i];
+        for (Index k = 0; k < 4; ++k) value = How::combine(value, read(x[k * pitch + i]));
+        values[i] = value;
+      }
+    }
+    for (; row < lines.length; ++row) {
       const Stored<T>* x = lines.line<Stored<T>>(row);
       NDX_INDEPENDENT_ITERATIONS
       for (Index i = 0; i < count; ++i) values[i] = How::combine(values[i], read(x[i]));
@@ -153,10 +169,48 @@ struct Multiplying {
   static T combine(T a, T b) {
     return product_of(a, b);
   }
+
+  /// Takes some elements into `product`, in several chains that overlap, and returns how many.
+  template <IntegerElement T>
+  static HWY_INLINE Index fold_abreast(const T* x, Index count, T& product) {
+    T parts[] = {product, 1, 1, 1};
+    Index done = 0;
+    for (; done + 8 <= count; done += 8) {
+      for (Index k = 0; k < 4; ++k) parts[k] *= x[done + 2 * k] * x[done + 2 * k + 1];
+    }
+    product = parts[0] * parts[1] * parts[2] * parts[3];
+    return done;
+  }
+
+  /// This takes none unless the product stays finite, as the order decides what infinities give.
+  template <ComplexElement T>
+  static HWY_INLINE Index fold_abreast(const T* x, Index count, T& product) {
+    constexpr Index abreast = 8;
+    // checked_loop gives the reason why the parts lie apart.
+    double reals[abreast];
+    double imaginaries[abreast];
+    std::fill_n(reals, abreast, 1);
+    std::fill_n(imaginaries, abreast, 0);
+    const auto* parts = reinterpret_cast<const double*>(x);
+    Index done = 0;
+    for (; done + abreast <= count; done += abreast, parts += 2 * abreast) {
+      NDX_KEEP_AS_LOOP
+      for (Index k = 0; k < abreast; ++k) {
+        const double real = reals[k] * parts[2 * k] - imaginaries[k] * parts[2 * k + 1];
+        imaginaries[k] = reals[k] * parts[2 * k + 1] + imaginaries[k] * parts[2 * k];
+        reals[k] = real;
+      }
+    }
+    T all = product;
+    for (Index k = 0; k < abreast; ++k) all = product_of(all, T(reals[k], imaginaries[k]));
+    if (!is_finite(all)) return 0;
+    product = all;
+    return done;
+  }
 };
 
-/// The greatest or the least, where the first NaN beats everything.
-template <bool greatest>
+/// The greatest or the least, where the first NaN beats everything, or else nothing.
+template <bool greatest, bool skips_nan = false>
 struct Extreme {
   static constexpr bool is_greatest = greatest;
 
@@ -174,6 +228,7 @@ struct Extreme {
 
   template <class T>
   static HWY_INLINE bool beats(T x, T best) {
+    if constexpr (skips_nan) return greatest ? x > best : x < best;
     if constexpr (Float<T>) return !(greatest ? x <= best : x >= best) & !is_nan(best);
     return (greatest ? is_less(best, x) : is_less(x, best)) || (is_nan(x) && !is_nan(best));
   }
@@ -185,8 +240,8 @@ struct Extreme {
 
   /// For integers whose comparison is slow, so that several must be under way. It takes at least
   /// 16 elements into `best`, and returns how many.
-  template <class T>
-  static HWY_INLINE Index fold_abreast(const T* x, Index count, T& best) {
+  template <IntegerElement T>
+  requires(sizeof(T) == 8) static HWY_INLINE Index fold_abreast(const T* x, Index count, T& best) {
     constexpr Index abreast = 16;
     T bests[abreast];
     std::copy_n(x, abreast, bests);
@@ -205,8 +260,38 @@ struct Extreme {
     return greatest ? hn::Max(a, b) : hn::Min(a, b);
   }
 
+  template <class T>
+  static HWY_INLINE Vector<T> load(const T* x) {
+    const hn::ScalableTag<T> tag;
+    const auto values = hn::LoadU(tag, x);
+    if constexpr (!skips_nan) return values;
+    return hn::IfThenElse(hn::Eq(values, values), values, hn::Set(tag, identity<T>()));
+  }
+
+  /// Takes as many columns as fill whole vectors into their values, and returns how many.
+  template <class T>
+  static HWY_INLINE Index fold_four_rows(const T* x, Index pitch, Index count, T* values) {
+    const hn::ScalableTag<T> tag;
+    constexpr Index width = hn::MaxLanes(tag);
+    Index i = 0;
+    for (; i + width <= count; i += width) {
+      auto best = hn::LoadU(tag, values + i);
+      auto no_nan = hn::Eq(best, best);
+      HWY_UNROLL(4)
+      for (Index row = 0; row < 4; ++row) {
+        const auto next = load(x + row * pitch + i);
+        best = pick(next, best);
+        no_nan = hn::And(no_nan, hn::Eq(next, next));
+      }
+      if constexpr (Float<T> && !skips_nan)
+        best = hn::IfThenElse(no_nan, best, hn::Set(tag, std::numeric_limits<T>::quiet_NaN()));
+      hn::StoreU(best, tag, values + i);
+    }
+    return i;
+  }
+
   /// For at least one vector of elements; the last may overlap the one before it.
-  template <Index lines, Float T>
+  template <Index lines, class T>
   static HWY_INLINE void fold_vectors(const T* x, Index pitch, Index count, T* values,
                                       bool prefetches) {
     const hn::ScalableTag<T> tag;
@@ -214,7 +299,7 @@ struct Extreme {
     Vector<T> best[lines];
     hn::Mask<hn::ScalableTag<T>> no_nan[lines];
     for (Index k = 0; k < lines; ++k) {
-      best[k] = hn::LoadU(tag, x + k * pitch + count - width);
+      best[k] = load(x + k * pitch + count - width);
       no_nan[k] = hn::Eq(best[k], best[k]);
     }
     Index i = 0;
@@ -223,19 +308,20 @@ struct Extreme {
       for (Index k = 0; k < lines; ++k) {
         const T* at = x + k * pitch + i;
         if (prefetches && lines == 1) prefetch_ahead<4 * width>(at);
-        const auto a = hn::LoadU(tag, at);
-        const auto b = hn::LoadU(tag, at + width);
-        const auto c = hn::LoadU(tag, at + 2 * width);
-        const auto d = hn::LoadU(tag, at + 3 * width);
+        const auto a = load(at);
+        const auto b = load(at + width);
+        const auto c = load(at + 2 * width);
+        const auto d = load(at + 3 * width);
         best[k] = pick(best[k], pick(pick(a, b), pick(c, d)));
-        no_nan[k] = hn::And(no_nan[k], hn::And(hn::And(hn::Eq(a, a), hn::Eq(b, b)),
-                                               hn::And(hn::Eq(c, c), hn::Eq(d, d))));
+        if constexpr (Float<T> && !skips_nan)
+          no_nan[k] = hn::And(no_nan[k], hn::And(hn::And(hn::Eq(a, a), hn::Eq(b, b)),
+                                                 hn::And(hn::Eq(c, c), hn::Eq(d, d))));
       }
     }
     HWY_UNROLL(4)
     for (Index k = 0; k < lines; ++k) {
       for (Index rest = i; rest + width < count; rest += width) {
-        const auto a = hn::LoadU(tag, x + k * pitch + rest);
+        const auto a = load(x + k * pitch + rest);
         best[k] = pick(best[k], a);
         no_nan[k] = hn::And(no_nan[k], hn::Eq(a, a));
       }
@@ -414,6 +500,17 @@ Reducer lookup(Accumulation kind, DType dtype) {
   });
 }
 
+template <Float T>
+Reducer extreme_number(Accumulation kind) {
+  return kind == Accumulation::max ? reducer_of<Fold<T, T, Extreme<true, true>>>()
+                                   : reducer_of<Fold<T, T, Extreme<false, true>>>();
+}
+
+Reducer lookup_for_numbers(Accumulation kind, DType dtype) {
+  if (kind == Accumulation::sum) return number_sum_reducer(dtype);
+  return dtype == DType::float64 ? extreme_number<double>(kind) : extreme_number<float>(kind);
+}
+
 }  // namespace
 }  // namespace ndx::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -423,6 +520,11 @@ namespace ndx::kernels {
 
 Reducer find_reducer(Accumulation kind, DType dtype) {
   static const auto best = NDX_BEST_COPY(lookup);
+  return best(kind, dtype);
+}
+
+Reducer number_reducer(Accumulation kind, DType dtype) {
+  static const auto best = NDX_BEST_COPY(lookup_for_numbers);
   return best(kind, dtype);
 }
 

@@ -91,7 +91,10 @@ Reducer float_sum_reducer(Accumulation, DType dtype);
 /// The part that serves squared deviations of float32 or float64.
 Reducer spread_reducer(DType dtype);
 
-/// The sum of those float32 or float64 elements that are not NaN.
+/// The sum, the min or the max of those float32 or float64 elements that are not NaN.
+Reducer number_reducer(Accumulation, DType dtype);
+
+/// The part of that which serves sums.
 Reducer number_sum_reducer(DType dtype);
 
 /// The part that serves products of float32 or float64.

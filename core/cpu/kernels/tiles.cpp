@@ -41,7 +41,7 @@ void gather_rows(T* HWY_RESTRICT to, Index to_pitch, const T* HWY_RESTRICT from,
                  Index rows, Index columns) {
   for (Index row = 0; row < rows; ++row, to += to_pitch, from += from_pitch) {
     if constexpr (step == 1) {
-      std::memcpy(to, from, columns * sizeof(T));
+      copy_bytes(to, from, columns * Index{sizeof(T)});
     } else {
       for (Index i = 0; i < columns; ++i) to[i] = from[i * step];
     }

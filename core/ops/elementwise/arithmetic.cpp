@@ -39,9 +39,12 @@ NDX_OPERATOR(%, remainder)
 #undef NDX_OPERATOR
 
 bool is_squaring(const Operand& base, const Operand& exponent) {
-  return base.array() != nullptr && is_inexact(base.array()->dtype()) &&
-         exponent.array() == nullptr && !is_complex(exponent.number().dtype()) &&
-         exponent.number().item<double>() == 2;
+  if (base.array() == nullptr || exponent.array() != nullptr) return false;
+  const DType dtype = base.array()->dtype();
+  const Scalar& number = exponent.number();
+  return (is_inexact(dtype) ? !is_complex(number.dtype())
+                            : is_integer(dtype) && is_integer(number.dtype())) &&
+         number.item<double>() == 2;
 }
 
 NDArray power(const Operand& a, const Operand& b) {

@@ -168,3 +168,45 @@ TEST_CASE("sums that skip NaN, in every layout") {
   const auto ones_for_nan = fuse([](auto x) { return sum(where(isnan(x), 1, x)); });
   CHECK(holds(ones_for_nan(array({2.0, std::nan("")})), {}, {3}));
 }
+
+TEST_CASE("extremes of integers, and of floats among NaN, in every layout") {
+  const auto greater = [](Exact a, Exact b) { return b.real() > a.real() ? b : a; };
+  const auto lesser = [](Exact a, Exact b) { return b.real() < a.real() ? b : a; };
+  for (const DType dtype : {DType::int32, DType::uint32, DType::float32, DType::float64}) {
+    for (const Shape& shape : matrix_shapes()) {
+      Random random(test::seed());
+      const NDArray x = random.integers(shape, -2'000'000'000, 2'000'000'000).astype(dtype);
+      if (!is_integer(dtype))
+        x(all, range(1, none))[random.uniform({shape[0], shape[1] - 1}) < 0.4] = NAN;
+      const auto most = fold_rows(x, -HUGE_VALL, greater);
+      const auto least = fold_rows(x, HUGE_VALL, lesser);
+      for (const auto& layout : testing::layouts_of(x)) {
+        INFO(layout.recipe, " of ", shape, " in ", dtype);
+        CHECK(plain_values(nanmax(layout.array, 1)) == most);
+        CHECK(plain_values(nanmin(layout.array, 1)) == least);
+        const NDArray places = nanargmax(layout.array, 1, {.keepdims = true});
+        CHECK(plain_values(take_along_axis(x, places, 1)) == most);
+      }
+    }
+  }
+}
+
+TEST_CASE("long complex products are exact, stay in range, and meet an infinity in order") {
+  using Z = std::complex<double>;
+  const Z units[] = {{0, 1}, {-1, 0}, {1, 1}, {0.5, -0.5}, {0, -1}};
+  for (const Index length : {64, 71, 5003}) {
+    std::vector<Z> factors(length);
+    for (Index i = 0; i < length; ++i) factors[i] = units[i % 5];
+    const NDArray z = array(factors).reshape({1, length});
+    const auto exact = fold_rows(z, 1, std::multiplies());
+    CHECK(plain_values(prod(z, 1)) == exact);
+    z(0, range(0, 32, 8)) *= 0x1p600;
+    z(0, range(1, 32, 8)) *= 0x1p-600;
+    CHECK(plain_values(prod(z, 1)) == exact);
+  }
+  // (1 + i) inf has two infinite parts, and 1 inf has a NaN.
+  const NDArray z = ones({64}, DType::complex128);
+  z(0) = Z(1, 1);
+  z(-1) = Z(HUGE_VAL, 0);
+  CHECK(prod(z).item<Z>() == Z(HUGE_VAL, HUGE_VAL));
+}

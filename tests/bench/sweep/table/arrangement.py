@@ -27,8 +27,8 @@ CREATION = [
         "torch.linspace(1, 2, n * m, dtype=dtype)", on=""),
     Row("array", "auto v = a.to_vector<double>() ;; array(v)", "np.array(a)", "a.clone()",
         on="a[n*m]", dtypes="float64"),
-    Row("meshgrid", "meshgrid({a, b}).back().copy()", "np.meshgrid(a, b, copy=False)[1].copy()",
-        "torch.meshgrid(a, b, indexing='xy')[1].contiguous()", on="a[m] b[n]"),
+    Row("meshgrid", "meshgrid({a, b})", "np.meshgrid(a, b)",
+        "[grid.contiguous() for grid in torch.meshgrid(a, b, indexing='xy')]", on="a[m] b[n]"),
 ]
 
 COPIES = [
