@@ -15,6 +15,8 @@ void gather_slices(const SliceList& slices, const NDArray& out) {
 }  // namespace
 
 void run(const abi::Gather& gather, const Task& task) {
+  if (const std::optional<ElementList> list = list_elements(gather.indexing, task, task.input()))
+    return move_elements(Direction::gather, *list, task.output());
   const SliceList slices(gather.indexing, task, task.input());
   if (slices.has_elements()) gather_slices(slices, task.output());
 }

@@ -151,6 +151,11 @@ void scatter_slices(const abi::Scatter& scatter, const SliceList& slices, const 
 }  // namespace
 
 void run(const abi::Scatter& scatter, const Task& task) {
+  if (scatter.combiner == Combiner::assign) {
+    if (const std::optional<ElementList> list =
+            list_elements(scatter.indexing, task, task.output()))
+      return move_elements(Direction::scatter, *list, task.input());
+  }
   const SliceList slices(scatter.indexing, task, task.output());
   if (slices.has_elements()) scatter_slices(scatter, slices, task.input());
 }

@@ -152,22 +152,33 @@ private:
   Index size_ = 1;
 };
 
-NDArray offsets_in_bytes(const abi::Indexing& indexing, const Task& task, const NDArray& indexed) {
-  if (indexing.count == 0) return host_scalar(0, DType::int64);
+Shape shape_of_picks(const Task& task) {
   Shape picks;
   for (const NDArray* indices : task.inputs.subspan(1))
     picks = broadcast_shapes(task.operation, picks, indices->shape());
-  if (checked_count(task.operation, picks, DType::int64) == 0)
-    return allocate(task.operation, picks, DType::int64);
+  return picks;
+}
+
+/// The sum over all arrays of indices but one, which leaves some.
+NDArray sum_offsets(const abi::Indexing& indexing, const Task& task, const NDArray& indexed,
+                    int left_out = -1) {
   std::optional<NDArray> sum;
   // Checked indices are mostly short ranges, whose sum is still small.
   for (const bool is_checked : {true, false}) {
     for (int k = 0; k < indexing.count; ++k) {
-      if (indexing.axes[k].is_checked == is_checked)
+      if (k != left_out && indexing.axes[k].is_checked == is_checked)
         sum = IndexArray(indexing, task, indexed, k).added_to(sum ? &*sum : nullptr);
     }
   }
   return std::move(sum).value();
+}
+
+NDArray offsets_in_bytes(const abi::Indexing& indexing, const Task& task, const NDArray& indexed) {
+  if (indexing.count == 0) return host_scalar(0, DType::int64);
+  const Shape picks = shape_of_picks(task);
+  if (checked_count(task.operation, picks, DType::int64) == 0)
+    return allocate(task.operation, picks, DType::int64);
+  return sum_offsets(indexing, task, indexed);
 }
 
 /// It sets `scale` if that is not 1.
@@ -193,6 +204,28 @@ SliceList::SliceList(const abi::Indexing& indexing, const Task& task, const NDAr
       shortest_stride = std::min(shortest_stride, std::abs(byte_stride(array, axis, array.rank())));
     }
   }
+}
+
+std::optional<ElementList> list_elements(const abi::Indexing& indexing, const Task& task,
+                                         const NDArray& indexed) {
+  if (indexing.count < 2) return std::nullopt;
+  int axes = 0;
+  int largest = 0;
+  for (int k = 0; k < indexing.count; ++k) {
+    if (task.input(k + 1).size() == 0) return std::nullopt;
+    axes += indexing.axes[k].count;
+    if (task.input(k + 1).size() > task.input(largest + 1).size()) largest = k;
+  }
+  const auto scale_of = [&](int k) { return IndexArray(indexing, task, indexed, k).scale(); };
+  const std::optional<Index> scale = axes == indexed.rank() ? scale_of(largest) : std::nullopt;
+  if (!scale) return std::nullopt;
+  const std::optional<Index> other = indexing.count == 2 ? scale_of(1 - largest) : std::nullopt;
+  return ElementList{
+      indexed,
+      shape_of_picks(task),
+      {other ? task.input(2 - largest) : sum_offsets(indexing, task, indexed, largest),
+       task.input(largest + 1)},
+      {other.value_or(1), *scale}};
 }
 
 std::optional<Packing> packing_of(const NDArray& packed, const SliceList& slices) {

@@ -28,6 +28,22 @@ struct SliceList {
   Index shortest_stride = std::numeric_limits<Index>::max();  // in bytes, of the indexed axes
 };
 
+/// Picks of single elements, whose offsets are never stored: each is the sum of two terms times
+/// their scales.
+struct ElementList {
+  const NDArray& indexed;
+  Shape picks;
+  NDArray terms[2];  // int64 in C order, which broadcast to the picks. The second is no smaller.
+  Index scales[2];
+};
+
+/// There is one only for several arrays of indices, of which the largest needs no converting.
+std::optional<ElementList> list_elements(const abi::Indexing&, const Task&, const NDArray& indexed);
+
+/// Copies every element to or from an array that broadcasts to the picks. An element that is picked
+/// twice is written in order.
+void move_elements(Direction, const ElementList&, const NDArray& packed);
+
 /// How an array that broadcasts to the picked shape holds the slices. Strides count elements.
 struct Packing {
   Index pick_stride;

@@ -17,54 +17,51 @@
 namespace ndx::cpu {
 namespace {
 
-/// Calls `action(i, value)` on a range of a contiguous array, converted to T a line at a time.
+constexpr Index longest_line = 512;
+
+/// Calls `action(start, values)` on the lines of a range of a contiguous array, converted to T.
 template <class T, class Action>
-void for_values(const NDArray& flat, Index first, Index end, Action action) {
-  if (flat.dtype() == dtype_of<T>) {
-    const T* values = elements_of<T>(flat);
-    for (Index i = first; i < end; ++i) action(i, values[i]);
-    return;
-  }
-  constexpr Index line = 512;
+void for_lines(const NDArray& flat, Index first, Index end, Action action) {
   const kernels::Kernel widen = kernels::cast_kernel(flat.dtype(), dtype_of<T>);
-  T values[line];
-  for (Index start = first; start < end; start += line) {
-    const Index count = std::min(line, end - start);
+  const bool converts = flat.dtype() != dtype_of<T>;
+  T converted[longest_line];
+  for (Index start = first; start < end; start += longest_line) {
+    const Index count = std::min(longest_line, end - start);
     const void* source = bytes_of(flat) + start * itemsize(flat.dtype());
-    widen(&source, values, count);
-    for (Index i = 0; i < count; ++i) action(start + i, values[i]);
+    if (converts) widen(&source, converted, count);
+    action(start, std::span(converts ? converted : static_cast<const T*>(source), count));
   }
 }
 
 /// The arrays of one task.
 struct Tally {
-  /// Adds up the values, read as T. `find_bin(value, add)` calls `add(bin)` unless there is none.
-  /// They are made contiguous a slab at a time.
-  template <class T, class FindBin>
-  void add_up(FindBin find_bin) const {
+  /// Adds up the values, read as T. `find_bins(line, add)` calls `add(i, bin)` for those of a line
+  /// that have a bin, in order. They are made contiguous a slab at a time.
+  template <class T, class FindBins>
+  void add_up(FindBins find_bins) const {
     // Both dtypes of the totals have a 0 of eight such bytes.
     std::fill_n(bytes_of(totals), totals.size() * 8, std::byte{0});
     const bool are_contiguous = given[0].is_contiguous() && given.back().is_contiguous();
     const Index most = are_contiguous ? given[0].size() : std::max(slab_size, 16 * totals.size());
     for_slabs(given, first_axes(given[0].rank()), most, [&](Slab slab) {
       const NDArray values = contiguous_as(operation, slab[0], slab[0].dtype());
-      if (slab.size() == 1) return count<T>(values, find_bin);
-      weigh<T>(values, contiguous_as(operation, slab[1], DType::float64), find_bin);
+      if (slab.size() == 1) return count<T>(values, find_bins);
+      weigh<T>(values, contiguous_as(operation, slab[1], DType::float64), find_bins);
     });
   }
 
   /// Weights are added by one thread, so that their order is fixed.
-  template <class T, class FindBin>
-  void weigh(const NDArray& values, const NDArray& weights, FindBin find_bin) const {
+  template <class T, class FindBins>
+  void weigh(const NDArray& values, const NDArray& weights, FindBins find_bins) const {
     double* sums = elements_of<double>(totals);
     const double* weight = elements_of<double>(weights);
-    for_values<T>(values, 0, values.size(), [=](Index i, T value) {
-      find_bin(value, [=](Index bin) { sums[bin] += weight[i]; });
+    for_lines<T>(values, 0, values.size(), [=](Index start, std::span<const T> line) {
+      find_bins(line, [=](Index i, Index bin) { sums[bin] += weight[start + i]; });
     });
   }
 
-  template <class T, class FindBin>
-  void count(const NDArray& values, FindBin find_bin) const {
+  template <class T, class FindBins>
+  void count(const NDArray& values, FindBins find_bins) const {
     const Index bins = totals.size();
     const Index size = values.size();
     Index* all_counts = elements_of<Index>(totals);
@@ -73,8 +70,9 @@ struct Tally {
     parallel_for(size, threads, [&](Index first, Index end) {
       std::vector<Index> own(threads > 1 ? bins : 0);
       Index* counts = threads > 1 ? own.data() : all_counts;
-      for_values<T>(values, first, end,
-                    [=](Index, T value) { find_bin(value, [=](Index bin) { ++counts[bin]; }); });
+      for_lines<T>(values, first, end, [=](Index, std::span<const T> line) {
+        find_bins(line, [=](Index, Index bin) { ++counts[bin]; });
+      });
       const std::scoped_lock lock(mutex);
       std::transform(own.begin(), own.end(), all_counts, all_counts, std::plus());
     });
@@ -88,18 +86,25 @@ struct Tally {
 };
 
 void count_by_value(const Tally& tally) {
-  tally.add_up<Index>([bins = tally.totals.size()](Index value, auto add) {
-    if (static_cast<std::uint64_t>(value) < static_cast<std::uint64_t>(bins)) add(value);
+  const auto bins = static_cast<std::uint64_t>(tally.totals.size());
+  tally.add_up<Index>([bins](std::span<const Index> line, auto add) {
+    const std::uint64_t end = bins;  // which no count can alias
+    for (Index i = 0; i < std::ssize(line); ++i) {
+      if (static_cast<std::uint64_t>(line[i]) < end) add(i, line[i]);
+    }
   });
 }
 
-/// The last bin whose lower edge is not above the value, without a branch to mispredict.
-template <class Edge>
-Index search_bins(const Edge* edge, Index bins, Edge value) {
-  Index bin = 0;
-  for (Index left = bins; left > 1; left -= left / 2)
-    bin += left / 2 * static_cast<Index>(edge[bin + left / 2] <= value);
-  return bin;
+/// The last bin whose lower edge is not above each value. The searches go abreast, and have no
+/// branch to mispredict.
+template <class T, class Edge>
+void search_bins(const Edge* edge, Index bins, std::span<const T> values, Index* found) {
+  std::fill_n(found, values.size(), 0);
+  for (Index left = bins; left > 1; left -= left / 2) {
+    const Index half = left / 2;
+    for (Index i = 0; i < std::ssize(values); ++i)
+      found[i] += half & -Index{edge[found[i] + half] <= static_cast<Edge>(values[i])};
+  }
 }
 
 /// For edges that can be compared exactly with the values, once these are read as T.
@@ -113,17 +118,22 @@ void count_between(const Tally& tally, const Edge* edge) {
   const auto guess_for = [=](Edge value) {
     return std::clamp<Index>(convert<Index>(static_cast<double>(value - low) * scale), 0, bins - 1);
   };
-  const Index quarter = bins / 4;
-  const bool may_guess = std::abs(guess_for(edge[quarter]) - quarter) <= 1 &&
-                         std::abs(guess_for(edge[2 * quarter]) - 2 * quarter) <= 1 &&
-                         std::abs(guess_for(edge[3 * quarter]) - 3 * quarter) <= 1;
-  tally.add_up<T>([=](Edge value, auto add) {
-    if (!(value >= low && value <= high)) return;
-    if (may_guess) {
-      const Index guess = guess_for(value);
-      if (value >= edge[guess] && value < edge[guess + 1]) return add(guess);
+  bool may_guess = true;
+  for (Index eighth = 1; eighth < 8; ++eighth) {
+    const Index bin = bins * eighth / 8;
+    may_guess = may_guess && guess_for(edge[bin] / 2 + edge[bin + 1] / 2) == bin;
+  }
+  tally.add_up<T>([=](std::span<const T> line, auto add) {
+    Index found[longest_line];
+    if (!may_guess) search_bins(edge, bins, line, found);
+    for (Index i = 0; i < std::ssize(line); ++i) {
+      const auto value = static_cast<Edge>(line[i]);
+      if (!(value >= low && value <= high)) continue;
+      Index bin = may_guess ? guess_for(value) : found[i];
+      if (may_guess && !(value >= edge[bin] && value < edge[bin + 1]))
+        search_bins(edge, bins, line.subspan(i, 1), &bin);
+      add(i, bin);
     }
-    add(search_bins(edge, bins, value));
   });
 }
 

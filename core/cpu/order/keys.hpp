@@ -36,7 +36,7 @@ bool sorts_before(T a, T b) {
     return sorts_before(a.real(), b.real()) ||
            (!sorts_before(b.real(), a.real()) && sorts_before(a.imag(), b.imag()));
   } else {
-    return a < b || (b != b && a == a);
+    return (int{!(a >= b)} & int{a == a}) != 0;
   }
 }
 

@@ -60,8 +60,9 @@ struct Term {
   }
 };
 
-std::vector<Term> terms_of(std::span<const Selector> selectors) {
-  std::vector<Term> terms;
+PooledVector<Term> terms_of(std::span<const Selector> selectors) {
+  PooledVector<Term> terms;
+  terms.reserve(selectors.size());
   for (const Selector& selector : selectors) {
     if (selector.subscript() != nullptr) terms.push_back({*selector.subscript(), nullptr});
     for (const NDArray& array : selector.arrays()) terms.push_back({all, &array});
@@ -70,8 +71,9 @@ std::vector<Term> terms_of(std::span<const Selector> selectors) {
 }
 
 /// The view by the subscripts alone, in which a mask of rank 0 has a new axis to pick from.
-NDArray basic_view(Viewed source, const std::vector<Term>& terms) {
-  std::vector<Subscript> subscripts;
+NDArray basic_view(Viewed source, const PooledVector<Term>& terms) {
+  PooledVector<Subscript> subscripts;
+  subscripts.reserve(terms.size() + source->rank());
   for (const Term& term : terms) {
     if (term.array == nullptr) {
       subscripts.push_back(term.subscript);
@@ -86,7 +88,7 @@ NDArray basic_view(Viewed source, const std::vector<Term>& terms) {
 
 Picks picks_by_selectors(std::string_view operation, Viewed source,
                          std::span<const Selector> selectors) {
-  const std::vector<Term> terms = terms_of(selectors);
+  const PooledVector<Term> terms = terms_of(selectors);
   Picks picks(operation, basic_view(source, terms));
   int left_over = source->rank();
   for (const Term& term : terms) left_over -= term.axes();

@@ -1,6 +1,8 @@
 #include <algorithm>
 
 #include "ops/expected.hpp"
+#include "support/scoped_threads.hpp"
+#include "support/seed.hpp"
 
 using namespace ndx;
 using namespace ndx::test;
@@ -256,4 +258,36 @@ TEST_CASE("scatter_update combines short slices in list order, and integers wrap
   const NDArray most = full({1}, 65535, DType::uint16);
   scatter_update(ScatterOp::multiply, most, array({0}), most, {});
   check_values(most, {1}, {1});
+}
+
+TEST_CASE("threads share picks along an axis, and the last write to an element wins") {
+  const test::ScopedThreads three(3);
+  Random random(test::seed());
+  for (const Shape& shape : {Shape{150, 130}, Shape{5, 70, 61}}) {
+    for (int axis = 0; axis < std::ssize(shape); ++axis) {
+      INFO(shape, " along ", axis);
+      const NDArray indices = random.integers(shape, 0, shape[axis]);
+      const NDArray values = counting(shape).copy(axis == 1 ? Order::f : Order::c);
+      const NDArray target = zeros(shape);
+      Plain places(indices), given(values), read(target), written(target);
+      for (const Shape& index : ndindex(shape)) {
+        Shape picked = index;
+        picked[axis] = static_cast<Index>(places[index]);
+        read[index] = given[picked];
+        written[picked] = given[index];
+      }
+      check_values(take_along_axis(values, indices, axis), shape, read.values);
+      put_along_axis(target, indices, values, axis);
+      check_values(target, shape, written.values);
+
+      indices.ravel()(-1) = shape[axis];
+      CHECK_ERROR(IndexError, put_along_axis(target, indices, -1, axis), "out of range");
+      check_values(target, shape, written.values);
+    }
+  }
+  // Both lists repeat, so no thread can have elements of its own.
+  const NDArray rows = arange(200).reshape({200, 1}) % 2;
+  const NDArray target = zeros({2, 3});
+  target[{rows, arange(300) % 3}] = counting({200, 300});
+  check_values(target, {2, 3}, {59'698, 59'699, 59'700, 59'998, 59'999, 60'000});
 }
