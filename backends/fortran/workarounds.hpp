@@ -16,10 +16,16 @@ template <class Arguments>
 double wide_dot(const Arguments& p) {
   const Int first_x = p.incx < 0 ? (1 - p.n) * p.incx : 0;
   const Int first_y = p.incy < 0 ? (1 - p.n) * p.incy : 0;
-  double sum = 0;
-  for (Int i = 0; i < p.n; ++i) {
-    sum += static_cast<double>(p.x[first_x + i * p.incx]) * p.y[first_y + i * p.incy];
+  constexpr Int abreast = 8;
+  double sums[abreast] = {};
+  Int i = 0;
+  for (; p.incx == 1 && p.incy == 1 && i + abreast <= p.n; i += abreast) {
+    for (Int k = 0; k < abreast; ++k) sums[k] += static_cast<double>(p.x[i + k]) * p.y[i + k];
   }
+  double sum = 0;
+  for (const double part : sums) sum += part;
+  for (; i < p.n; ++i)
+    sum += static_cast<double>(p.x[first_x + i * p.incx]) * p.y[first_y + i * p.incy];
   return sum;
 }
 

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <numeric>
+#include <optional>
 #include <vector>
 
 #include "array/residence.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
+#include "ndx/sorting.hpp"
 #include "ops/operands.hpp"
 
 namespace ndx::sparse {
@@ -28,31 +31,30 @@ struct Coordinates {
   }
 };
 
-/// The stable order of the entries: into buckets by the first axis, and then within each.
+/// The stable order of the entries. As many axes as fit make one key, the last axes first.
 NDArray sorting_order(const Shape& shape, Coordinates coordinates, Index count) {
-  const Index length = shape.empty() ? 1 : shape[0];
-  int shift = 0;
-  while (length >> shift > count) ++shift;
-  const auto bucket = [&](Index entry) {
-    return shape.empty() ? 0 : coordinates.indices[entry * coordinates.rank] >> shift;
-  };
-  std::vector<Index> next((length >> shift) + 2);
-  for (Index entry = 0; entry < count; ++entry) ++next[bucket(entry) + 1];
-  std::partial_sum(next.begin(), next.end(), next.begin());
-
-  NDArray result = new_indices({count});
-  Index* order = elements(result);
-  for (Index entry = 0; entry < count; ++entry) order[next[bucket(entry)]++] = entry;
-  const auto precedes = [&](Index a, Index b) {
-    const int sign = coordinates.compare(a, b);
-    return sign != 0 ? sign < 0 : a < b;
-  };
-  Index* begin = order;
-  for (const Index end : next) {
-    if (!std::is_sorted(begin, order + end, precedes)) std::sort(begin, order + end, precedes);
-    begin = order + end;
-  }
-  return result;
+  std::optional<NDArray> order;
+  Index end = coordinates.rank;
+  do {
+    Index first = end;
+    for (Index span = 1; first > 0 && !__builtin_mul_overflow(span, shape[first - 1], &span);)
+      --first;
+    const NDArray keys = new_indices({count});
+    Index* const key = elements(keys);
+    const Index* const entries = order ? elements(*order) : nullptr;
+    parallel_for(count, threads_for(count * 32), [&](Index begin, Index stop) {
+      for (Index i = begin; i < stop; ++i) {
+        const Index* index = coordinates.indices + (order ? entries[i] : i) * coordinates.rank;
+        Index position = 0;
+        for (Index axis = first; axis < end; ++axis)
+          position = position * shape[axis] + index[axis];
+        key[i] = position;
+      }
+    });
+    order = packed(order ? take(*order, argsort(keys), 0) : argsort(keys), DType::int64);
+    end = first;
+  } while (end > 0);
+  return *order;
 }
 
 /// By halves, so that the error grows with the logarithm of the count, which is at least 1.
@@ -85,18 +87,20 @@ Coo sorted_coo(const Shape& shape, const NDArray& indices, const NDArray& values
   if (ascending >= count) return Assembler::coo(shape, indices, values);
 
   const NDArray order = sorting_order(shape, coordinates, count);
-  Index* entries = elements(order);
-  NDArray sorted = take(values, order, 0);
+  const NDArray places = packed(take(indices, order, 0), DType::int64);
+  const Coordinates sorted{elements(places), coordinates.rank};
+  ascending = 1;
+  while (ascending < count && sorted.compare(ascending - 1, ascending) != 0) ++ascending;
+  if (ascending == count) return Assembler::coo(shape, places, take(values, order, 0));
+
   std::vector<Index> starts{0};
+  starts.reserve(count);
   for (Index i = 1; i < count; ++i) {
-    if (coordinates.compare(entries[starts.size() - 1], entries[i]) == 0) continue;
-    entries[starts.size()] = entries[i];
-    starts.push_back(i);
+    if (sorted.compare(i - 1, i) != 0) starts.push_back(i);
   }
-  const Index distinct = std::ssize(starts);
+  const NDArray distinct = take(places, array(starts), 0);
   starts.push_back(count);
-  if (distinct < count) sorted = sum_runs(sorted, starts);
-  return Assembler::coo(shape, take(indices, narrow(order, 0, 0, distinct), 0), sorted);
+  return Assembler::coo(shape, distinct, sum_runs(take(values, order, 0), starts));
 }
 
 NDArray packed(const NDArray& array, DType dtype) {

@@ -116,3 +116,39 @@ TEST_CASE("the columns of a wide product come out in order") {
   const NDArray b = mostly_zeros(generator, {30, 13'000}, DType::float64, 1);
   CHECK(is_exactly(matmul(Csr(a), Csr(b)), matmul(a, b)));
 }
+
+TEST_CASE("threads share large slices, sums, diagonals and lists of entries") {
+  SEEDED_GENERATOR(generator);
+  const NDArray a = mostly_zeros(generator, {500, 400});
+  a(range(100, 200)) = 0;
+  const Csr rows(a);
+  const Coo entries(a);
+  const NDArray order = Random(generator()).permutation(entries.nnz());
+  for (const int count : {1, 3}) {
+    const ScopedThreads threads(count);
+    CHECK(is_exactly(rows(range(7, 450)), a(range(7, 450))));
+    CHECK(is_exactly(rows(all, range(33, 390)), a(all, range(33, 390))));
+    CHECK(is_exactly(rows(range(none, none, -3), range(390, 5, -2)),
+                     a(range(none, none, -3), range(390, 5, -2))));
+    CHECK(is_exactly(entries(range(1, none, 2), range(33, 390)),
+                     a(range(1, none, 2), range(33, 390))));
+    for (const int axis : {0, 1}) {
+      CHECK(is_exactly(sum(rows, axis), sum(a, axis)));
+      CHECK(is_exactly(sum(entries, axis), sum(a, axis)));
+    }
+    CHECK(is_exactly(diagonal(rows, -9), diagonal(a, -9)));
+    CHECK(is_exactly(diagonal(entries, 9), diagonal(a, 9)));
+    const NDArray values = take(entries.values(), order, 0);
+    const NDArray indices = take(entries.indices(), order, 0);
+    CHECK(is_exactly(Coo(values, indices, a.shape()), a));
+    CHECK(is_exactly(Coo(concat({values, values}), concat({indices, indices}), a.shape()), 2 * a));
+  }
+}
+
+TEST_CASE("entries are ordered by all their axes where no integer can number the elements") {
+  constexpr Index side = Index{1} << 40;
+  const NDArray indices =
+      array<Index>({{side - 1, 0, 1}, {2, side - 1, 0}, {2, 5, 7}, {2, 5, 6}, {2, side - 1, 0}});
+  const Coo sorted(array({1, 2, 3, 4, 5}), indices, {side, side, side});
+  CHECK(sorted.values().to_vector<int>() == std::vector{4, 3, 7, 1});
+}

@@ -58,13 +58,21 @@ void gemm_in_pieces(const Call& call, Coefficient alpha, const Matrix& a, const 
 }  // namespace
 
 Coefficient dot(const Call& call, const Matrix& x, const Matrix& y) {
-  Coefficient total;
-  for_each_pair(call, x, y, longest_sum(call.dtype), [&](Index n, const auto& u, const auto& v) {
-    abi::Number sum{};
-    call(abi::Dot<>{n, u.data(), u.step(), v.data(), v.step(), &sum});
-    total += sum.as<Coefficient>();
-  });
-  return total;
+  const Index longest = longest_sum(call.dtype);
+  const auto sum_of = [&](const Matrix& left, const Matrix& right) {
+    Coefficient total;
+    for_each_pair(call, left, right, longest, [&](Index n, const auto& u, const auto& v) {
+      abi::Number sum{};
+      call(abi::Dot<>{n, u.data(), u.step(), v.data(), v.step(), &sum});
+      total += sum.as<Coefficient>();
+    });
+    return total;
+  };
+  // A whole vector is long enough for the vendor's threads.
+  if (longest == unlimited) return sum_of(x, y);
+  const Runs runs(call, x.rows);
+  return runs.fold([&](Index run) { return sum_of(runs.of(x, run), runs.of(y, run)); },
+                   std::plus());
 }
 
 void gemv(const Call& call, Coefficient alpha, const Matrix& a, const Matrix& x, Coefficient beta,

@@ -1,9 +1,12 @@
 // Vectors of any length are handed to the backend in pieces that it takes.
 #pragma once
 
+#include <bit>
 #include <limits>
+#include <numeric>
 
 #include "base/function_ref.hpp"
+#include "base/threads.hpp"
 #include "cpu/kernels/products.hpp"
 #include "cpu/linalg/call.hpp"
 
@@ -40,5 +43,52 @@ inline void for_each_pair(const Call& call, const Matrix& x, const Matrix& y, In
           Staged(call, y.row_range(first, piece.rows), Form::vector));
   });
 }
+
+/// Vendors leave many routines on vectors to one thread, so ndx's threads share runs of the
+/// elements. Their bounds depend on the length alone, and so does every result.
+class Runs {
+public:
+  static constexpr Index most = 32;
+
+  Runs(const Context& context, Index length)
+      : context_(context),
+        length_(length),
+        count_(
+            static_cast<Index>(std::bit_floor(std::clamp<std::uint64_t>(length / 8192, 1, most)))) {
+  }
+
+  Index count() const { return count_; }
+  Index start(Index run) const {
+    return run == count_ ? length_ : length_ / count_ / 64 * 64 * run;
+  }
+  Matrix of(const Matrix& x, Index run) const {
+    return x.row_range(start(run), start(run + 1) - start(run));
+  }
+
+  /// Calls `visit(run)` for each, over threads.
+  template <class Visit>
+  void share(Visit visit) const {
+    if (count_ == 1) return visit(0);
+    const int threads = threads_for(length_ * 2 * itemsize(context_.dtype));
+    parallel_for(count_, threads, [&](Index run, Index end) {
+      const BackendScope scope(context_.backend);
+      for (; run < end; ++run) visit(run);
+    });
+  }
+
+  /// Combines what `measure(run)` gives for each, in order.
+  template <class Measure, class Combine>
+  auto fold(Measure measure, Combine combine) const {
+    if (count_ == 1) return measure(0);
+    decltype(measure(0)) parts[most];
+    share([&](Index run) { parts[run] = measure(run); });
+    return std::accumulate(parts + 1, parts + count_, parts[0], combine);
+  }
+
+private:
+  const Context& context_;
+  Index length_;
+  Index count_;
+};
 
 }  // namespace ndx::dense

@@ -1,5 +1,6 @@
 // The members of Blas for vectors.
 #include <cmath>
+#include <functional>
 #include <limits>
 
 #include "cpu/linalg/multiply.hpp"
@@ -73,21 +74,53 @@ double magnitude(const Matrix& x, Index i) {
   });
 }
 
+/// Whether one magnitude is greater than another, with NaN above all.
+bool exceeds(double a, double b) { return !(a <= b) && !std::isnan(b); }
+
 /// In a vector that is not all finite: the first NaN, or else the first infinity.
 Index worst_element(const Matrix& x) {
   Index worst = 0;
   for (Index i = 0; i < x.rows && !std::isnan(magnitude(x, worst)); ++i) {
-    if (!(magnitude(x, i) <= magnitude(x, worst))) worst = i;
+    if (exceeds(magnitude(x, i), magnitude(x, worst))) worst = i;
   }
   return worst;
 }
 
-/// nrm2 or asum of one piece.
-double measure(const Call& call, const Matrix& piece) {
-  const Staged x(call, piece, Form::vector);
-  double result = 0;
-  call(abi::Nrm2<>{piece.rows, x.data(), x.step(), &result});
-  return result;
+/// nrm2 or asum of each piece, combined.
+template <class Combine>
+double measure(const Call& call, const Matrix& vector, Combine combine) {
+  double total = 0;
+  for_each_piece(call, vector, longest_sum(call.dtype), [&](Index first, const Matrix& piece) {
+    const Staged x(call, piece, Form::vector);
+    double result = 0;
+    call(abi::Nrm2<>{piece.rows, x.data(), x.step(), &result});
+    total = first == 0 ? result : combine(total, result);
+  });
+  return total;
+}
+
+/// iamax of a vector that is not empty.
+Index largest_element(const Call& call, const Matrix& vector) {
+  if (!all_finite(vector)) return worst_element(vector);
+  const bool is_reversed = vector.row_stride < 0;
+  Index best = 0;
+  for_each_piece(
+      call, vector, is_reversed ? short_piece : unlimited, [&](Index first, const Matrix& piece) {
+        const Staged staged(call, piece, is_reversed ? Form::columns : Form::vector);
+        Index found = 0;
+        call(abi::Iamax<>{piece.rows, staged.data(), is_reversed ? 1 : staged.step(), &found});
+        if (magnitude(piece, found) > magnitude(vector, best)) best = first + found;
+      });
+  return best;
+}
+
+/// for_each_pair, over threads.
+void share_pairs(const Call& call, const Pair& pair,
+                 FunctionRef<void(Index, const Staged&, const Staged&)> visit) {
+  const Runs runs(call, pair.x.rows);
+  runs.share([&](Index run) {
+    for_each_pair(call, runs.of(pair.x, run), runs.of(pair.y, run), unlimited, visit);
+  });
 }
 
 }  // namespace
@@ -131,7 +164,7 @@ void Blas::rotm(Destination x, Destination y, const ModifiedRotation& h) const {
   require_real(pair.context, "rot");
   const Call call(pair.context, Routine::rotm);
   const double parameters[] = {-1, h.h11, h.h21, h.h12, h.h22};
-  for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
+  share_pairs(call, pair, [&](Index n, const auto& u, const auto& v) {
     call(abi::Rotm<>{n, u.data(), u.step(), v.data(), v.step(), parameters});
   });
 }
@@ -145,7 +178,7 @@ void Blas::swap(Destination x, Destination y) const {
   }
   const Pair pair = written_pair("swap", backend_, x, y);
   const Call call(pair.context, Routine::swap);
-  for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
+  share_pairs(call, pair, [&](Index n, const auto& u, const auto& v) {
     call(abi::Swap<>{n, u.data(), u.step(), v.data(), v.step()});
   });
 }
@@ -171,7 +204,7 @@ void Blas::copy(const NDArray& x, Destination y) const {
   const Pair pair = pair_of("copy", backend_, source, y);
   require_writable("copy", y);
   const Call call(pair.context, Routine::copy);
-  for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {
+  share_pairs(call, pair, [&](Index n, const auto& u, const auto& v) {
     call(abi::Copy<>{n, u.data(), u.step(), v.data(), v.step()});
   });
 }
@@ -221,37 +254,34 @@ float Blas::sdsdot(float addend, const NDArray& x, const NDArray& y) const {
 double Blas::nrm2(const NDArray& x) const {
   const Call call(context_for("nrm2", backend_, {&x}), Routine::nrm2);
   const Matrix vector = ascending(as_vector(call, "x", x));
-  if (!all_finite(vector)) return magnitude(vector, worst_element(vector));
-  double total = 0;
-  for_each_piece(call, vector, longest_sum(call.dtype), [&](Index, const Matrix& piece) {
-    total = std::hypot(total, measure(call, piece));
-  });
-  return total;
+  // std::hypot would prefer an infinity to NaN.
+  const auto join = [](double a, double b) { return std::isnan(a + b) ? a + b : std::hypot(a, b); };
+  const Runs runs(call, vector.rows);
+  const auto norm_of = [&](Index run) {
+    const Matrix part = runs.of(vector, run);
+    return all_finite(part) ? measure(call, part, join) : magnitude(part, worst_element(part));
+  };
+  return runs.fold(norm_of, join);
 }
 
 double Blas::asum(const NDArray& x) const {
   const Call call(context_for("asum", backend_, {&x}), Routine::asum);
-  double total = 0;
-  for_each_piece(call, ascending(as_vector(call, "x", x)), longest_sum(call.dtype),
-                 [&](Index, const Matrix& piece) { total += measure(call, piece); });
-  return total;
+  const Matrix vector = ascending(as_vector(call, "x", x));
+  const Runs runs(call, vector.rows);
+  return runs.fold([&](Index run) { return measure(call, runs.of(vector, run), std::plus()); },
+                   std::plus());
 }
 
 Index Blas::iamax(const NDArray& x) const {
   const Call call(context_for("iamax", backend_, {&x}), Routine::iamax);
   const Matrix vector = as_vector(call, "x", x);
   if (vector.empty()) fail<ValueError>("iamax", "x is empty; give at least one element");
-  if (!all_finite(vector)) return worst_element(vector);
-  const bool is_reversed = vector.row_stride < 0;
-  Index best = 0;
-  for_each_piece(
-      call, vector, is_reversed ? short_piece : unlimited, [&](Index first, const Matrix& piece) {
-        const Staged staged(call, piece, is_reversed ? Form::columns : Form::vector);
-        Index found = 0;
-        call(abi::Iamax<>{piece.rows, staged.data(), is_reversed ? 1 : staged.step(), &found});
-        if (magnitude(piece, found) > magnitude(vector, best)) best = first + found;
+  const Runs runs(call, vector.rows);
+  return runs.fold(
+      [&](Index run) { return runs.start(run) + largest_element(call, runs.of(vector, run)); },
+      [&](Index a, Index b) {
+        return exceeds(magnitude(vector, b), magnitude(vector, a)) ? b : a;
       });
-  return best;
 }
 
 }  // namespace ndx

@@ -1,4 +1,5 @@
 // A row-major output is handed over as its transpose, with the whole equation transposed.
+#include "base/threads.hpp"
 #include "cpu/linalg/batch.hpp"
 #include "cpu/linalg/long_sums.hpp"
 #include "cpu/linalg/multiply.hpp"
@@ -134,10 +135,21 @@ void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b,
   const Staged sa(call, left.first, Form::either);
   const Staged sb(call, right.first, Form::either);
   const Matrix& first = product.first;
-  call(abi::GemmBatched<>{sa.op(), sb.op(), first.rows, first.columns, left.first.columns,
-                          to_abi(al), sa.data(), sa.step(), left.strides()[0], sb.data(), sb.step(),
-                          right.strides()[0], to_abi(be), first.data, call.leading_dimension(first),
-                          product.strides()[0], batch[0]});
+  // A vendor goes through the batch in order, and a small product does not repay its threads.
+  constexpr Index most_shared_steps = Index{1} << 18;
+  const Index steps = first.rows * first.columns * left.first.columns;
+  const Index cost = std::min<Index>(batch[0], 1 << 20) * (steps / 2 + 256);
+  const bool is_shared = steps <= most_shared_steps && batch[0] >= 2 * available_threads();
+  parallel_for(batch[0], is_shared ? threads_for(cost) : 1, [&](Index begin, Index end) {
+    const auto from = [&](void* data, const Stack& stack) {
+      return static_cast<std::byte*>(data) + begin * stack.strides()[0] * itemsize(call.dtype);
+    };
+    call(abi::GemmBatched<>{sa.op(), sb.op(), first.rows, first.columns, left.first.columns,
+                            to_abi(al), from(sa.data(), left), sa.step(), left.strides()[0],
+                            from(sb.data(), right), sb.step(), right.strides()[0], to_abi(be),
+                            from(first.data, product), call.leading_dimension(first),
+                            product.strides()[0], end - begin});
+  });
 }
 
 void Blas::symm(const Scalar& alpha, const NDArray& a, const NDArray& b, const Scalar& beta,
