@@ -8,7 +8,7 @@
 #include "ndx/reductions.hpp"
 #include "ops/copying.hpp"
 #include "ops/linalg/matmul.hpp"
-#include "ops/linalg/repeats.hpp"
+#include "ops/repeats.hpp"
 
 namespace ndx::dense {
 namespace {

@@ -7,7 +7,7 @@
 #include "ops/copying.hpp"
 #include "ops/linalg/contract.hpp"
 #include "ops/linalg/einsum_plan.hpp"
-#include "ops/linalg/repeats.hpp"
+#include "ops/repeats.hpp"
 
 namespace ndx {
 

@@ -5,7 +5,7 @@
 #include "dispatch/run.hpp"
 #include "ndx/products.hpp"
 #include "ops/copying.hpp"
-#include "ops/linalg/repeats.hpp"
+#include "ops/repeats.hpp"
 #include "primitives/matrices.hpp"
 
 namespace ndx {

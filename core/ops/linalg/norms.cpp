@@ -12,6 +12,7 @@
 #include "ops/linalg/problem.hpp"
 #include "ops/linalg/rank_review.hpp"
 #include "ops/reduce/reduced_axes.hpp"
+#include "ops/repeats.hpp"
 
 namespace ndx {
 
@@ -26,7 +27,7 @@ constexpr ReduceOptions keep{.keepdims = true};
 struct NormAxes {
   NormAxes(std::string_view name, const NDArray& array, const Axes& given)
       : operation(name),
-        x(as_dtype(array, factor_dtype(array.dtype()))),
+        x(distinct_as(array, factor_dtype(array.dtype()))),
         dtype(is_half(array.dtype()) ? array.dtype() : real_dtype(x.dtype())),
         kept_shape(array.shape()) {
     for (const Index axis : resolve_axes(name, given, x.rank())) {

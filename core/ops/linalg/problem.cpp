@@ -1,7 +1,7 @@
 #include "ops/linalg/problem.hpp"
 
 #include "ndx/arithmetic.hpp"
-#include "ops/linalg/repeats.hpp"
+#include "ops/repeats.hpp"
 
 namespace ndx::dense {
 

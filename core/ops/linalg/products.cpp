@@ -14,7 +14,7 @@
 #include "ops/copying.hpp"
 #include "ops/linalg/contract.hpp"
 #include "ops/linalg/matmul.hpp"
-#include "ops/linalg/repeats.hpp"
+#include "ops/repeats.hpp"
 
 namespace ndx {
 

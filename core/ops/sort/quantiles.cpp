@@ -1,3 +1,4 @@
+#include <cmath>
 #include <limits>
 
 #include "array/axes_last.hpp"
@@ -6,9 +7,18 @@
 #include "base/message.hpp"
 #include "dispatch/run.hpp"
 #include "ndx/abi/primitives/order.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/indexing.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/reductions.hpp"
+#include "ndx/scans.hpp"
+#include "ndx/sorting.hpp"
 #include "ndx/statistics.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduce/reduced_axes.hpp"
+#include "ops/repeats.hpp"
+#include "ops/sort/tally.hpp"
 
 namespace ndx {
 namespace {
@@ -42,6 +52,29 @@ struct Fractions {
   std::vector<double> values;
 };
 
+/// The select primitive over all the elements of a view that repeats them. Each quantile is one of
+/// the two values between which it lies.
+void select_from_tally(std::string_view operation, const abi::Select& select, const NDArray& x,
+                       const NDArray& out) {
+  const Tally tally(operation, x);
+  const auto count = sum(tally.counts * (tally.values == tally.values)).item<Index>();
+  if (count == 0 || (count < x.size() && !select.skips_nan))
+    return fill_with(std::numeric_limits<double>::quiet_NaN(), out);
+  const NDArray ends = cumsum(tally.counts);
+  const NDArray results = allocate(operation, {select.fraction_count}, out.dtype());
+  for (Index k = 0; k < select.fraction_count; ++k) {
+    double exact = select.fractions[k] * static_cast<double>(count - 1);
+    if (select.interpolation == abi::Interpolation::nearest) exact = std::rint(exact);
+    const auto rank = static_cast<Index>(exact);
+    const NDArray ranks = array({rank, std::min(rank + 1, count - 1)});
+    const NDArray pair = take(tally.values, searchsorted(ends, ranks, SearchSide::right), 0);
+    const double fraction = exact - std::floor(exact);
+    const NDArray result = narrow(results, 0, k, 1);
+    run({operation, abi::Select{1, &fraction, 1, select.interpolation, false}, {&pair}, {&result}});
+  }
+  copy_into(results.reshape(out.shape()), out);
+}
+
 /// Writes them to `out`, unless that is null, and returns the array that holds them.
 NDArray quantiles(std::string_view operation, const NDArray& x, const Fractions& q,
                   const Axes& axes, QuantileOptions options, bool skips_nan, Destination* out) {
@@ -61,6 +94,8 @@ NDArray quantiles(std::string_view operation, const NDArray& x, const Fractions&
     if (!has_values) return fill_with(std::numeric_limits<double>::quiet_NaN(), result);
     const abi::Select select{reduced.bits(), q.values.data(), std::ssize(q.values),
                              interpolation_of(options.method), skips_nan};
+    if (slice_length(x.shape(), reduced) == x.size() && would_expand(x))
+      return select_from_tally(operation, select, x, result);
     run({operation, select, {&x}, {&result}});
   };
   const Beside beside(x);

@@ -10,6 +10,7 @@
 #include "dispatch/run.hpp"
 #include "ndx/abi/primitives/order.hpp"
 #include "ndx/arithmetic.hpp"
+#include "ndx/arranging.hpp"
 #include "ndx/backend.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
@@ -20,6 +21,8 @@
 #include "ops/elementwise/formula.hpp"
 #include "ops/index/picks.hpp"
 #include "ops/operands.hpp"
+#include "ops/repeats.hpp"
+#include "ops/sort/tally.hpp"
 
 namespace ndx {
 namespace {
@@ -93,6 +96,19 @@ std::optional<NDArray> look_up_integers(const NDArray& elements, const NDArray& 
   return arrays[1];
 }
 
+UniqueCounts unique_counts_of(Tally tally) {
+  // Each NaN is a value of its own.
+  if (is_inexact(tally.values.dtype())) {
+    const NDArray times = where(isnan(tally.values), tally.counts, 1);
+    tally.values = repeat(tally.values, times);
+    tally.counts = repeat(floor_divide(tally.counts, times), times);
+  }
+  const EqualRuns runs(tally.values);
+  const NDArray ends = cumsum(tally.counts);
+  return {take(tally.values, runs.starts(), 0), take(ends, runs.starts() + runs.lengths() - 1, 0) -
+                                                    take(ends - tally.counts, runs.starts(), 0)};
+}
+
 }  // namespace
 
 NDArray searchsorted(const NDArray& sorted, const Operand& values, SearchSide side) {
@@ -114,6 +130,11 @@ NDArray isin(const NDArray& elements, const NDArray& candidates) {
     const Beside beside(elements);
     return zeros(elements.shape(), DType::boolean);
   }
+  if (would_expand(candidates)) return isin(elements, Tally("isin", candidates).values);
+  if (would_expand(elements)) {
+    return map_distinct(elements, [&](const NDArray& part) { return isin(part, candidates); })
+        .copy();
+  }
   if (std::optional<NDArray> found = look_up_integers(elements, candidates)) return *found;
   const NDArray sorted = sort(candidates.ravel());
   const NDArray places = searchsorted(sorted, elements);
@@ -121,7 +142,7 @@ NDArray isin(const NDArray& elements, const NDArray& candidates) {
 }
 
 NDArray unique(const NDArray& array) {
-  NDArray sorted = sort(array.ravel());
+  NDArray sorted = would_expand(array) ? Tally("unique", array).values : sort(array.ravel());
   if (is_inexact(sorted.dtype())) {
     const auto repeats = std::max<Index>(count_nonzero(isnan(sorted)).item<Index>() - 1, 0);
     sorted = narrow(sorted, 0, 0, sorted.size() - repeats);
@@ -130,6 +151,7 @@ NDArray unique(const NDArray& array) {
 }
 
 UniqueCounts unique_counts(const NDArray& array) {
+  if (would_expand(array)) return unique_counts_of({"unique_counts", array});
   const NDArray sorted = sort(array.ravel());
   const EqualRuns runs(sorted);
   return {take(sorted, runs.starts(), 0), runs.lengths()};

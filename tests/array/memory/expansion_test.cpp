@@ -16,9 +16,11 @@ namespace {
 /// The most memory that the work holds at once.
 std::int64_t peak_bytes_of(const std::function<void()>& work) {
   empty_cache();
-  // This is never touched, and brings what is held up to the peak so far.
-  const NDArray ballast =
-      empty({memory_stats().peak_held_bytes - memory_stats().held_bytes}, DType::uint8);
+  // This is never touched, and brings what is held up to the peak so far. One block would be
+  // rounded up, and so raise the peak at every call.
+  std::vector<NDArray> ballast;
+  const auto gap = [] { return memory_stats().peak_held_bytes - memory_stats().held_bytes; };
+  while (gap() > 256 << 10) ballast.push_back(empty({gap() / 2}, DType::uint8));
   const std::int64_t before = memory_stats().held_bytes;
   work();
   return memory_stats().peak_held_bytes - before;
@@ -26,7 +28,7 @@ std::int64_t peak_bytes_of(const std::function<void()>& work) {
 
 }  // namespace
 
-TEST_CASE("reductions, quantiles and histograms do not expand a broadcast or windows") {
+TEST_CASE("reductions, orders and products do not expand a broadcast or windows") {
   const test::ScopedThreads two(2);
   static constexpr Index side = 2500;
   const NDArray values = (arange(2 * side - 1) * 37 % 1000).astype(DType::float64);
@@ -59,6 +61,24 @@ TEST_CASE("reductions, quantiles and histograms do not expand a broadcast or win
       USE(nanmedian(x, 1)),
       USE(nanquantile(x, array({0.1, 0.9}), 0)),
       USE(top_k(x, 3).indices),
+      USE(nanmedian(x)),
+      USE(median(x)),
+      USE(nanquantile(x, array({0.0, 0.1234567, 1.0}))),
+      USE(nanquantile(x, array({0.3, 0.75}), all, {.method = QuantileMethod::nearest})),
+      USE(nanquantile(x, array({0.3, 0.75}), all, {.method = QuantileMethod::higher})),
+      USE(unique(x)),
+      USE(unique_counts(x).counts),
+      USE(unique_counts(x).values),
+      USE(isin(arange(990, 1010), x)),
+      USE(array({array_equal(x, x), array_equal(x, x, true), allclose(x, 1),
+                 allclose(x, x, 0, 0, true)})),
+      USE(matmul(x, ones({side}))),
+      USE(vecdot(x, x)),
+      USE(vdot(x, x)),
+      USE(tensordot(x, x, 2)),
+      USE(einsum("ij,ij->j", x, x)),
+      USE(trace(x)),
+      USE(take(x, array({5, 50'000}))),
       USE(histogram(x, array({0, 500, 1000})).counts),
       USE(histogram(x, array({0, 500, 1000}), {.weights = x}).counts),
   };
@@ -77,6 +97,11 @@ TEST_CASE("reductions, quantiles and histograms do not expand a broadcast or win
     }
   }
   const NDArray windows = repeated(values, true);
+  // A backend is given packed blocks, whose size is fixed. A copy would take 8 or 16 bytes each.
+  CHECK(peak_bytes_of([&] { matmul(ones({3, side}), windows); }) < 2 * windows.size());
+  CHECK(peak_bytes_of([&] {
+          matmul(windows, ones({side, 40}, DType::complex128));
+        }) < 4 * windows.size());
   CHECK(peak_bytes_of([&] { windows.copy(); }) >= 8 * windows.size());
   CHECK(peak_bytes_of([&] { sort(windows); }) < 9 * windows.size());
   CHECK(array_equal(sort(windows)(all, range(0, -1)), sort(windows.copy())(all, range(0, -1))));

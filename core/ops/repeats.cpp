@@ -1,4 +1,4 @@
-#include "ops/linalg/repeats.hpp"
+#include "ops/repeats.hpp"
 
 #include <numeric>
 
@@ -7,7 +7,7 @@
 #include "ndx/views.hpp"
 #include "ops/copying.hpp"
 
-namespace ndx::dense {
+namespace ndx {
 namespace {
 
 /// Two sets that hold all the elements of an array that is not empty.
@@ -52,4 +52,4 @@ NDArray distinct_as(const NDArray& a, DType dtype) {
   return map_distinct(a, [&](const NDArray& part) { return copy_as(part, dtype); });
 }
 
-}  // namespace ndx::dense
+}  // namespace ndx

@@ -4,7 +4,7 @@
 #include "base/function_ref.hpp"
 #include "ndx/ndarray.hpp"
 
-namespace ndx::dense {
+namespace ndx {
 
 /// A copy of so many elements stays in the cache, and does no harm.
 inline constexpr Index harmless_copy = Index{1} << 16;
@@ -18,4 +18,4 @@ NDArray map_distinct(const NDArray&, FunctionRef<NDArray(const NDArray&)>);
 /// as_dtype by way of that.
 NDArray distinct_as(const NDArray&, DType);
 
-}  // namespace ndx::dense
+}  // namespace ndx
