@@ -40,6 +40,12 @@ struct AllButSort : OnlySoftmax {
   bool offers(Primitive primitive) const { return primitive != Primitive::sort; }
 };
 
+struct OnlyFirstAxis : AllButSort {
+  bool takes(const abi::Task& task) const {
+    return static_cast<const abi::Softmax*>(task.attributes)->axis == 0;
+  }
+};
+
 struct WithholdsAll : OnlySoftmax {
   bool offers(Primitive) const { return false; }
 };
@@ -69,6 +75,13 @@ TEST_CASE("a primitive is offered if it is written, and its exceptions become st
   CHECK(!function_of<OnlySoftmax>(Primitive::scan));
   CHECK(!interface_of<With<OnlySoftmax>, abi::Primitives>("ndx.primitives", 2));
   CHECK(!interface_of<With<OnlySoftmax>, abi::Device>("ndx.device"));
+}
+
+TEST_CASE("a task that is not taken is declined before any function sees it") {
+  CHECK(answer_of<OnlyFirstAxis>(Primitive::softmax, 0).first == Status::done);
+  CHECK(answer_of<OnlyFirstAxis>(Primitive::softmax, 3).first == Status::declined);
+  CHECK(answer_of<OnlyFirstAxis>(Primitive::scan, 0).second == "from run");
+  CHECK(answer_of<OnlyFirstAxis>(Primitive::scan, 3).second.empty());
 }
 
 TEST_CASE("run takes the primitives that have no function, are known and are not withheld") {
