@@ -4,12 +4,14 @@
 #include <vector>
 
 #include "array/residence.hpp"
+#include "array/slabs.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/views.hpp"
 #include "ops/devices.hpp"
 #include "ops/operands.hpp"
+#include "ops/repeats.hpp"
 #include "sparse/parts.hpp"
 #include "sparse/products.hpp"
 
@@ -203,12 +205,23 @@ NDArray apply_along(decltype(gather_product) product, const Csr& a, const NDArra
   const DType dtype = promote_types(a.dtype(), x.dtype());
   const DType computed = computing_dtype(dtype);
   const Beside beside(x);
-  const NDArray operand = packed(axis == 0 ? x : moveaxis(x, axis, 0), computed);
-  Shape shape = operand.shape();
+  const NDArray lines = axis == 0 ? x : moveaxis(x, axis, 0);
+  Shape shape = lines.shape();
   shape[0] = length;
-  if (a.nnz() == 0 || operand.size() == 0) return moveaxis(zeros(shape, dtype), 0, axis);
+  if (a.nnz() == 0 || x.size() == 0) return moveaxis(zeros(shape, dtype), 0, axis);
+  const NDArray values = packed(a.values(), computed);
   const NDArray y = allocate("matmul", shape, computed);
-  product(a, packed(a.values(), computed), operand, y, y.size() / length);
+  if (would_expand(x) && y.size() < x.size() / 2) {
+    place(y, nullptr);
+    const NDArray both[] = {lines, y};
+    for_slabs(both, sub_shape(first_axes(x.rank()), 1, x.rank()), harmless_copy, [&](Slab slab) {
+      const NDArray part = allocate("matmul", slab[1].shape(), computed);
+      product(a, values, packed(slab[0], computed), part, part.size() / length);
+      copy_into(part, slab[1]);
+    });
+  } else {
+    product(a, values, packed(lines, computed), y, y.size() / length);
+  }
   return sent_home(as_dtype(axis == 0 ? y : moveaxis(y, 0, axis), dtype));
 }
 

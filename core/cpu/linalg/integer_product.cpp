@@ -110,6 +110,10 @@ void multiply_integers(std::string_view operation, const Matrix& a, const Matrix
   const bool packs =
       walk == Walk::rows ? b.column_stride != 1 : has_long_terms && b.row_stride != 1 && m > 1;
   if (!packs) return multiply_by_loops(operation, walk, a, b, c);
+  // A copy would expand a broadcast or windows.
+  if (k * n >
+      std::max(Index{1} << 20, 2 * (k * std::abs(b.row_stride) + n * std::abs(b.column_stride))))
+    return multiply_by_loops(operation, Walk::dots, a, b, c);
   const Matrix lines = walk == Walk::dots ? b : b.transposed();
   const OwnedMatrix packed(operation, b.dtype, lines.rows, lines.columns);
   copy(lines, packed);

@@ -2,13 +2,16 @@
 #include "ops/index/nonzero.hpp"
 
 #include "array/access.hpp"
+#include "array/slabs.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "dispatch/run.hpp"
 #include "ndx/abi/primitives/axes.hpp"
 #include "ndx/abi/primitives/indexing.hpp"
 #include "ndx/indexing.hpp"
+#include "ndx/joining.hpp"
 #include "ops/copying.hpp"
+#include "ops/repeats.hpp"
 
 namespace ndx {
 namespace {
@@ -31,6 +34,16 @@ Index count_true(std::string_view operation, const NDArray& mask) {
 }  // namespace
 
 NDArray nonzero_positions(std::string_view operation, const NDArray& array) {
+  if (would_expand(array)) {
+    std::vector<NDArray> pieces;
+    Index done = 0;
+    for_slabs({&array, 1}, first_axes(array.rank()), harmless_copy, [&](Slab slab) {
+      NDArray found = nonzero_positions(operation, slab[0]);
+      found += std::exchange(done, done + slab[0].size());
+      if (found.size() > 0 || pieces.empty()) pieces.push_back(found);
+    });
+    return concat(pieces);
+  }
   const NDArray mask = plain_mask(operation, array);
   NDArray positions = allocate(operation, {count_true(operation, mask)}, DType::int64);
   run({operation, abi::Nonzero{false}, {&mask}, {&positions}});
@@ -43,6 +56,7 @@ ArrayList nonzero(const NDArray& array) {
   if (array.rank() == 0) {
     fail<ShapeError>("nonzero", "shape () has no axis to index; use flatnonzero");
   }
+  if (would_expand(array)) return unravel_index(flatnonzero(array), array.shape());
   const NDArray mask = plain_mask("nonzero", array);
   const Index count = count_true("nonzero", mask);
   std::vector<NDArray> lists;
@@ -54,6 +68,7 @@ ArrayList nonzero(const NDArray& array) {
 }
 
 NDArray argwhere(const NDArray& array) {
+  if (would_expand(array)) return stack(nonzero(array), 1);
   const NDArray mask = plain_mask("argwhere", array);
   NDArray rows = allocate("argwhere", {count_true("argwhere", mask), array.rank()}, DType::int64);
   if (array.rank() == 0) return rows;

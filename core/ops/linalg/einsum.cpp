@@ -2,6 +2,8 @@
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
+#include "ndx/arithmetic.hpp"
+#include "ndx/joining.hpp"
 #include "ndx/products.hpp"
 #include "ndx/reductions.hpp"
 #include "ops/copying.hpp"
@@ -123,6 +125,59 @@ NDArray arranged(const Term& term, const Labels& output) {
   return output == term.labels ? term.array : make_view(term.array, shape, strides);
 }
 
+using Steps = std::span<const Path::value_type>;
+
+NDArray follow_path(PooledVector<Term>& terms, Steps, const Labels& output);
+
+/// The same, for slices of `view` along its longest axis that are harmless to copy.
+NDArray follow_in_slices(const PooledVector<Term>& terms, const Term& view, Steps path,
+                         const Labels& output) {
+  const Shape& shape = view.array.shape();
+  const Index* longest = std::max_element(shape.begin(), shape.end());
+  const Label cut = view.labels[longest - shape.begin()];
+  const Index step = std::max<Index>(harmless_copy / (view.array.size() / *longest), 1);
+  const auto kept = std::ranges::find(output, cut);
+  const DType dtype = view.array.dtype();
+  std::vector<NDArray> pieces;
+  for (Index first = 0; first < *longest; first += step) {
+    PooledVector<Term> slices = terms;
+    for (Term& term : slices) {
+      if (const int axis = term.axis_of(cut); axis >= 0)
+        term.array = narrow(term.array, axis, first, std::min(step, *longest - first));
+    }
+    const NDArray piece = follow_path(slices, path, output);
+    if (kept != output.end()) {
+      pieces.push_back(piece);
+    } else if (pieces.empty()) {
+      pieces.push_back(
+          as_dtype(piece, is_inexact(dtype) ? promote_types(dtype, DType::float64) : dtype));
+    } else {
+      pieces[0] = add(pieces[0], piece);
+    }
+  }
+  return kept == output.end() ? as_dtype(pieces[0], dtype)
+                              : concat(pieces, static_cast<int>(kept - output.begin()));
+}
+
+NDArray follow_path(PooledVector<Term>& terms, Steps path, const Labels& output) {
+  for (; !path.empty(); path = path.subspan(1)) {
+    const auto [left, right] = path.front();
+    const Term a = std::exchange(terms[left], {});
+    const Term b = std::exchange(terms[right], {});
+    const LabelSet needed = needed_by(output, terms, terms.size());
+    // A product on the way that keeps all the labels of a view would expand it.
+    for (const Term* view : {&a, &b}) {
+      if (path.size() == 1 || !would_expand(view->array) || (set_of(view->labels) & ~needed).any())
+        continue;
+      terms[left] = a;
+      terms[right] = b;
+      return follow_in_slices(terms, *view, path, output);
+    }
+    terms.push_back(multiply_terms(a, b, needed));
+  }
+  return arranged(terms.back(), output);
+}
+
 }  // namespace
 
 NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands) {
@@ -141,12 +196,8 @@ NDArray einsum(std::string_view subscripts, const std::vector<NDArray>& operands
     keep_only(term, needed_by(parsed.output, terms, labels.size()));
     labels.push_back(set_of(term.labels));
   }
-  for (const auto& step : find_path(labels, set_of(parsed.output), parsed.sizes)) {
-    const Term a = std::exchange(terms[step.first], {});
-    const Term b = std::exchange(terms[step.second], {});
-    terms.push_back(multiply_terms(a, b, needed_by(parsed.output, terms, terms.size())));
-  }
-  return as_dtype(arranged(terms.back(), parsed.output), dtype);
+  const Path path = find_path(labels, set_of(parsed.output), parsed.sizes);
+  return as_dtype(follow_path(terms, path, parsed.output), dtype);
 }
 
 NDArray einsum(std::string_view subscripts, Viewed operand) {

@@ -4,10 +4,14 @@
 #include <numeric>
 
 #include "array/access.hpp"
+#include "array/residence.hpp"
+#include "array/slabs.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "ndx/arithmetic.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/indexing.hpp"
 #include "ndx/linalg.hpp"
 #include "ndx/reductions.hpp"
 #include "ndx/views.hpp"
@@ -104,6 +108,18 @@ NDArray vdot(const NDArray& a, const NDArray& b) {
   if (a.size() != b.size()) {
     fail<ShapeError>("vdot", "shapes ", a.shape(), " and ", b.shape(),
                      " differ in size; give equally many elements");
+  }
+  if (would_expand(a) && would_expand(b) && a.shape() != b.shape()) {
+    const Beside beside(b);
+    const DType dtype = promote_types(a.dtype(), b.dtype());
+    NDArray total = zeros({}, is_inexact(dtype) ? promote_types(dtype, DType::float64) : dtype);
+    Index done = 0;
+    for_slabs({&a, 1}, first_axes(a.rank()), harmless_copy, [&](Slab slab) {
+      const Index first = std::exchange(done, done + slab[0].size());
+      total =
+          add(total, vdot(as_dtype(slab[0], working_dtype(dtype)), take(b, arange(first, done))));
+    });
+    return as_dtype(total, dtype);
   }
   if (would_expand(a) || would_expand(b)) {
     const Shape& shape = (would_expand(a) ? a : b).shape();

@@ -52,8 +52,8 @@ struct Fractions {
   std::vector<double> values;
 };
 
-/// The select primitive over all the elements of a view that repeats them. Each quantile is one of
-/// the two values between which it lies.
+/// The select primitive over all the elements of a view that repeats them, into a vector. Each
+/// quantile is one of the two values between which it lies.
 void select_from_tally(std::string_view operation, const abi::Select& select, const NDArray& x,
                        const NDArray& out) {
   const Tally tally(operation, x);
@@ -61,7 +61,6 @@ void select_from_tally(std::string_view operation, const abi::Select& select, co
   if (count == 0 || (count < x.size() && !select.skips_nan))
     return fill_with(std::numeric_limits<double>::quiet_NaN(), out);
   const NDArray ends = cumsum(tally.counts);
-  const NDArray results = allocate(operation, {select.fraction_count}, out.dtype());
   for (Index k = 0; k < select.fraction_count; ++k) {
     double exact = select.fractions[k] * static_cast<double>(count - 1);
     if (select.interpolation == abi::Interpolation::nearest) exact = std::rint(exact);
@@ -69,9 +68,29 @@ void select_from_tally(std::string_view operation, const abi::Select& select, co
     const NDArray ranks = array({rank, std::min(rank + 1, count - 1)});
     const NDArray pair = take(tally.values, searchsorted(ends, ranks, SearchSide::right), 0);
     const double fraction = exact - std::floor(exact);
-    const NDArray result = narrow(results, 0, k, 1);
+    const NDArray result = narrow(out, 0, k, 1);
     run({operation, abi::Select{1, &fraction, 1, select.interpolation, false}, {&pair}, {&result}});
   }
+}
+
+/// The select primitive, unless a copy of a single slice would expand it.
+void select_from(std::string_view operation, const abi::Select& select, const NDArray& x,
+                 const NDArray& out) {
+  const AxisSet axes(select.axes);
+  const Index length = slice_length(x.shape(), axes);
+  const auto slice = [&](Index i) {
+    std::vector<int> along;
+    for (int axis = 0; axis < x.rank(); ++axis) {
+      if (axes.contains(axis)) along.push_back(axis);
+    }
+    return x.tensor_along_dimension(i, along);
+  };
+  if (length <= harmless_copy || out.size() == 0 || !would_expand(slice(0)))
+    return run({operation, select, {&x}, {&out}});
+  const NDArray results =
+      allocate(operation, {select.fraction_count, x.size() / length}, out.dtype());
+  for (Index i = 0; i < results.size(1); ++i)
+    select_from_tally(operation, select, slice(i), results.slice(i, 1));
   copy_into(results.reshape(out.shape()), out);
 }
 
@@ -94,9 +113,7 @@ NDArray quantiles(std::string_view operation, const NDArray& x, const Fractions&
     if (!has_values) return fill_with(std::numeric_limits<double>::quiet_NaN(), result);
     const abi::Select select{reduced.bits(), q.values.data(), std::ssize(q.values),
                              interpolation_of(options.method), skips_nan};
-    if (slice_length(x.shape(), reduced) == x.size() && would_expand(x))
-      return select_from_tally(operation, select, x, result);
-    run({operation, select, {&x}, {&result}});
+    select_from(operation, select, x, result);
   };
   const Beside beside(x);
   if (out != nullptr) {

@@ -22,7 +22,9 @@ NDArray order_along(std::string_view operation, const NDArray& array, int axis, 
   Shape shape = array.shape();
   shape[axis] = count;
   NDArray order = allocate(operation, shape, DType::int64);
-  run({operation, abi::Argsort{axis, descending}, {&array}, {&order}});
+  // Along a broadcast all are equal, so the first ones win.
+  const NDArray lines = array.strides()[axis] == 0 ? narrow(array, axis, 0, count) : array;
+  run({operation, abi::Argsort{axis, descending}, {&lines}, {&order}});
   return order;
 }
 

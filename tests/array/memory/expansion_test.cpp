@@ -78,6 +78,11 @@ TEST_CASE("reductions, orders and products do not expand a broadcast or windows"
       USE(tensordot(x, x, 2)),
       USE(einsum("ij,ij->j", x, x)),
       USE(trace(x)),
+      USE(vdot(x, x.transpose()(new_axis))),
+      USE(einsum("ij,ij,ij->j", x, x, x)),
+      USE(einsum("ij,ij,ij->i", x, x, x)),
+      USE(matmul(sparse::Csr(eye(2, side)), x)),
+      USE(nanmedian(broadcast_to(x, {2, side, side}), {1, 2})),
       USE(take(x, array({5, 50'000}))),
       USE(histogram(x, array({0, 500, 1000})).counts),
       USE(histogram(x, array({0, 500, 1000}), {.weights = x}).counts),
@@ -102,6 +107,23 @@ TEST_CASE("reductions, orders and products do not expand a broadcast or windows"
   CHECK(peak_bytes_of([&] {
           matmul(windows, ones({side, 40}, DType::complex128));
         }) < 4 * windows.size());
+  const NDArray series = (arange(200'000) * 37 % 1009).astype(DType::float64);
+  const NDArray lags = sliding_window_view(series, {40}).transpose();
+  const NDArray marks =
+      sliding_window_view((arange(400'000) % 90'000 == 0)(range(0, none, 2)), {40});
+  const NDArray same = broadcast_to(series(7), {8'000'000});
+  const std::pair<const NDArray*, Use> others[] = {
+      {&lags, [](const NDArray& x) { return cov(x); }},
+      {&lags, [](const NDArray& x) { return corrcoef(x, {.y = x(range(0, 2))}); }},
+      {&marks, [](const NDArray& x) { return matmul(x.transpose(), x); }},
+      {&marks, [](const NDArray& x) { return argwhere(x); }},
+      {&same, [](const NDArray& x) { return top_k(x, 3).indices; }}};
+  for (const auto& use : others) {
+    const NDArray& view = *use.first;
+    NDArray result;
+    CHECK(peak_bytes_of([&] { result = use.second(view); }) < view.size() / 2);
+    CHECK(allclose(result, use.second(view.copy()), 1e-10, 1e-12));
+  }
   CHECK(peak_bytes_of([&] { windows.copy(); }) >= 8 * windows.size());
   CHECK(peak_bytes_of([&] { sort(windows); }) < 9 * windows.size());
   CHECK(array_equal(sort(windows)(all, range(0, -1)), sort(windows.copy())(all, range(0, -1))));
