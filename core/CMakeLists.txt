@@ -14,7 +14,7 @@ ndx_add_folders(ndx base runtime array primitives
   cpu cpu/kernels cpu/iterate cpu/elements cpu/generation cpu/axes cpu/indexing cpu/order cpu/linalg
   device dispatch
   ops ops/elementwise ops/reduce ops/shape ops/index ops/sort ops/random ops/linalg
-  raw raw/routines sparse io)
+  gradients gradients/rules raw raw/routines sparse io)
 # The soname counts changes of the binary interface, which source-compatible releases may make.
 set_target_properties(ndx PROPERTIES VERSION 2.${PROJECT_VERSION} SOVERSION 2)
 target_include_directories(ndx PRIVATE .)

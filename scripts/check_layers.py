@@ -11,16 +11,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each folder of core/ may use those before it.
-LAYERS = ["base", "runtime", "array", "primitives", "cpu", "device", "dispatch", "ops", "raw",
-          "sparse", "io", "tool"]
+LAYERS = ["base", "runtime", "array", "primitives", "cpu", "device", "dispatch", "ops",
+          "gradients", "raw", "sparse", "io", "tool"]
 FOR_KERNELS = ("base/", "primitives/operations.hpp", "cpu/kernels/")
 NOT_FOR_FRONT_END = re.compile(
     r"cpu/|device/|base/(threads|crew)|array/(blocks|backing)|runtime/(call|device)|"
     r"ndx/(typed_view|vectorize|blas|lapack)\.hpp|(thread|future|execution|omp\.h)$")
 # The public headers whose functions the front end defines.
 FRONT_END_HEADERS = re.compile(
-    r"ndx/(arithmetic|arranging|averaging|creation|fuse|indexing|joining|linalg|logic|math|ndx|"
-    r"products|random|reductions|saturate|scans|selection|sorting|statistics|tensors|views)\.hpp")
+    r"ndx/(arithmetic|arranging|averaging|creation|gradients|indexing|joining|linalg|logic|math|"
+    r"ndx|products|random|reductions|saturate|scans|selection|sorting|statistics|tensors|views)\.hpp")
 # Optional headers, which ndx.hpp leaves out, that exist to meet another library.
 BRIDGES = {"eigen.hpp": "Eigen/", "dlpack.hpp": "dlpack/"}
 
@@ -28,8 +28,9 @@ INCLUDE = re.compile(r'^#include [<"]([^>"]+)', re.MULTILINE)
 COMMENT_OR_TEXT = re.compile(r'//[^\n]*|"(?:[^"\\\n]|\\.)*"')
 MEMBER = r"(?:\.|->)(?:template )?"
 TOUCHES_ELEMENTS = re.compile(
-    rf"\b(?:bytes_of|elements_of|bring_to_host|Access::buffer|Hold|TypedView)\b|"
-    rf"{MEMBER}(?:data|at)<")
+    rf"\b(?:(?:host_|exposed_)bytes|bytes_of|elements_of|bring_to_host|"
+    rf"Access::buffer|Hold|TypedView)\b|{MEMBER}(?:data|at)<")
+SKIPS_DEFERRED_WORK = re.compile(r"\b(?:bytes_of|elements_of)\b")
 GOES_BELOW = re.compile(r"\b(?:cpu|kernels|device)::")
 STARTS_THREADS = re.compile(r"\b(?:parallel_for|threads_for|std::j?thread|pragma omp)\b")
 CALLS_FRONT_END = re.compile(rf"{MEMBER}(?:(?:astype|ravel|reshape|flatten|to_host)\(|to_vector<)")
@@ -81,6 +82,8 @@ def objections(parts: tuple[str, ...], source: str) -> Iterator[str]:
                  (STARTS_THREADS, "the front end may not start a loop over threads")]
     elif parts[1] in BELOW_THE_SEAM:
         rules = [(CALLS_FRONT_END, "nothing below the seam may call the front end")]
+    elif parts[1] != "tool":
+        rules = [(SKIPS_DEFERRED_WORK, "above the seam, use dispatch/touch.hpp for elements")]
     code = COMMENT_OR_TEXT.sub("", source)
     for pattern, reason in rules:
         for name in sorted(set(pattern.findall(code))):

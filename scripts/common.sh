@@ -4,6 +4,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 test_peers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/test-peers
 bench_peers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/bench-peers
+bench_compilers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/bench-compilers
 
 # configure PRESET [CMAKE ARGUMENT...]: sets up build/PRESET. CI treats warnings as errors.
 configure() {

@@ -30,6 +30,25 @@ struct detail::Access {
   /// an unnamed copy.
   static NDArray view(Viewed base, Index step, DType, Shape&&, Shape&& strides);
 
+  /// Counts as no holder of the buffer, so forget() must come before its end.
+  static NDArray uncounted(const NDArray& array) {
+    NDArray alias(array.shape_, array.strides_, array.size_, array.dtype_);
+    alias.buffer_ = array.buffer_;
+    alias.offset_ = array.offset_;
+    alias.was_made_in_c_order_ = array.was_made_in_c_order_;
+    return alias;
+  }
+  static void forget(NDArray& array) { array.buffer_ = nullptr; }
+  /// Moves a view in its buffer, unchecked.
+  static void set_offset(NDArray& array, Index offset) { array.offset_ = offset; }
+  /// Changes the size of an axis of a view, unchecked.
+  static void set_size(NDArray& array, int axis, Index size) {
+    array.size_ = array.size_ / array.shape_[axis] * size;
+    array.shape_[axis] = size;
+    array.was_made_in_c_order_ = false;
+    array.was_made_in_c_order_ = array.is_contiguous();
+  }
+
   static Buffer* buffer(const NDArray& array) { return array.buffer_; }
   /// The bytes from the start of the buffer to element (0, 0, ...).
   static Index offset(const NDArray& array) { return array.offset_; }
@@ -43,7 +62,7 @@ struct detail::Access {
 };
 
 /// The host's address of element (0, 0, ...), whether or not the array is writable. A buffer that
-/// is not on the host moves there for good.
+/// is not on the host moves there for good. It is for below the seam: see dispatch/touch.hpp.
 inline std::byte* bytes_of(const NDArray& array) {
   detail::Buffer* buffer = detail::Access::buffer(array);
   if (buffer == nullptr) return nullptr;
@@ -108,7 +127,7 @@ Shape resolve_shape(std::string_view operation, const Shape& from, const Shape& 
 /// The strides that give `array` a new shape without a copy, if there are any.
 std::optional<Shape> reshaped_strides(const NDArray& array, const Shape&, Order);
 
-/// Whether nothing else refers to the array's memory, and ndx allocated it.
+/// Whether no other handle refers to the array's memory, and ndx allocated it.
 bool is_sole_owner(const NDArray&);
 
 /// A ValueError if the array is read-only or an unnamed copy. Every public function that writes

@@ -1,11 +1,11 @@
 // Elements that do not follow their buffer's header: foreign ones that have an owner, a backend's,
-// and every array's once a device is loaded.
+// those of deferred work, and every array's once a device is loaded.
 #pragma once
 
 #include <memory>
 #include <mutex>
 
-#include "array/blocks.hpp"
+#include "array/pooled_vector.hpp"
 #include "runtime/driver.hpp"
 #include "runtime/fork_gate.hpp"
 
@@ -16,6 +16,14 @@ struct Backing {
   Backing(const Backing&) = delete;
   Backing& operator=(const Backing&) = delete;
   ~Backing();
+
+  /// From the cache of blocks, since fuse makes one for every large value.
+  /// \{
+  static void* operator new(std::size_t) { return PoolAllocator<Backing>().allocate(1); }
+  static void operator delete(void* memory) {
+    PoolAllocator<Backing>().deallocate(static_cast<Backing*>(memory), 1);
+  }
+  /// \}
 
   /// Takes memory on the host, from the factory if there is one.
   std::byte* allocate_on_host();
@@ -35,6 +43,7 @@ struct Backing {
   /// Where the elements are, or where they will go if nothing else decides. Null for the host.
   const runtime::Driver* device = nullptr;
   bool is_placed = false;
+  bool is_bound = false;  // see bind()
   void* on_device = nullptr;
 };
 

@@ -22,7 +22,8 @@ Buffer* new_buffer(Index element_bytes) {
   if (__builtin_add_overflow(element_bytes, cache_line, &bytes)) throw std::bad_alloc();
   const Block block = acquire_block(bytes);
   auto* buffer = new (block.start) Buffer;
-  buffer->block = block;
+  buffer->allocation = block.allocation;
+  buffer->capacity = block.capacity;
   return buffer;
 }
 
@@ -56,7 +57,7 @@ Shape strides_like(const Shape& shape, const Shape& model) {
 
 [[gnu::always_inline]] inline Buffer* plain_buffer(Index bytes) {
   Buffer* buffer = new_buffer(bytes);
-  buffer->start.store(buffer->block.start + cache_line, std::memory_order_relaxed);
+  buffer->start.store(reinterpret_cast<std::byte*>(buffer) + cache_line, std::memory_order_relaxed);
   return buffer;
 }
 
@@ -68,10 +69,10 @@ Buffer* buffer_over(std::unique_ptr<Backing> backing, std::byte* start) {
 }
 
 /// The elements are the current backend's if it has memory of its own.
-[[gnu::noinline]] Buffer* backend_buffer(Index bytes) {
+[[gnu::noinline]] Buffer* backend_buffer(Index bytes, bool is_deferred) {
   const runtime::Driver* driver = runtime::array_driver();
   const abi::Factory* factory = driver != nullptr && bytes > 0 ? driver->factory() : nullptr;
-  const bool waits = runtime::is_any_loaded(runtime::Role::device);
+  const bool waits = is_deferred || runtime::is_any_loaded(runtime::Role::device);
   if (factory == nullptr && !waits) return plain_buffer(bytes);
   auto backing = std::make_unique<Backing>();
   backing->bytes = bytes;
@@ -87,25 +88,30 @@ Buffer* buffer_over(std::unique_ptr<Backing> backing, std::byte* start) {
                                                      const Shape& strides, bool is_in_c_order) {
   using runtime::Role;
   const Index bytes = count * itemsize(dtype);
-  return Access::create(shape, strides, count, dtype, is_in_c_order, [bytes] {
-    return runtime::is_any_loaded(Role::unsettled | Role::factory | Role::device)
-               ? backend_buffer(bytes)
-               : plain_buffer(bytes);
+  return Access::create(shape, strides, count, dtype, is_in_c_order, [=] {
+    const bool is_deferred = count >= least_deferred;
+    Buffer* buffer =
+        is_deferred || runtime::is_any_loaded(Role::unsettled | Role::factory | Role::device)
+            ? backend_buffer(bytes, is_deferred)
+            : plain_buffer(bytes);
+    buffer->bytes = bytes;
+    buffer->dtype = static_cast<std::uint8_t>(dtype);
+    return buffer;
   });
 }
 
 }  // namespace
 
-void Buffer::release() noexcept {
+void Buffer::release(Holder by) noexcept {
   // The last holder needs no atomic write: nobody else can be counting.
-  if (references.load(std::memory_order_acquire) != 1 &&
-      references.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+  const auto unit = static_cast<std::uint64_t>(by);
+  if (holders.load(std::memory_order_acquire) != unit &&
+      holders.fetch_sub(unit, std::memory_order_acq_rel) != unit) {
     return;
   }
   if (backing != nullptr) [[unlikely]]
     drop(backing);
-  const Block home = block;
-  release_block(home);
+  release_block({reinterpret_cast<std::byte*>(this), allocation, capacity});
 }
 
 Buffer* foreign_buffer(std::byte* start, std::shared_ptr<const void> owner) {
@@ -116,8 +122,9 @@ Buffer* foreign_buffer(std::byte* start, std::shared_ptr<const void> owner) {
   }
   Buffer* buffer = buffer_over(std::move(backing), start);
   // An array of no elements may have no address, and is on the host all the same.
-  if (start == nullptr) buffer->start = buffer->block.start;
+  if (start == nullptr) buffer->start = reinterpret_cast<std::byte*>(buffer);
   buffer->is_foreign = true;
+  buffer->exposure.store(to_reads | to_writes, std::memory_order_relaxed);
   return buffer;
 }
 
@@ -156,8 +163,7 @@ bool has_new_values(const NDArray& array) {
 
 bool is_sole_owner(const NDArray& array) {
   const Buffer* buffer = Access::buffer(array);
-  return buffer != nullptr && !buffer->is_foreign &&
-         buffer->references.load(std::memory_order_acquire) == 1;
+  return buffer != nullptr && !buffer->is_foreign && buffer->count(Holder::handle) == 1;
 }
 
 }  // namespace ndx

@@ -1,4 +1,4 @@
-// The handle itself: lifetime, and checked access to elements.
+// The handle itself: its lifetime, and the checks of a write.
 #include "ndx/ndarray.hpp"
 
 #include <utility>
@@ -88,33 +88,6 @@ Index NDArray::size(int axis) const { return shape_[resolve_axis("size", axis, r
 
 bool NDArray::is_contiguous(Order order) const {
   return (was_made_in_c_order_ && order == Order::c) || is_dense(shape_, strides_, order);
-}
-
-void* NDArray::typed_data(const char* operation, DType dtype, bool writing) const {
-  if (dtype != dtype_) {
-    fail<DTypeError>(operation, "asked for ", dtype, " but the array holds ", dtype_,
-                     "; name the matching C++ type, or convert with astype or item");
-  }
-  if (writing && !is_writable_) {
-    fail<ValueError>(operation, "the array of shape ", shape_, " is read-only; read it with ",
-                     operation, "<const T>, or write to a copy()");
-  }
-  return bytes_of(*this);
-}
-
-void* NDArray::element(DType dtype, bool writing, std::span<const Index> indices) const {
-  auto* first = static_cast<std::byte*>(typed_data("at", dtype, writing));
-  if (indices.size() != shape_.size()) {
-    fail<IndexError>("at", indices.size(), " indices for shape ", shape_,
-                     "; give one for each axis");
-  }
-  Index offset = 0;
-  int axis = 0;
-  for (const Index index : indices) {
-    offset += resolve_index("at", index, axis, shape_[axis]) * strides_[axis];
-    ++axis;
-  }
-  return first + offset * itemsize(dtype_);
 }
 
 void require_writable(std::string_view operation, Destination& target) {

@@ -57,15 +57,23 @@ Residence residence_of(const NDArray& array) {
   if (is_on_host(array)) return {nullptr, true};
   Backing& backing = *Access::buffer(array)->backing;
   const auto lock = backing.lock();
-  return {backing.device, backing.is_placed};
+  return {backing.device, backing.is_placed || backing.is_bound};
+}
+
+bool has_memory(const NDArray& array) {
+  if (is_on_host(array)) return true;
+  Backing& backing = *Access::buffer(array)->backing;
+  const auto lock = backing.lock();
+  return backing.is_placed;
 }
 
 void place(const NDArray& array, const runtime::Driver* device) {
-  if (residence_of(array).is_placed) return;
+  if (is_on_host(array)) return;
   detail::Buffer& buffer = *Access::buffer(array);
   Backing& backing = *buffer.backing;
   const auto lock = backing.lock();
   if (backing.is_placed) return;
+  if (backing.is_bound) device = backing.device;
   if (device != nullptr) {
     backing.on_device = runtime::allocate_on(*device, backing.bytes);
   } else {
@@ -73,6 +81,15 @@ void place(const NDArray& array, const runtime::Driver* device) {
   }
   backing.device = device;
   backing.is_placed = true;
+}
+
+void bind(const NDArray& array, const runtime::Driver* device) {
+  if (is_on_host(array)) return;
+  Backing& backing = *Access::buffer(array)->backing;
+  const auto lock = backing.lock();
+  if (backing.is_placed || backing.is_bound) return;
+  backing.device = device;
+  backing.is_bound = true;
 }
 
 NDArray placed(NDArray array) {

@@ -25,13 +25,18 @@ inline bool is_on_host(const NDArray& array) {
 
 struct Residence {
   const runtime::Driver* device;  // where it is or, if it is not placed, where it was meant to go
-  bool is_placed;
+  bool is_placed;                 // or bound
 };
 NDX_API Residence residence_of(const NDArray&);
 
+/// Whether it is placed, and not just bound.
+bool has_memory(const NDArray&);
+
 /// Gives a new array its memory there. One that is placed already stays where it is.
 NDX_API void place(const NDArray&, const runtime::Driver* device);
-/// The same where it was meant to go, for an array that no task is about to write.
+/// Decides where a new array will be, and leaves giving it memory to place().
+void bind(const NDArray&, const runtime::Driver* device);
+/// Places it where it was meant to go, for an array that no task is about to write.
 NDArray placed(NDArray);
 
 /// The role that gave the array its memory on the host, or null.

@@ -18,24 +18,6 @@ namespace {
 using runtime::Cause;
 using runtime::Driver;
 
-const Driver* device_for(const Task& task) {
-  const Driver* found = nullptr;
-  const Driver* meant = nullptr;
-  for (const Arrays& list : {task.inputs, task.outputs}) {
-    for (const NDArray* array : list) {
-      const auto [device, is_placed] = residence_of(*array);
-      if (device == nullptr) continue;
-      if (is_placed && found != nullptr && device != found) {
-        fail<ValueError>(task.operation, "the operands are on two devices, ",
-                         runtime::in_quotes(found->name()), " and ",
-                         runtime::in_quotes(device->name()), "; bring them together with to()");
-      }
-      (is_placed ? found : meant) = device;
-    }
-  }
-  return found != nullptr ? found : meant;
-}
-
 /// A task's arrays, with copies for those that are not on the side where it is to run.
 class Staging {
 public:
@@ -127,6 +109,32 @@ void serve_on_device(const Task& task, const Driver& device) {
 }
 
 }  // namespace
+
+const Driver* device_for(const Task& task) {
+  const Driver* found = nullptr;
+  const Driver* meant = nullptr;
+  for (const Arrays& list : {task.inputs, task.outputs}) {
+    for (const NDArray* array : list) {
+      const auto [device, is_placed] = residence_of(*array);
+      if (device == nullptr) continue;
+      if (is_placed && found != nullptr && device != found) {
+        fail<ValueError>(task.operation, "the operands are on two devices, ",
+                         runtime::in_quotes(found->name()), " and ",
+                         runtime::in_quotes(device->name()), "; bring them together with to()");
+      }
+      (is_placed ? found : meant) = device;
+    }
+  }
+  return found != nullptr ? found : meant;
+}
+
+bool is_left_to_core(const Task& task) {
+  if (runtime::may_have_specialist(task.primitive, task.output().dtype())) return false;
+  const Driver* current = runtime::array_driver();
+  const auto offers = [&](const Driver* driver) { return driver->offers(task.primitive); };
+  return current == nullptr || !runtime::is_any_loaded(runtime::Role::primitives) ||
+         std::ranges::none_of(host_servers(*current), offers);
+}
 
 void serve(const Task& task) {
   if (!runtime::is_any_loaded(runtime::Role::device)) return serve_on_host(task);

@@ -1,12 +1,15 @@
 #include "dispatch/run.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "array/residence.hpp"
+#include "base/shapes.hpp"
 #include "cpu/kernels/operations.hpp"
 #include "cpu/run.hpp"
 #include "device/serve.hpp"
+#include "dispatch/deferral.hpp"
+#include "dispatch/recorder.hpp"
+#include "dispatch/touch.hpp"
 #include "ndx/abi/primitives/elements.hpp"
 #include "ndx/wrap.hpp"
 #include "primitives/table.hpp"
@@ -15,13 +18,9 @@
 
 namespace ndx {
 
-void run_with_detours(const Task&);
-
 namespace {
 
 using runtime::Role;
-
-constinit thread_local Interceptor* innermost = nullptr;
 
 bool needs_snapshot(const Task& task, const NDArray& input) {
   return std::ranges::any_of(task.outputs, [&](const NDArray* output) {
@@ -42,7 +41,7 @@ bool needs_snapshot(const Task& task, const NDArray& input) {
     }
     inputs.push_back(
         allocate_like(task.operation, input->shape(), input->dtype(), input->strides()));
-    place(inputs.back(), residence_of(*input).device);
+    bind(inputs.back(), residence_of(*input).device);
     run({task.operation, abi::CopyElements{}, {input}, {&inputs.back()}});
   }
   run(task.on(pointers_to(inputs), task.outputs));
@@ -53,46 +52,47 @@ bool has_detours(const Task& task) {
          runtime::may_have_specialist(task.primitive, task.output().dtype());
 }
 
+/// False only if fuse and gradients have no interest in a task on it.
+[[gnu::always_inline]] inline bool is_of_interest(const NDArray& array) {
+  return is_watched(array) || array.size() >= least_deferred;
+}
+
 [[gnu::noinline]] void run_with_care(const Task& task) {
+  bool is_plain = true;
   for (const NDArray* input : task.inputs) {
     if (needs_snapshot(task, *input)) return run_on_snapshots(task);
+    is_plain = is_plain && !is_of_interest(*input);
   }
-  has_detours(task) ? run_with_detours(task) : cpu::run(task);
+  for (const NDArray* output : task.outputs) is_plain = is_plain && !is_of_interest(*output);
+  if (is_plain) return has_detours(task) ? device::serve(task) : cpu::run(task);
+  if (!Recorder::takes(task)) run_unrecorded(task);
 }
 
 }  // namespace
 
-void run_with_detours(const Task& task) {
-  if (innermost == nullptr) return device::serve(task);
-  struct SteppedAside {
-    ~SteppedAside() { innermost = interceptor; }
-    Interceptor* interceptor;
-  } const aside{std::exchange(innermost, innermost->outer_)};
-  aside.interceptor->intercept(task);
-}
-
 void run(const Task& task) {
-  if (has_detours(task) || task.outputs.size() != 1) [[unlikely]]
+  if (has_detours(task) || task.outputs.size() != 1 || is_of_interest(task.output())) [[unlikely]]
     return run_with_care(task);
   for (const NDArray* input : task.inputs) {
-    if (may_share_memory(*input, task.output())) return run_with_care(task);
+    if (may_share_memory(*input, task.output()) || is_of_interest(*input))
+      return run_with_care(task);
   }
   cpu::run(task);
 }
 
-void read_element(const NDArray& array, void* element, DType dtype) {
-  if (!is_on_host(array)) {
-    const NDArray here = wrap(element, dtype, array.shape(), array.strides());
-    return run({"item", abi::CopyElements{}, {&array}, {&here}});
+void run_unrecorded(const Task& task) {
+  if (defer(task)) return;
+  has_detours(task) ? device::serve(task) : cpu::run(task);
+}
+
+void read_elements(std::string_view operation, const NDArray& array, void* elements, DType dtype) {
+  touch(operation, array, Use::copy_out);
+  if (array.size() == 1 && is_on_host(array)) {
+    const void* source = bytes_of(array);
+    return kernels::cast_kernel(array.dtype(), dtype)(&source, elements, 1);
   }
-  const void* source = bytes_of(array);
-  kernels::cast_kernel(array.dtype(), dtype)(&source, element, 1);
+  const NDArray here = wrap(elements, dtype, array.shape(), dense_strides(array.shape(), Order::c));
+  run_unrecorded({operation, abi::CopyElements{}, {&array}, {&here}});
 }
-
-Interceptor::Interceptor() : outer_(std::exchange(innermost, this)) {
-  runtime::loaded_roles |= Role::interceptor;
-}
-
-Interceptor::~Interceptor() { innermost = outer_; }
 
 }  // namespace ndx

@@ -10,6 +10,7 @@
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/threads.hpp"
+#include "dispatch/touch.hpp"
 #include "io/csv_head.hpp"
 #include "io/csv_lost_rows.hpp"
 #include "ndx/creation.hpp"
@@ -156,7 +157,7 @@ public:
   std::vector<RoundedInteger> find_rounded(const NDArray& values) const {
     std::vector<RoundedInteger> rounded;
     if (real_dtype(values.dtype()) != DType::float64) return rounded;
-    const auto* reals = reinterpret_cast<const double*>(bytes_of(values));
+    const auto* reals = reinterpret_cast<const double*>(host_bytes("load_csv", values));
     const Index step = is_complex(values.dtype()) ? 2 : 1;
     const auto is_large = [&](Index position) {
       return std::abs(reals[position * step]) >= 0x1p53;
@@ -376,11 +377,12 @@ private:
     const Index size = itemsize(options.dtype);
     const Index row_bytes = values.shape()[1] * size;
 
+    std::byte* const first_row = host_bytes("load_csv", values);
     RowReader reader = rows_of(part);
     Index rows = 0;
     while (const auto row = reader.next()) {
       if (rows++ == part.rows) break;
-      std::byte* out = bytes_of(values) + (part.rows_before + rows - 1) * row_bytes;
+      std::byte* out = first_row + (part.rows_before + rows - 1) * row_bytes;
       CellCursor cursor(*row, delimiter_);
       Index column = 0;
       for (; column < head_.cells && !cursor.at_end(); ++column) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/threads.hpp"
+#include "dispatch/touch.hpp"
 #include "io/csv_syntax.hpp"
 #include "io/output.hpp"
 #include "io/pieces.hpp"
@@ -24,11 +25,12 @@ std::string header_row(const SaveCsvOptions& options) {
 std::string cells_as_text(const NDArray& piece, Index begin, Index end, Index before, Index columns,
                           const SaveCsvOptions& options) {
   const io::NumberWriter write = io::number_writer(piece.dtype());
+  const std::byte* elements = host_bytes("save_csv", piece, Use::copy_out);
   std::string cells;
   char cell[io::longest_number + 1];
   Index column = (before + begin) % columns;
   for (Index i = begin; i < end; ++i) {
-    char* stop = write(bytes_of(piece) + i * itemsize(piece.dtype()), cell);
+    char* stop = write(elements + i * itemsize(piece.dtype()), cell);
     if (options.decimal != '.') std::replace(cell, stop, '.', options.decimal);
     if (++column == columns) column = 0;
     *stop++ = column == 0 ? '\n' : options.delimiter;

@@ -9,6 +9,7 @@
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
+#include "dispatch/touch.hpp"
 #include "ndx/wrap.hpp"
 
 #ifndef DLPACK_MAJOR_VERSION
@@ -58,9 +59,11 @@ Managed* exported(const NDArray& array) {
     NDArray array;
     Managed managed = {};
   };
+  std::byte* const data =
+      exposed_bytes("to_dlpack", array, array.is_writable() ? to_pointer_writes : to_reads);
   auto* held = new Export{array};
   // DLPack's fields are not const, but a receiver only reads them.
-  held->managed.dl_tensor = {.data = bytes_of(array),
+  held->managed.dl_tensor = {.data = data,
                              .device = {kDLCPU, 0},
                              .ndim = array.rank(),
                              .dtype = dlpack_type(array.dtype()),

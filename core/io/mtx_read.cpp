@@ -6,6 +6,7 @@
 #include "array/access.hpp"
 #include "base/elements.hpp"
 #include "base/threads.hpp"
+#include "dispatch/touch.hpp"
 #include "io/mtx_head.hpp"
 #include "io/mtx_symmetry.hpp"
 #include "io/numbers.hpp"
@@ -175,7 +176,7 @@ private:
       if (!head_.is_coordinate && ++place[0] > head_.shape[0]) {
         place[0] = io::first_stored_row(head_.symmetry, place[1]++) + 1;
       }
-      std::byte* value = bytes_of(values) + entry * itemsize(head_.dtype);
+      std::byte* value = host_bytes("load_mtx", values) + entry * itemsize(head_.dtype);
       if (!scan_entry(lines.line(), place, value)) parse_entry(lines, place, value);
       if (is_triangle() && place[0] == place[1]) check_diagonal(lines, value);
       if (indices == nullptr) continue;
@@ -203,7 +204,7 @@ private:
 
   Coo read_entries() const {
     const NDArray indices = allocate("load_mtx", {head_.count, 2}, DType::int64);
-    const NDArray values = read_values(indices.data<Index>());
+    const NDArray values = read_values(reinterpret_cast<Index*>(host_bytes("load_mtx", indices)));
     const Coo listed(values, indices, head_.shape);
     return is_triangle() ? expanded(listed) : listed;
   }

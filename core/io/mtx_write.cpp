@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "dispatch/touch.hpp"
 #include "io/mtx_symmetry.hpp"
 #include "io/numbers.hpp"
 #include "io/output.hpp"
@@ -119,8 +120,9 @@ void save_mtx(const std::filesystem::path& path, const Coo& array, const SaveMtx
   writer.line({matrix.shape()[0], matrix.shape()[1], count});
   for (Index entry = 0; entry < matrix.nnz(); ++entry) {
     if (!is_stored(entry)) continue;
-    writer.line({indices[2 * entry] + 1, indices[2 * entry + 1] + 1},
-                bytes_of(matrix.values()) + entry * itemsize(matrix.dtype()));
+    writer.line(
+        {indices[2 * entry] + 1, indices[2 * entry + 1] + 1},
+        host_bytes("save_mtx", matrix.values(), Use::copy_out) + entry * itemsize(matrix.dtype()));
   }
   writer.commit();
 }
@@ -136,7 +138,8 @@ void save_mtx(const std::filesystem::path& path, const NDArray& array,
   for (Index column = 0; matrix.size() > 0 && column < matrix.size(1); ++column) {
     for (Index row = io::first_stored_row(options.symmetry, column); row < matrix.size(0); ++row) {
       const Index offset = row * matrix.strides()[0] + column * matrix.strides()[1];
-      writer.line({}, bytes_of(matrix) + offset * itemsize(matrix.dtype()));
+      writer.line(
+          {}, host_bytes("save_mtx", matrix, Use::copy_out) + offset * itemsize(matrix.dtype()));
     }
   }
   writer.commit();

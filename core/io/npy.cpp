@@ -8,6 +8,7 @@
 #include "array/mappings.hpp"
 #include "base/elements.hpp"
 #include "base/threads.hpp"
+#include "dispatch/touch.hpp"
 #include "io/npy_stream.hpp"
 #include "io/output.hpp"
 #include "ndx/creation.hpp"
@@ -81,8 +82,9 @@ bool flush_if_mapped(const std::string& path, const NDArray& array) {
     if (!mapping.writes_file()) continue;
     const NpyFile file(ByteSource::file("save_npy", path));
     const NpyHeader& header = file.header;
-    if (bytes_of(array) != mapping.start + header.data_offset || array.dtype() != header.dtype ||
-        array.shape() != header.shape || !array.is_contiguous(header.order)) {
+    if (host_bytes("save_npy", array, Use::copy_out) != mapping.start + header.data_offset ||
+        array.dtype() != header.dtype || array.shape() != header.shape ||
+        !array.is_contiguous(header.order)) {
       continue;
     }
     if (msync(const_cast<std::byte*>(mapping.start), mapping.size, MS_SYNC) != 0) {
@@ -97,7 +99,7 @@ bool flush_if_mapped(const std::string& path, const NDArray& array) {
 
 NDArray read_npy_elements(const NpyHeader& header, ReadNext read) {
   NDArray array = allocate("load_npy", header.shape, header.dtype, header.order);
-  std::byte* bytes = bytes_of(array);
+  std::byte* bytes = host_bytes("load_npy", array);
   read(bytes, header.data_bytes);
   if (header.is_swapped) {
     const Index width = itemsize(real_dtype(header.dtype));
@@ -127,7 +129,7 @@ std::string_view NpyBlocks::next() {
   const Index i = next_piece_++;
   if (i < 0) return header_;
   piece_ = pieces_[i];
-  return {reinterpret_cast<const char*>(bytes_of(piece_)),
+  return {reinterpret_cast<const char*>(host_bytes("save_npy", piece_, Use::copy_out)),
           static_cast<std::size_t>(piece_.size() * itemsize(piece_.dtype()))};
 }
 

@@ -3,6 +3,7 @@
 
 #include "array/residence.hpp"
 #include "base/shapes.hpp"
+#include "dispatch/touch.hpp"
 
 namespace ndx::io {
 
@@ -32,11 +33,15 @@ public:
       piece = piece.slice(i % array_.shape()[axis], axis);
     }
     piece = piece(range(start, start + step_));
-    if (piece.is_contiguous()) return piece.to_host();
-    NDArray copy = allocate("save", piece.shape(), piece.dtype());
-    place(copy, nullptr);
-    copy.assign(piece);
-    return copy;
+    if (!piece.is_contiguous()) {
+      const NDArray copy = allocate("save", piece.shape(), piece.dtype());
+      place(copy, nullptr);
+      copy.assign(piece);
+      piece = copy;
+    }
+    piece = piece.to_host();
+    touch("save", piece, Use::copy_out);
+    return piece;
   }
 
 private:

@@ -16,9 +16,15 @@ NDArray copied_to(const NDArray& array, const runtime::Driver* device) {
   return copy;
 }
 
+/// Where the array is, or from now on will be.
+const runtime::Driver* home_of(const NDArray& array) {
+  bind(array, residence_of(array).device);
+  return residence_of(array).device;
+}
+
 NDArray taken_to(const NDArray& array, const runtime::Driver* device) {
   if (device == nullptr && is_on_host(array)) return array;
-  const runtime::Driver* from = residence_of(placed(array)).device;
+  const runtime::Driver* from = home_of(array);
   if (from == device) return array;
   return stand_in(copied_to(device != nullptr ? array.to_host() : array, device));
 }
@@ -39,7 +45,7 @@ NDArray sent_home(NDArray result) {
 }
 
 std::string NDArray::device() const {
-  const runtime::Driver* device = residence_of(placed(*this)).device;
+  const runtime::Driver* device = home_of(*this);
   return device != nullptr ? device->name() : "cpu";
 }
 

@@ -7,6 +7,7 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "base/shapes.hpp"
+#include "dispatch/recorder.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
 #include "ndx/selection.hpp"
@@ -25,9 +26,10 @@ DType promote_with_number(DType arrays, DType number) {
 
 bool can_give_memory(const Operand& operand, DType dtype) {
   const NDArray& array = *operand.array();
-  // Beside a device, memory on the host would draw the result there.
+  // A gradient may need the operand. Beside a device, memory on the host would draw the result
+  // there.
   return detail::Access::is_temporary(operand) && array.dtype() == dtype && !array.is_view() &&
-         is_sole_owner(array) &&
+         is_sole_owner(array) && Recorder::current() == nullptr &&
          !(runtime::is_any_loaded(runtime::Role::device) && is_on_host(array));
 }
 

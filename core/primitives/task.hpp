@@ -47,7 +47,7 @@ struct Task {
   const NDArray& input(std::size_t k = 0) const { return *inputs[k]; }
   const NDArray& output(std::size_t k = 0) const { return *outputs[k]; }
 
-  std::string_view operation;  // the public function, for errors
+  std::string_view operation;  // the public function, for errors; the text lasts for ever
   abi::Primitive primitive;
   const void* attributes;
   Arrays inputs;

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "array/access.hpp"
+#include "dispatch/touch.hpp"
 #include "ndx/creation.hpp"
 #include "ops/devices.hpp"
 
@@ -10,7 +11,7 @@ namespace ndx {
 NDArray detail::from_elements(const void* elements, Index count, DType dtype, const Shape& shape,
                               Order order) {
   NDArray result = allocate("array", resolve_shape("array", {count}, shape, dtype), dtype, order);
-  std::byte* first = bytes_of(result);
+  std::byte* first = host_bytes("array", result);
   if (count > 0) std::memcpy(first, elements, count * itemsize(dtype));
   return sent_home(std::move(result));
 }

@@ -6,6 +6,7 @@
 #include "base/message.hpp"
 #include "base/shapes.hpp"
 #include "cpu/iterate/map.hpp"
+#include "dispatch/touch.hpp"
 #include "ndx/creation.hpp"
 #include "ops/copying.hpp"
 #include "ops/devices.hpp"
@@ -139,7 +140,7 @@ Layout broadcast(const Layout& source, const Shape& shape) {
 NDArray seeded_values(const Shape& shape, std::uint64_t seed, DType dtype) {
   const NDArray values =
       allocate("seeded_values", shape, is_complex(dtype) ? DType::complex128 : DType::float64);
-  auto* parts = reinterpret_cast<double*>(bytes_of(values));
+  auto* parts = reinterpret_cast<double*>(host_bytes("seeded_values", values));
   Sequence sequence(seed);
   std::generate_n(parts, values.size() * (is_complex(dtype) ? 2 : 1), [&] {
     if (dtype == DType::boolean) return static_cast<double>(sequence.below(2));

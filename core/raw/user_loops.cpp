@@ -2,6 +2,7 @@
 #include "array/residence.hpp"
 #include "base/message.hpp"
 #include "cpu/iterate/map.hpp"
+#include "dispatch/touch.hpp"
 #include "ndx/typed_view.hpp"
 #include "ndx/vectorize.hpp"
 #include "ops/operands.hpp"
@@ -56,6 +57,7 @@ NDArray detail::map_lines(LineLoop loop, std::initializer_list<Operand> operands
   std::vector<NDArray> copies;
   for (cpu::Input& input : std::span(inputs, operands.size())) {
     const NDArray* array = input.array;
+    if (array != nullptr) touch(operation, *array, Use::read);
     if (array == nullptr ||
         (is_on_host(*array) && (is_in_place(*array, target) || !may_overlap(*array, target))))
       continue;
@@ -63,7 +65,9 @@ NDArray detail::map_lines(LineLoop loop, std::initializer_list<Operand> operands
     copies.reserve(operands.size());
     input.array = &copies.emplace_back(is_on_host(*array) ? cpu::copy_like(*array, array->dtype())
                                                           : array->to_host());
+    host_bytes(operation, copies.back());
   }
+  touch(operation, target, Use::write);
   const bool is_direct = is_on_host(placed(target));
   const NDArray written =
       is_direct ? target

@@ -6,6 +6,7 @@
 
 #include "array/access.hpp"
 #include "cpu/iterate/map.hpp"
+#include "dispatch/touch.hpp"
 
 namespace ndx {
 
@@ -29,7 +30,7 @@ struct detail::WriteWatch::State {
 
 void detail::WriteWatch::start(const char* operation, const NDArray& copy, void* element) {
   if (copy.size() == 0) return;
-  const auto* first = bytes_of(copy);
+  const auto* first = host_bytes(operation, copy);
   const NDArray watched =
       element != nullptr
           ? Access::view(copy, static_cast<std::byte*>(element) - first, copy.dtype(), {}, {})
@@ -41,7 +42,7 @@ void detail::WriteWatch::finish() {
   const std::unique_ptr<const State> state(state_);
   if (std::uncaught_exceptions() > state->exceptions) return;
   const NDArray after = dense_on_host(state->watched);
-  if (std::memcmp(bytes_of(after), bytes_of(state->before),
+  if (std::memcmp(host_bytes(state->operation, after), host_bytes(state->operation, state->before),
                   after.size() * itemsize(after.dtype())) != 0)
     refuse_lost_write(state->operation, state->shape);
 }

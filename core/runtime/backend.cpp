@@ -6,7 +6,6 @@
 
 #include "base/message.hpp"
 #include "base/threads.hpp"
-#include "runtime/device.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
@@ -80,12 +79,6 @@ int num_threads() {
 }
 
 std::string_view version() { return NDX_VERSION; }
-
-void synchronize() {
-  for (const runtime::Driver* driver : runtime::loaded_devices()) {
-    if (!driver->is_left_behind()) runtime::synchronize(*driver);
-  }
-}
 
 const runtime::Driver* runtime::array_driver() {
   if (is_any_loaded(Role::unsettled)) {

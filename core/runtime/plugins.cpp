@@ -56,7 +56,8 @@ bool load_plugins() {
                 std::min(size, sizeof plugin.entry));
     loaded().plugins.push_back(plugin);
     loaded().names.insert(request.name);
-    if (plugin.entry.on_primitive != nullptr) loaded_roles |= Role::watcher;
+    if (plugin.entry.on_primitive != nullptr || plugin.entry.on_fusion != nullptr)
+      loaded_roles |= Role::watcher;
   }
   if (loaded().plugins.empty()) return false;
   loaded().is_complete = true;
@@ -68,5 +69,6 @@ bool load_plugins() {
 void tell_plugins(const abi::CallRecord& record) { tell(&abi::Plugin::on_call, record); }
 void tell_plugins(const abi::PrimitiveRecord& record) { tell(&abi::Plugin::on_primitive, record); }
 void tell_plugins(const abi::TransferRecord& record) { tell(&abi::Plugin::on_transfer, record); }
+void tell_plugins(const abi::FusionRecord& record) { tell(&abi::Plugin::on_fusion, record); }
 
 }  // namespace ndx::runtime

@@ -16,6 +16,7 @@ bool load_plugins();
 void tell_plugins(const abi::CallRecord&);
 void tell_plugins(const abi::PrimitiveRecord&);
 void tell_plugins(const abi::TransferRecord&);
+void tell_plugins(const abi::FusionRecord&);
 /// \}
 
 /// The wall clock of a record.

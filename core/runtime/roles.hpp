@@ -14,9 +14,8 @@ enum Role : unsigned {
   factory = 2,
   primitives = 4,
   device = 8,
-  watcher = 16,      ///< of primitives
-  interceptor = 32,  ///< see dispatch/run.hpp
-  unsettled = 64,    ///< the settings have not been followed yet, so any of these may come
+  watcher = 16,    ///< of primitives or of fused work
+  unsettled = 32,  ///< the settings have not been followed yet, so any of these may come
 };
 
 /// The roles of everything that is loaded. But for `unsettled`, a bit never goes.

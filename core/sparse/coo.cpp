@@ -34,6 +34,7 @@ Coo checked_coo(const NDArray& values, const NDArray& indices, const Shape& shap
 
 Coo nonzero_entries(const NDArray& dense) {
   const NDArray positions = flatnonzero(dense).to_host();
+  touch("Coo", positions, Use::read);
   const NDArray indices = new_indices({positions.size(), dense.rank()});
   for (int axis = 0; axis < dense.rank(); ++axis) {
     Shape unit = filled_shape(dense.rank(), 0);

@@ -8,6 +8,7 @@
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
+#include "dispatch/touch.hpp"
 #include "ndx/sparse.hpp"
 
 /// Makes arrays of parts that are valid, sorted and contiguous, and that nobody will write to.
@@ -31,7 +32,7 @@ Coo sorted_coo(const Shape&, const NDArray& indices, const NDArray& values);
 /// The elements of a contiguous array, unchecked.
 template <class T = Index>
 T* elements(const NDArray& array) {
-  return reinterpret_cast<T*>(bytes_of(array));
+  return reinterpret_cast<T*>(host_bytes("sparse", array));
 }
 
 inline NDArray new_indices(const Shape& shape) { return allocate("sparse", shape, DType::int64); }

@@ -70,7 +70,7 @@ Runs write_runs(std::span<const Part> parts, Index key_width, DType dtype,
   elements(roomy.pointers)[0] = 0;
   Index* const ends = elements(roomy.pointers) + 1;
   Index* const keys = elements(roomy.keys);
-  std::byte* const values = bytes_of(roomy.values);
+  std::byte* const values = elements<std::byte>(roomy.values);
   const Index bytes = itemsize(dtype);
   for_parts(threads, threads, [&](Index k) {
     write(parts[k], {ends, keys + written[k] * key_width, values + written[k] * bytes});
@@ -86,8 +86,8 @@ Runs write_runs(std::span<const Part> parts, Index key_width, DType dtype,
   const auto move = [&](Index k, bool of_keys) {
     const Index size = of_keys ? key_width * Index{sizeof(Index)} : bytes;
     if (stays && starts[k] == written[k]) return;
-    std::memmove(bytes_of(of_keys ? runs.keys : runs.values) + starts[k] * size,
-                 bytes_of(of_keys ? roomy.keys : roomy.values) + written[k] * size,
+    std::memmove(elements<std::byte>(of_keys ? runs.keys : runs.values) + starts[k] * size,
+                 elements<std::byte>(of_keys ? roomy.keys : roomy.values) + written[k] * size,
                  (starts[k + 1] - starts[k]) * size);
   };
   for_parts(threads, threads, [&](Index k) {

@@ -7,10 +7,14 @@
 #include "array/slabs.hpp"
 #include "base/shapes.hpp"
 #include "base/threads.hpp"
+#include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
+#include "ndx/indexing.hpp"
+#include "ndx/products.hpp"
 #include "ndx/views.hpp"
 #include "ops/devices.hpp"
 #include "ops/operands.hpp"
+#include "ops/own_gradient.hpp"
 #include "ops/repeats.hpp"
 #include "sparse/parts.hpp"
 #include "sparse/products.hpp"
@@ -199,9 +203,43 @@ void scatter_product(const Csr& a, const NDArray& values, const NDArray& x, cons
   });
 }
 
-/// Applies a product to one axis of x, which gets `length` elements.
-NDArray apply_along(decltype(gather_product) product, const Csr& a, const NDArray& x, int axis,
-                    Index length) {
+/// A matrix, or its transpose, applied to one axis of dense arrays.
+struct Multiplier {
+  NDArray operator()(const Csr& a, const NDArray& x) const;
+  NDArray of_constants(const Csr& a, const NDArray& x) const;
+
+  bool is_transposed;
+  int axis;
+};
+
+NDArray Multiplier::operator()(const Csr& a, const NDArray& x) const {
+  if (!is_followed("matmul", a.values()) && !is_followed("matmul", x)) return of_constants(a, x);
+  const Csr pattern = holding(a, as_constant("matmul", a.values()));
+  const auto pullback = [pattern, way = *this](const Pull& pull) {
+    const NDArray &values = pull.inputs[0], &dense = pull.inputs[1];
+    const auto conjugate = [](const NDArray& z) { return is_complex(z.dtype()) ? conj(z) : z; };
+    std::vector<NDArray> found(2);
+    if (pull.is_wanted[0]) {
+      const NDArray places = pattern.to_coo().indices();
+      const auto slices = [&](const NDArray& from, bool by_column) {
+        return moveaxis(take(from, places(all, by_column ? 1 : 0), way.axis), way.axis, 0)
+            .reshape({values.size(), -1});
+      };
+      found[0] =
+          vecdot(slices(dense, !way.is_transposed), slices(pull.gradient, way.is_transposed));
+    }
+    if (pull.is_wanted[1])
+      found[1] = Multiplier{!way.is_transposed, way.axis}(holding(pattern, conjugate(values)),
+                                                          pull.gradient);
+    return found;
+  };
+  return with_gradient("matmul", of_constants(pattern, as_constant("matmul", x)), {a.values(), x},
+                       pullback);
+}
+
+NDArray Multiplier::of_constants(const Csr& a, const NDArray& x) const {
+  const auto product = is_transposed ? scatter_product : gather_product;
+  const Index length = a.shape()[is_transposed ? 1 : 0];
   const DType dtype = promote_types(a.dtype(), x.dtype());
   const DType computed = computing_dtype(dtype);
   const Beside beside(x);
@@ -230,12 +268,12 @@ NDArray apply_along(decltype(gather_product) product, const Csr& a, const NDArra
 NDArray matmul(const Csr& a, const NDArray& x) {
   const int axis = std::max(x.rank() - 2, 0);
   if (x.rank() == 0 || x.shape()[axis] != a.shape()[1]) fail_to_match(a.shape(), x.shape());
-  return apply_along(gather_product, a, x, axis, a.shape()[0]);
+  return Multiplier{false, axis}(a, x);
 }
 
 NDArray matmul(const NDArray& x, const Csr& a) {
   if (x.rank() == 0 || x.size(-1) != a.shape()[0]) fail_to_match(x.shape(), a.shape());
-  return apply_along(scatter_product, a, x, x.rank() - 1, a.shape()[1]);
+  return Multiplier{true, x.rank() - 1}(a, x);
 }
 
 void matmul(const Csr& a, const NDArray& x, Destination out) {

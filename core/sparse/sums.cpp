@@ -161,7 +161,7 @@ public:
     const Index count = summing_parts(places.count, size);
     const Index cells = size * parts_;
     const NDArray room = allocate("sum", {count, cells}, DType::complex128);
-    Pair* const tables = elements_of<Pair>(room);
+    Pair* const tables = elements<Pair>(room);
     const int threads = threads_for((places.count + size) * 24);
     PooledVector<Reach> reaches(count);
     for_parts(count, threads, [&](Index part) {

@@ -25,6 +25,10 @@ set_tests_properties(example_conjugate_gradients_bcsstk13 PROPERTIES
   PASS_REGULAR_EXPRESSION "83883 entries\nrelative residual [0-9.]+e-(09|1[0-9]) "
   SKIP_REGULAR_EXPRESSION "cannot open it")
 
+add_test(NAME example_fit_rod COMMAND example_fit_rod)
+set_tests_properties(example_fit_rod PROPERTIES
+  PASS_REGULAR_EXPRESSION "diffusion 0.30, loss 0.004; readings are off by 0.010")
+
 find_package(ZLIB REQUIRED) # as libzip does
 target_link_libraries(example_train PRIVATE ZLIB::ZLIB)
 foreach(backend openblas blis reference)

@@ -36,75 +36,51 @@ struct Examples {
   NDArray images, labels;
 };
 
-/// Weights and biases, or their gradients, as views of one vector.
-struct Layers {
-  static constexpr Index size = (pixels + 1) * units + (units + 1) * classes;
+using Network = std::map<std::string, NDArray>;
 
-  explicit Layers(const NDArray& vector) : flat(vector) {
-    const NDArray first = flat(range(0, (pixels + 1) * units)).reshape({-1, units});
-    const NDArray second = flat(range(first.size(), none)).reshape({-1, classes});
-    w1 = first(range(0, -1)), b1 = first(-1);
-    w2 = second(range(0, -1)), b2 = second(-1);
-  }
+NDArray scores(const Network& net, const NDArray& images) {
+  const NDArray hidden = relu(matmul(images, net.at("w1")) + net.at("b1"));
+  return matmul(hidden, net.at("w2")) + net.at("b2");
+}
 
-  NDArray hidden(const NDArray& images) const { return relu(matmul(images, w1) + b1); }
-  NDArray scores(const NDArray& hidden) const { return matmul(hidden, w2) + b2; }
-  double accuracy(const Examples& on) const {
-    return mean(argmax(scores(hidden(on.images)), 1) == on.labels).item<double>();
-  }
-
-  NDArray flat, w1, b1, w2, b2;
-};
-
-/// Writes the gradient of the mean cross-entropy, and returns that loss.
-double backpropagate(const Layers& net, const NDArray& images, const NDArray& labels,
-                     const Layers& gradient) {
-  const NDArray hidden = net.hidden(images);
-  NDArray error = softmax(net.scores(hidden));
-  const NDArray rows = arange(labels.size());
-  const auto loss = -mean(log(error[{rows, labels}])).item<double>();
-  error[{rows, labels}] -= 1;
-  error /= labels.size();
-
-  matmul(hidden.transpose(), error, gradient.w2);
-  sum(error, 0, gradient.b2);
-  const NDArray hidden_error = matmul(error, net.w2.transpose()) * (hidden > 0);
-  matmul(images.transpose(), hidden_error, gradient.w1);
-  sum(hidden_error, 0, gradient.b1);
-  return loss;
+NDArray cross_entropy(const Network& net, const NDArray& images, const NDArray& labels) {
+  return -mean(log_softmax(scores(net, images))[{arange(labels.size()), labels}]);
 }
 
 /// The optimiser of Kingma and Ba.
-struct Adam {
-  void update(const NDArray& parameters, const NDArray& gradient) {
-    static const auto follow = fuse([](auto old, auto g) { return 0.9 * old + 0.1 * g; });
-    static const auto follow_square =
-        fuse([](auto old, auto g) { return 0.999 * old + 0.001 * g * g; });
-    static const auto descend =
-        fuse([](auto p, auto m, auto v, auto rate) { return p - rate * m / (sqrt(v) + 1e-8); });
-    ++steps;
-    follow(first, gradient, first);
-    follow_square(second, gradient, second);
-    const double rate = 1e-3 * std::sqrt(1 - std::pow(0.999, steps)) / (1 - std::pow(0.9, steps));
-    descend(parameters, first, second, rate, parameters);
+class Adam {
+public:
+  void update(Network& net, const Network& gradient) {
+    ++steps_;
+    const double rate = 1e-3 * std::sqrt(1 - std::pow(0.999, steps_)) / (1 - std::pow(0.9, steps_));
+    const auto descend = fuse([rate](NDArray& p, NDArray& m, NDArray& v, const NDArray& g) {
+      m.assign(0.9 * m + 0.1 * g);
+      v.assign(0.999 * v + 0.001 * g * g);
+      p -= rate * m / (sqrt(v) + 1e-8);
+    });
+    for (const auto& [name, g] : gradient) {
+      if (steps_ == 1) first_[name] = zeros_like(g), second_[name] = zeros_like(g);
+      descend(net[name], first_[name], second_[name], g);
+    }
   }
 
-  NDArray first = zeros({Layers::size}, f32), second = zeros({Layers::size}, f32);
-  int steps = 0;
+private:
+  Network first_, second_;
+  int steps_ = 0;
 };
 
 /// Returns the mean loss.
-double train_one_epoch(const Layers& net, Adam& adam, const Examples& examples, Random& random) {
+double train_one_epoch(Network& net, Adam& adam, const Examples& examples, Random& random) {
   const Workspace workspace;
-  const Layers gradient(empty({Layers::size}, f32));
   const NDArray order = random.permutation(examples.labels.size());
   const bool shows_progress = isatty(STDERR_FILENO) != 0;
   double total = 0;
   for (Index done = 0; done < order.size(); done += batch_size) {
     const NDArray batch = order(range(done, done + batch_size));
-    const double loss =
-        backpropagate(net, examples.images[batch], examples.labels[batch], gradient);
-    adam.update(net.flat, gradient.flat);
+    const auto [value, gradient] =
+        value_and_grad(cross_entropy)(net, examples.images[batch], examples.labels[batch]);
+    adam.update(net, gradient);
+    const auto loss = value.item<double>();
     total += loss * static_cast<double>(batch.size());
     if (shows_progress) std::fprintf(stderr, "%5ld of %ld, loss %.3f\r", done, order.size(), loss);
   }
@@ -114,22 +90,23 @@ double train_one_epoch(const Layers& net, Adam& adam, const Examples& examples, 
 void train(const std::string& checkpoint, const std::string& folder) {
   const Examples training(folder + "/train", 60'000), test(folder + "/t10k", 10'000);
   Random random(1);
-  const Layers net(zeros({Layers::size}, f32));
-  random.fill_normal(net.w1, 0, std::sqrt(2.0 / pixels));
-  random.fill_normal(net.w2, 0, std::sqrt(2.0 / units));
+  Network net{{"w1", empty({pixels, units}, f32)},
+              {"b1", zeros({units}, f32)},
+              {"w2", empty({units, classes}, f32)},
+              {"b2", zeros({classes}, f32)}};
+  random.fill_normal(net["w1"], 0, std::sqrt(2.0 / pixels));
+  random.fill_normal(net["w2"], 0, std::sqrt(2.0 / units));
   Adam adam;
   for (int epoch = 1; epoch <= epochs; ++epoch) {
     const auto start = std::chrono::steady_clock::now();
     const double loss = train_one_epoch(net, adam, training, random);
     const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
     std::printf("epoch %d took %.3f s; loss %.4f\n", epoch, time.count(), loss);
-    save_npz(checkpoint, {{"parameters", net.flat},
-                          {"first", adam.first},
-                          {"second", adam.second},
-                          {"steps", full({}, adam.steps, DType::int64)}});
+    save_npz(checkpoint, net);
   }
-  const Layers saved(load_npz(checkpoint, "parameters"));
-  std::printf("test accuracy %.2f%% on %s\n", 100 * saved.accuracy(test), backend().name().c_str());
+  const NDArray guesses = argmax(scores(load_npz(checkpoint), test.images), 1);
+  std::printf("test accuracy %.2f%% on %s\n", 100 * mean(guesses == test.labels).item<double>(),
+              backend().name().c_str());
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Counts and times routines, primitives and transfers, and reports them when the program exits.
+// Counts and times routines, primitives, transfers and fused work, and reports them at exit.
 #include <unistd.h>
 
 #include <algorithm>
@@ -101,6 +101,8 @@ using Name = std::string_view;
 using Routines = std::map<std::tuple<Name, abi::ScalarType, Name>, Calls>;
 using Primitives = std::map<std::tuple<Name, Name, abi::Status>, Tally>;
 using Transfers = std::map<std::tuple<Name, bool, Name>, Tally>;
+/// By the cause, and then the operations.
+using Fusions = std::map<std::pair<std::string, std::string>, Tally>;
 
 void write_routines(std::ostream& out, const Routines& routines) {
   write_row(out, "ndx profile: routine, dtype, backend", "calls", "seconds", "GFLOP/s");
@@ -132,6 +134,14 @@ void write_transfers(std::ostream& out, const Transfers& transfers) {
     write_row(
         out, (is_upload ? "upload " : "download ") + std::string(device) + ' ' + std::string(cause),
         tally.calls, tally.seconds, tally.bytes, width);
+  }
+}
+
+void write_fusions(std::ostream& out, const Fusions& fusions) {
+  start_row(out, "ndx profile: fused work, forced by", "calls", "seconds") << " operations\n";
+  for (const auto* entry : by_time(fusions)) {
+    const auto& [cause, operations] = entry->first;
+    start_row(out, cause, entry->second.calls, entry->second.seconds) << ' ' << operations << '\n';
   }
 }
 
@@ -173,6 +183,14 @@ public:
         {.calls = 1, .seconds = transfer.seconds, .bytes = transfer.bytes};
   }
 
+  void on_fusion(const abi::FusionRecord& fusion) {
+    if (is_forked()) return;
+    const std::scoped_lock lock(mutex_);
+    Fusions::key_type key{fusion.cause, fusion.operations};
+    if (fusions_.size() >= most_shapes_kept && !fusions_.contains(key)) key.second = "others";
+    fusions_[key] += {1, fusion.seconds};
+  }
+
   void finish() {
     if (is_forked()) return;
     const std::scoped_lock lock(mutex_);
@@ -182,6 +200,7 @@ public:
     if (!routines_.empty()) write_routines(out, routines_);
     if (!primitives_.empty()) write_primitives(out, primitives_);
     if (!transfers_.empty()) write_transfers(out, transfers_);
+    if (!fusions_.empty()) write_fusions(out, fusions_);
     std::fputs(out.str().c_str(), output_);
     std::fflush(output_);
   }
@@ -196,6 +215,7 @@ private:
   Routines routines_;
   Primitives primitives_;
   Transfers transfers_;
+  Fusions fusions_;
 };
 
 }  // namespace

@@ -26,7 +26,8 @@ PIN(Backend, 56, header,0, create,8, find_routine,16, find_interface,24, describ
     routine_file,40, set_threads,48)
 PIN(CallRecord, 56, size,0, routine,8, type,12, routine_name,16, backend_name,24, arguments,32,
     seconds,40, status,48)
-PIN(Plugin, 48, header,0, create,8, on_call,16, finish,24, on_primitive,32, on_transfer,40)
+PIN(Plugin, 56, header,0, create,8, on_call,16, finish,24, on_primitive,32, on_transfer,40,
+    on_fusion,48)
 PIN(Rotg<>, 56, a,0, b,16, c,32, s,40, r,48)
 PIN(Rot<>, 56, n,0, x,8, incx,16, y,24, incy,32, c,40, s,48)
 PIN(Rotmg<>, 40, d1,0, d2,8, x1,16, y1,24, parameters,32)

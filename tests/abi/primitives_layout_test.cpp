@@ -26,6 +26,7 @@ PIN(Primitives, 24, size,0, context,8, find,16)
 PIN(Device, 56, size,0, context,8, allocate,16, release,24, upload,32, download,40, synchronize,48)
 PIN(PrimitiveRecord, 56, size,0, task,8, primitive_name,16, operation,24, backend_name,32,
     seconds,40, status,48)
+PIN(FusionRecord, 32, size,0, operations,8, cause,16, seconds,24)
 PIN(TransferRecord, 48, size,0, backend_name,8, cause,16, is_upload,24, bytes,32, seconds,40)
 
 PIN(CopyElements, 8, value,0)

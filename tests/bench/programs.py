@@ -1,54 +1,28 @@
-"""Times whole programs, each written line for line in NumPy and in eager ndx.
+"""Times whole programs, each written line for line in NumPy and in ndx.
 
-Both sides read their inputs from one file, and their results must agree. They run in turns, in
-processes that end before the next begins. A ratio is NumPy's best time over ndx's.
+ndx runs each as it is, and wrapped whole in fuse. A ratio is NumPy's best time over ndx's.
 """
 
 import argparse
 import json
-import math
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from programs import PROGRAMS
+from programs.contest import Command, arguments_in, contest, require_agreement, serve
+
+FORMS = ("eager", "fused")
 
 
-def load(path: Path | str) -> list[Any]:
-    with np.load(path) as stored:
-        return [stored[f"arr_{k}"] for k in range(len(stored))]
-
-
-def run_in_numpy(name: str, inputs: str, results: str, seconds: str) -> float:
-    """Does what bench_programs does."""
-    function = PROGRAMS[name].function
-    arguments = [array if array.ndim else int(array) for array in load(inputs)]
-    found = function(np, *arguments)
-    np.savez(results, *(found if isinstance(found, tuple) else [found]))
-    del found
-    best, left = math.inf, float(seconds)
-    while left > 0:
-        start = time.perf_counter()
-        function(np, *arguments)
-        taken = time.perf_counter() - start
-        best, left = min(best, taken), left - taken
-    return best
-
-
-def require_agreement(name: str, folder: Path) -> None:
-    for got, wanted in zip(load(folder / "ndx.npz"), load(folder / "numpy.npz"), strict=True):
-        if (got.dtype, got.shape) != (wanted.dtype, wanted.shape):
-            sys.exit(f"{name}: ndx gave {got.dtype}{got.shape}, not {wanted.dtype}{wanted.shape}")
-        error = np.max(np.abs(got.astype(float) - wanted)) / np.max(np.abs(wanted))
-        if not error <= PROGRAMS[name].tolerance:
-            sys.exit(f"{name}: ndx is off by {error:.3g}, beyond {PROGRAMS[name].tolerance}")
+def run_in_numpy(name: str, inputs: str, results: str, seconds: str) -> str:
+    arguments = arguments_in(inputs)
+    return serve(lambda: PROGRAMS[name].function(np, *arguments), results, float(seconds))
 
 
 def check(names: list[str], runner: Path, folder: Path, device: list[str] | None) -> None:
@@ -60,27 +34,17 @@ def check(names: list[str], runner: Path, folder: Path, device: list[str] | None
         environment["NDX_BACKEND_PATH"], environment["NDX_BACKEND"] = device
     inputs = f"{folder}/inputs.npz"
     for name in names:
-        np.savez(inputs, *PROGRAMS[name].inputs(PROGRAMS[name].small))
-        run_in_numpy(name, inputs, f"{folder}/numpy.npz", "0")
-        place = subprocess.check_output([runner, name, inputs, folder / "ndx.npz", "0"],
-                                        env=environment, text=True).split()[0]
-        if place != (device[1] if device else "cpu"):
-            sys.exit(f"{name}: the result was made on {place}")
-        require_agreement(name, folder)
+        program = PROGRAMS[name]
+        # On the host, fuse defers only large work.
+        for form, sizes in zip(FORMS, (program.small, program.small if device else program.large)):
+            np.savez(inputs, *program.inputs(sizes))
+            run_in_numpy(name, inputs, f"{folder}/NumPy.npz", "0")
+            place = subprocess.check_output([runner, form, name, inputs, f"{folder}/{form}.npz", "0"],
+                                            env=environment, text=True).split()[0]
+            if place != (device[1] if device else "cpu"):
+                sys.exit(f"{name}: the result was made on {place}")
+            require_agreement(name, form, folder)
     print(f"{len(names)} programs agree with NumPy")
-
-
-def measure(name: str, runner: Path, folder: Path, rounds: int, seconds: float) -> dict[str, Any]:
-    inputs = folder / "inputs.npz"
-    np.savez(inputs, *PROGRAMS[name].inputs(PROGRAMS[name].large))
-    commands = {"ndx": [runner], "numpy": [sys.executable, "-B", __file__, "--peer"]}
-    best = dict.fromkeys(commands, math.inf)
-    for side in [*commands] * rounds:
-        output = subprocess.check_output(
-            [*commands[side], name, inputs, folder / f"{side}.npz", str(seconds)], text=True)
-        best[side] = min(best[side], float(output.split()[-1]))
-    require_agreement(name, folder)
-    return {"name": name, **best, "ratio": best["numpy"] / best["ndx"]}
 
 
 def main() -> None:
@@ -91,7 +55,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="turns of each side")
     parser.add_argument("--seconds", type=float, default=0.25, help="the length of a turn")
     parser.add_argument("--json", type=Path, help="where to write the times, in seconds")
-    parser.add_argument("--check", action="store_true", help="only compare, at small sizes")
+    parser.add_argument("--check", action="store_true", help="only compare the results")
     parser.add_argument("--device", nargs=2, metavar=("FOLDER", "NAME"),
                         help="the backend on which to check")
     options = parser.parse_args()
@@ -104,18 +68,24 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         if options.check:
             return check(names, runner, Path(folder), options.device)
-        print(f"{'program':24}{'ndx, ms':>10}{'NumPy, ms':>11}{'ratio':>8}")
-        rows = []
+        sides: dict[str, Command] = {form: [runner, form] for form in FORMS}
+        sides["NumPy"] = [sys.executable, "-B", __file__, "--peer"]
+        print(f"{'program':24}{'eager, ms':>10}{'fused, ms':>10}{'NumPy, ms':>10}"
+              f"{'eager':>8}{'fused':>8}{'gain':>8}")
+        best, ratios = {}, []
         for name in names:
-            row = measure(name, runner, Path(folder), options.rounds, options.seconds)
-            rows.append(row)
-            print(f"{name:24}{row['ndx'] * 1e3:10.2f}{row['numpy'] * 1e3:11.2f}{row['ratio']:8.2f}",
-                  flush=True)
-    ratios = [row["ratio"] for row in rows]
-    mean = statistics.geometric_mean(ratios)
-    print(f"{'geometric mean':45}{mean:8.2f}\n{'lowest':45}{min(ratios):8.2f}")
+            times = contest(name, PROGRAMS[name].large, sides, Path(folder), options.rounds,
+                            options.seconds)
+            best[name] = {side: times[side].best for side in sides}
+            eager, fused, numpy = best[name].values()
+            ratios.append((numpy / eager, numpy / fused, eager / fused))
+            print(f"{name:24}" + "".join(f"{time * 1e3:10.2f}" for time in best[name].values()) +
+                  "".join(f"{ratio:8.2f}" for ratio in ratios[-1]), flush=True)
+    columns = list(zip(*ratios))
+    print(f"{'geometric mean':54}" + "".join(f"{statistics.geometric_mean(c):8.2f}" for c in columns))
+    print(f"{'lowest':54}" + "".join(f"{min(column):8.2f}" for column in columns))
     if options.json:
-        report = {"numpy": np.__version__, "geometric_mean": mean, "programs": rows}
+        report = {"numpy": np.__version__, "programs": best}
         options.json.write_text(json.dumps(report, indent=1) + "\n")
 
 

@@ -1,4 +1,4 @@
-"""Times an epoch of docs/examples/train.cpp beside the same program in NumPy and in PyTorch.
+"""Times an epoch of docs/examples/train.cpp beside the same program in NumPy, PyTorch and JAX.
 
 usage: scripts/bench training
 
@@ -7,6 +7,7 @@ Each side runs three times, in turns and in processes of its own, and its best e
 
 import gzip
 import math
+import os
 import re
 import subprocess
 import sys
@@ -95,7 +96,45 @@ def in_pytorch(images: Any, labels: Any) -> Network:
     return step, lambda given: net(torch.from_numpy(given)).detach().numpy()
 
 
-PEERS = {"NumPy": in_numpy, "PyTorch": in_pytorch}
+def in_jax(images: Any, labels: Any) -> Network:
+    import jax
+    import jax.numpy as jnp
+
+    random = np.random.default_rng(1)
+    net = []
+    for inputs, outputs in ((PIXELS, UNITS), (UNITS, CLASSES)):
+        net += [jnp.asarray(random.normal(0, math.sqrt(2 / inputs), (inputs, outputs)), "float32"),
+                jnp.zeros(outputs, "float32")]
+    state = (net, *(jax.tree.map(jnp.zeros_like, net) for _ in "mv"))
+    data, steps = jax.device_put((images, labels)), 0
+
+    def scores(net: Any, x: Any) -> Any:
+        return jax.nn.relu(x @ net[0] + net[1]) @ net[2] + net[3]
+
+    def cross_entropy(net: Any, x: Any, y: Any) -> Any:
+        return -jax.nn.log_softmax(scores(net, x))[jnp.arange(len(y)), y].mean()
+
+    def descend(state: Any, data: Any, batch: Any, rate: Any) -> Any:
+        net, m, v = state
+        loss, gradient = jax.value_and_grad(cross_entropy)(net, data[0][batch], data[1][batch])
+        m = jax.tree.map(lambda m, g: 0.9 * m + 0.1 * g, m, gradient)
+        v = jax.tree.map(lambda v, g: 0.999 * v + 0.001 * g * g, v, gradient)
+        net = jax.tree.map(lambda p, m, v: p - rate * m / (jnp.sqrt(v) + 1e-8), net, m, v)
+        return (net, m, v), loss
+
+    jitted = jax.jit(descend, donate_argnums=0)
+
+    def step(batch: Any) -> float:
+        nonlocal state, steps
+        steps += 1
+        rate = 1e-3 * math.sqrt(1 - 0.999**steps) / (1 - 0.9**steps)
+        state, loss = jitted(state, data, batch, rate)
+        return float(loss)
+
+    return step, lambda given: np.asarray(scores(state[0], given))
+
+
+PEERS = {"NumPy": in_numpy, "PyTorch": in_pytorch, "JAX": in_jax}
 
 
 def train(peer: str) -> None:
@@ -116,6 +155,7 @@ def main(programs: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         commands = {"ndx": [str(programs / "example_train"), f"{folder}/checkpoint.npz"]}
         commands |= {peer: [sys.executable, __file__, "--peer", peer] for peer in PEERS}
+        commands["JAX"][0] = os.environ["BENCH_COMPILERS_PYTHON"]
         outputs = dict.fromkeys(commands, "")
         for name in [*commands] * 3:
             outputs[name] += subprocess.check_output(commands[name], text=True)

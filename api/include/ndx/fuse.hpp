@@ -1,86 +1,88 @@
 /// \file
-/// A formula run in one pass, with no temporaries the size of its arrays.
+/// Running a function with fewer passes over memory, and no other difference.
 #pragma once
 
-#include <initializer_list>
-#include <memory>
-#include <span>
+#include <concepts>
+#include <cstddef>
 #include <tuple>
+#include <type_traits>
 #include <utility>
 
-#include "ndx/function_ref.hpp"
-#include "ndx/traced.hpp"
+#include "ndx/ndarray.hpp"
 
 namespace ndx {
 
 namespace detail {
 
-/// The traces of one function. Copies share them.
-class NDX_API FusedProgram {
+/// While one lasts, its thread puts off work until something needs the result.
+class NDX_API Deferral {
 public:
-  using Tracer = FunctionRef<TracedReduction(std::span<const Traced> arguments)>;
+  Deferral();
+  Deferral(const Deferral&) = delete;
+  Deferral& operator=(const Deferral&) = delete;
+  /// As finish(), but it drops an exception.
+  ~Deferral();
 
-  FusedProgram();
-  /// Traces on the first call with this many arguments. Without `out` it returns a new array.
-  NDArray run(Tracer, std::span<const Operand> arguments, Destination* out) const;
+  /// Runs what is left, unless this lies inside another.
+  void finish();
 
 private:
-  struct Traces;
-  std::shared_ptr<Traces> traces_;
+  bool is_outermost_;
 };
 
-inline TracedReduction as_ending(const Traced& value) { return {nullptr, value, all, {}}; }
-inline TracedReduction as_ending(const TracedReduction& reduction) { return reduction; }
-
-template <class>
-using TracedFor = const Traced&;
+/// Checks `out` as an element-wise out form does, and writes the result to it.
+NDX_API void deliver_fused(const Operand& result, Destination out);
 
 }  // namespace detail
 
-/// What fuse() returns. It may be copied, and called from several threads.
+/// What fuse() returns. It may be copied, and called from several threads if its function may.
 template <class Function>
 class Fused {
 public:
   /// As fuse(): keeps the function, without calling it yet.
   explicit Fused(Function function) : function_(std::move(function)) {}
 
-  /// Takes an array or a number for each parameter of the function and returns the result. With one
-  /// more array it is the out form, and returns nothing.
-  template <std::convertible_to<Operand>... Arguments>
-  auto operator()(Arguments&&... arguments) const {
-    constexpr std::size_t count = sizeof...(Arguments);
-    const Operand operands[] = {Operand(std::forward<Arguments>(arguments))...};
-    if constexpr (std::is_invocable_v<const Function&, detail::TracedFor<Arguments>...>) {
-      return run(std::make_index_sequence<count>{}, operands, nullptr);
+  /// Calls the function, and returns what it returns. With one more array than the function takes,
+  /// it writes the result to that instead.
+  template <class... Arguments>
+  decltype(auto) operator()(Arguments&&... arguments) const {
+    detail::Deferral deferral;
+    if constexpr (!std::is_invocable_v<Function&, Arguments...>) {
+      write(std::forward_as_tuple(std::forward<Arguments>(arguments)...),
+            std::make_index_sequence<sizeof...(Arguments) - 1>());
+      deferral.finish();
+    } else if constexpr (std::is_void_v<std::invoke_result_t<Function&, Arguments...>>) {
+      function_(std::forward<Arguments>(arguments)...);
+      deferral.finish();
     } else {
-      constexpr bool is_array[] = {std::is_convertible_v<Arguments, const NDArray&>...};
-      static_assert(is_array[count - 1],
-                    "the argument after the function's own is the output array");
-      Destination out =
-          std::get<count - 1>(std::forward_as_tuple(std::forward<Arguments>(arguments)...));
-      run(std::make_index_sequence<count - 1>{}, operands, &out);
+      using Result = std::remove_const_t<std::invoke_result_t<Function&, Arguments...>>;
+      Result result = function_(std::forward<Arguments>(arguments)...);
+      deferral.finish();
+      if constexpr (std::is_rvalue_reference_v<Result>) {
+        return std::move(result);
+      } else {
+        return result;
+      }
     }
   }
 
 private:
-  template <std::size_t... parameter>
-  NDArray run(std::index_sequence<parameter...>, const Operand* operands, Destination* out) const {
-    const auto tracer = [this](std::span<const Traced> traced) {
-      return detail::as_ending(function_(traced[parameter]...));
-    };
-    return program_.run(tracer, {operands, sizeof...(parameter)}, out);
+  template <class Given, std::size_t... k>
+  void write(Given given, std::index_sequence<k...>) const {
+    static_assert(std::is_invocable_v<Function&, std::tuple_element_t<k, Given>...>,
+                  "give the arguments that the function takes, and perhaps an output array");
+    detail::deliver_fused(function_(std::get<k>(std::move(given))...),
+                          std::get<sizeof...(k)>(std::move(given)));
   }
 
-  Function function_;
-  detail::FusedProgram program_;
+  mutable Function function_;
 };
 
-/// Turns a function of Traced values into one of arrays and numbers, which broadcasts and gives the
-/// same bits as running the element-wise operations one by one. It may end in a reduction, which
-/// may add in another order, and read up to 16 arrays. The function is called once, at the first
-/// use, so numbers that it captures are fixed then.
+/// A function that does just what the given one does, which may be any. Inside it, element-wise
+/// operations and reductions wait until their values are needed, and then run together.
+/// Element-wise results have the same bits; a sum may be added in another order.
 ///
-///     auto f = fuse([](auto a, auto b) { return a * b + exp(a); });
+///     auto f = fuse([](const NDArray& a, const NDArray& b) { return a * b + exp(a); });
 ///     NDArray r = f(x, y);
 template <class Function>
 Fused<Function> fuse(Function function) {

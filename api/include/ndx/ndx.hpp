@@ -12,6 +12,7 @@
 #include "ndx/dlpack.hpp"
 #include "ndx/factory.hpp"
 #include "ndx/fuse.hpp"
+#include "ndx/gradients.hpp"
 #include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/lapack.hpp"

@@ -25,6 +25,16 @@ void refuse_negative_integer_powers(const Operand& base, const Operand& exponent
   }
 }
 
+/// Whether a power is a square in the base's dtype, which a product gives exactly and far sooner.
+bool is_squaring(const Operand& base, const Operand& exponent) {
+  if (base.array() == nullptr || exponent.array() != nullptr) return false;
+  const DType dtype = base.array()->dtype();
+  const Scalar& number = exponent.number();
+  return (is_inexact(dtype) ? !is_complex(number.dtype())
+                            : is_integer(dtype) && is_integer(number.dtype())) &&
+         number.item<double>() == 2;
+}
+
 }  // namespace
 
 #define NDX_OPERATOR(symbol, name)                                      \
@@ -37,15 +47,6 @@ NDX_OPERATOR(*, multiply)
 NDX_OPERATOR(/, divide)
 NDX_OPERATOR(%, remainder)
 #undef NDX_OPERATOR
-
-bool is_squaring(const Operand& base, const Operand& exponent) {
-  if (base.array() == nullptr || exponent.array() != nullptr) return false;
-  const DType dtype = base.array()->dtype();
-  const Scalar& number = exponent.number();
-  return (is_inexact(dtype) ? !is_complex(number.dtype())
-                            : is_integer(dtype) && is_integer(number.dtype())) &&
-         number.item<double>() == 2;
-}
 
 NDArray power(const Operand& a, const Operand& b) {
   if (is_squaring(a, b)) return apply("power", Operation::square, {a});

@@ -9,6 +9,9 @@
 
 namespace ndx {
 
+namespace {
+
+/// A bound of clip. One beyond an integer dtype clips nothing, so the dtype's own limit stands in.
 Operand bound_for(const Operand& x, const Operand& bound, bool is_low) {
   if (x.array() == nullptr || bound.array() != nullptr) return bound;
   const DType dtype = x.array()->dtype();
@@ -19,6 +22,8 @@ Operand bound_for(const Operand& x, const Operand& bound, bool is_low) {
     return Scalar(is_low ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max());
   });
 }
+
+}  // namespace
 
 #define NDX_DEFINE_COMPARISON(name, operation, left, right)        \
   NDArray name(const Operand& a, const Operand& b) {               \

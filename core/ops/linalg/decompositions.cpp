@@ -5,6 +5,7 @@
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
+#include "ops/linalg/derivatives.hpp"
 #include "ops/linalg/problem.hpp"
 #include "ops/reduce/reduced_axes.hpp"
 
@@ -41,11 +42,13 @@ linalg::Lu linalg::lu(const NDArray& a) {
 }
 
 NDArray linalg::det(const NDArray& a) {
+  if (is_followed("det", a)) return followed_det(a);
   const NDArray pivots = signed_pivots("det", a);
   return product_of_rows("det", pivots, pivots.dtype());
 }
 
 linalg::Slogdet linalg::slogdet(const NDArray& a) {
+  if (is_followed("slogdet", a)) return followed_slogdet(a);
   const NDArray pivots = signed_pivots("slogdet", a);
   const DType dtype = pivots.dtype();
   const DType wide = promote_types(dtype, DType::float64);

@@ -3,6 +3,7 @@
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
+#include "ops/linalg/derivatives.hpp"
 #include "ops/linalg/matmul.hpp"
 #include "ops/linalg/problem.hpp"
 #include "ops/linalg/rank_review.hpp"
@@ -46,6 +47,7 @@ Problem::Kind kind_for(const linalg::RankOptions& options) {
 }  // namespace
 
 NDArray linalg::matrix_rank(const NDArray& a, const RankOptions& options) {
+  if (is_followed("matrix_rank", a)) return matrix_rank(unfollowed_copy(a), options);
   const Problem p("matrix_rank", a.rank() < 2 ? a.reshape({1, a.size()}) : a, kind_for(options));
   const NDArray s =
       options.hermitian ? abs(hermitian_eigenvalues(p, Uplo::lower)) : singular_values(p);
@@ -58,6 +60,7 @@ NDArray linalg::matrix_rank(const NDArray& a, const RankOptions& options) {
 }
 
 NDArray linalg::pinv(const NDArray& a, const RankOptions& options) {
+  if (is_followed("pinv", a)) return followed_pinv(a, options);
   const DType dtype = factor_dtype(a.dtype());
   const Problem p("pinv", a, kind_for(options), DType::float64);
   Svd parts;

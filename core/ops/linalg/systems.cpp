@@ -6,6 +6,7 @@
 #include "dispatch/run.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/views.hpp"
+#include "ops/linalg/derivatives.hpp"
 #include "ops/linalg/matmul.hpp"
 #include "ops/linalg/problem.hpp"
 #include "ops/linalg/rank_review.hpp"
@@ -75,6 +76,7 @@ NDArray linalg::solve_triangular(const NDArray& a, const NDArray& b, Uplo uplo, 
 }
 
 linalg::Lstsq linalg::lstsq(const NDArray& a, const NDArray& b, std::optional<double> rcond) {
+  if (is_followed("lstsq", a) || is_followed("lstsq", b)) return followed_lstsq(a, b, rcond);
   const DType dtype = promote_types(factor_dtype(a.dtype()), factor_dtype(b.dtype()));
   const Beside beside(a);
   const System p("lstsq", as_dtype(a, promote_types(dtype, DType::float64)), b, Problem::Kind::any);

@@ -1,14 +1,23 @@
-#include "ops/reduce/reductions.hpp"
+// The reductions that are one primitive each.
+#include "ndx/reductions.hpp"
 
 #include <algorithm>
 
 #include "base/elements.hpp"
 #include "ops/operands.hpp"
+#include "ops/reduce/reduced_axes.hpp"
 
 namespace ndx {
 namespace {
 
-using Reads = ReductionRow::Reads;
+enum class Reads { values, at_least_one, real_values, truths };
+
+struct ReductionRow {
+  std::string_view name;
+  Reduction kind;
+  DType (*result)(DType terms);
+  Reads reads = Reads::values;
+};
 
 DType same_dtype(DType dtype) { return dtype; }
 DType index_dtype(DType) { return DType::int64; }
@@ -40,25 +49,13 @@ auto with_terms(const ReductionRow& row, const ReducedAxes& axes, const Terms& x
   if (row.reads == Reads::at_least_one) axes.require_terms();
   if (row.reads == Reads::real_values) require_real(row.name, x.dtype);
   if (row.reads != Reads::truths || x.dtype == DType::boolean) return use(x);
-  const std::int32_t count = x.program.instruction_count;
-  PooledVector<abi::Instruction> instructions(x.program.instructions,
-                                              x.program.instructions + count);
-  const abi::Source value{count > 0 ? abi::Origin::instruction : abi::Origin::input,
-                          std::max(count - 1, 0), x.dtype};
-  instructions.push_back({abi::Operation::convert, DType::boolean, {value}});
-  return use(Terms({x.program.constants, instructions.data(), x.program.constant_count, count + 1},
-                   x.inputs(), x.shape, DType::boolean));
+  const abi::Instruction truth{
+      abi::Operation::convert, DType::boolean, {{abi::Origin::input, 0, x.dtype}}};
+  return use(Terms({nullptr, &truth, 0, 1}, x.inputs(), x.shape, DType::boolean));
 }
 
 VarOptions all_options(VarOptions options) { return options; }
 VarOptions all_options(ReduceOptions options) { return {.keepdims = options.keepdims}; }
-
-}  // namespace
-
-const ReductionRow* find_reduction(std::string_view name) {
-  const auto* found = std::ranges::find(reduction_table, name, &ReductionRow::name);
-  return found != std::end(reduction_table) ? found : nullptr;
-}
 
 NDArray reduce(const ReductionRow& row, const Terms& x, const Axes& given, VarOptions options) {
   const ReducedAxes axes(row.name, x.shape, given);
@@ -77,6 +74,8 @@ void reduce(const ReductionRow& row, const Terms& x, const Axes& given, VarOptio
         [&](const NDArray& target) { axes.reduce_into(target, row.kind, terms, options.ddof); });
   });
 }
+
+}  // namespace
 
 #define NDX_DEFINE_REDUCTION(name, Options)                                         \
   NDArray name(const NDArray& x, const Axes& axes, Options options) {               \

@@ -6,7 +6,6 @@
 #include "dispatch/run.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
-#include "ndx/wrap.hpp"
 #include "ops/operands.hpp"
 
 namespace ndx {
@@ -112,12 +111,12 @@ void NDArray::read_item(void* destination, DType dtype) const {
                      " elements, not one; index it, or reduce it with all_of, any_of or sum");
   }
   if (dtype != dtype_) require_elements_in_range("item", *this, dtype);
-  read_element(*this, destination, dtype);
+  read_elements("item", *this, destination, dtype);
 }
 
 void NDArray::read_all(void* destination, DType dtype) const {
   require_elements_in_range("to_vector", *this, dtype);
-  copy_into(*this, wrap(destination, dtype, shape_, dense_strides(shape_, Order::c)));
+  read_elements("to_vector", *this, destination, dtype);
 }
 
 }  // namespace ndx

@@ -14,6 +14,7 @@
 #include "ndx/scans.hpp"
 #include "ndx/statistics.hpp"
 #include "ops/operands.hpp"
+#include "ops/own_gradient.hpp"
 #include "ops/reduce/reduced_axes.hpp"
 
 namespace ndx {
@@ -111,6 +112,7 @@ Histogram histogram(const NDArray& x, Index bins, const HistogramOptions& option
   const Beside beside(x);
   auto [least, most] = options.range.value_or(std::pair<Scalar, Scalar>(0, 1));
   if (!options.range && x.size() > 0) {
+    refuse_gradient("histogram", "the values that decide its range", x);
     least = number_in(min(x));
     most = number_in(max(x));
   }

@@ -16,6 +16,7 @@
 #include "ndx/sorting.hpp"
 #include "ndx/statistics.hpp"
 #include "ops/operands.hpp"
+#include "ops/own_gradient.hpp"
 #include "ops/reduce/reduced_axes.hpp"
 #include "ops/repeats.hpp"
 #include "ops/sort/tally.hpp"
@@ -40,6 +41,7 @@ struct Fractions {
   Fractions() : values{0.5} {}
   Fractions(std::string_view operation, const NDArray& q) : shape(q.shape()) {
     require_real(operation, q.dtype());
+    refuse_gradient(operation, "q", q);
     values = q.to_vector<double>();
     for (const double fraction : values) {
       if (!(fraction >= 0 && fraction <= 1)) {

@@ -6,6 +6,7 @@ Context context_for(std::string_view operation, Backend backend,
                     std::initializer_list<const NDArray*> arrays) {
   const DType dtype = (*arrays.begin())->dtype();
   for (const NDArray* array : arrays) {
+    touch(operation, *array, Use::read);
     if (!is_routine_dtype(array->dtype())) {
       fail<DTypeError>(operation, "an array is ", array->dtype(),
                        "; convert it with astype to float32, float64, complex64 or complex128");
@@ -39,7 +40,7 @@ Matrix as_vector(const Context& context, std::string_view name, const NDArray& a
     fail<ShapeError>(context.operation, name, " has shape ", array.shape(),
                      "; give a vector, of rank 1");
   }
-  return matrix_of(array);
+  return host_matrix(context, array);
 }
 
 Matrix as_matrix(const Context& context, std::string_view name, const NDArray& array) {
@@ -47,7 +48,7 @@ Matrix as_matrix(const Context& context, std::string_view name, const NDArray& a
     fail<ShapeError>(context.operation, name, " has shape ", array.shape(),
                      "; give a matrix, of rank 2");
   }
-  return matrix_of(array);
+  return host_matrix(context, array);
 }
 
 Matrix as_square(const Context& context, std::string_view name, const NDArray& array) {
@@ -65,7 +66,7 @@ Matrix as_right_side(const Context& context, std::string_view name, const NDArra
     fail<ShapeError>(context.operation, name, " has shape ", array.shape(), "; give a vector of ",
                      rows, " or a matrix of that many rows");
   }
-  return matrix_of(array);
+  return host_matrix(context, array);
 }
 
 Matrix with_shape(const Context& context, std::string_view name, const NDArray& array,
@@ -74,7 +75,7 @@ Matrix with_shape(const Context& context, std::string_view name, const NDArray& 
     fail<ShapeError>(context.operation, name, " has shape ", array.shape(),
                      "; to fit the other arguments it needs ", shape);
   }
-  return matrix_of(array);
+  return host_matrix(context, array);
 }
 
 Matrix as_output(const Context& context, std::string_view name, Destination& array,
@@ -83,7 +84,7 @@ Matrix as_output(const Context& context, std::string_view name, Destination& arr
     fail<DTypeError>(context.operation, name, " is ", array->dtype(), "; for a matrix of ",
                      context.dtype, " make it ", dtype);
   }
-  require_writable(context.operation, array);
+  require_target(context.operation, array);
   return with_shape(context, name, array, shape);
 }
 

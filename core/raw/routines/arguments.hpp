@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "cpu/linalg/checks.hpp"
+#include "dispatch/touch.hpp"
 
 namespace ndx::dense {
 
@@ -19,6 +20,17 @@ Context context_for(std::string_view operation, Backend, std::initializer_list<c
 void require_real(const Context&, std::string_view instead);
 /// The number, which must be real unless the arrays are complex.
 Coefficient coefficient(const Context&, std::string_view name, const Scalar&);
+
+/// The array, of rank 2 at most, unchecked.
+inline Matrix host_matrix(const Context& context, const NDArray& array) {
+  touch(context.operation, array, Use::read);
+  return matrix_of(array);
+}
+/// require_writable, for an array that a routine is about to write.
+inline void require_target(std::string_view operation, Destination& array) {
+  require_writable(operation, array);
+  touch(operation, array, Use::write);
+}
 
 /// A ShapeError unless the array has rank 1.
 Matrix as_vector(const Context&, std::string_view name, const NDArray&);
@@ -42,7 +54,8 @@ void require_apart(const Context&, std::initializer_list<const NDArray*> outputs
 class Unaliased {
 public:
   Unaliased(const NDArray& input, const NDArray& output) : input_(input) {
-    if (overlap(input, output)) copy_ = input.astype(input.dtype());
+    if (overlap(input, output))
+      touch("copy", copy_.emplace(input.astype(input.dtype())), Use::read);
   }
   operator const NDArray&() const { return copy_ ? *copy_ : input_; }
 

@@ -32,8 +32,8 @@ Pair pair_of(std::string_view operation, Backend backend, const NDArray& x, cons
 
 Pair written_pair(std::string_view operation, Backend backend, Destination& x, Destination& y) {
   const Pair pair = pair_of(operation, backend, x, y);
-  require_writable(operation, x);
-  require_writable(operation, y);
+  require_target(operation, x);
+  require_target(operation, y);
   require_apart(pair.context, {&*x, &*y});
   return pair;
 }
@@ -171,10 +171,10 @@ void Blas::rotm(Destination x, Destination y, const ModifiedRotation& h) const {
 
 void Blas::swap(Destination x, Destination y) const {
   // Pivoting code swaps a row with itself as a matter of course.
-  if (bytes_of(x) == bytes_of(y) && x->strides() == y->strides()) {
+  if (host_bytes("swap", x) == host_bytes("swap", y) && x->strides() == y->strides()) {
     pair_of("swap", backend_, x, y);
-    require_writable("swap", x);
-    return require_writable("swap", y);
+    require_target("swap", x);
+    return require_target("swap", y);
   }
   const Pair pair = written_pair("swap", backend_, x, y);
   const Call call(pair.context, Routine::swap);
@@ -187,7 +187,7 @@ void Blas::scal(const Scalar& alpha, Destination x) const {
   const Context context = context_for("scal", backend_, {&*x});
   const Matrix vector = ascending(as_vector(context, "x", x));
   const Coefficient factor = coefficient(context, "alpha", alpha);
-  require_writable("scal", x);
+  require_target("scal", x);
   // Vendors disagree on what 0 does to a NaN; some of them take a NaN alpha for 0 as well.
   if (!(std::abs(scalar_of(x->dtype(), factor).item<Coefficient>()) > 0)) {
     return scale(vector, factor);
@@ -202,7 +202,7 @@ void Blas::scal(const Scalar& alpha, Destination x) const {
 void Blas::copy(const NDArray& x, Destination y) const {
   const Unaliased source(x, y);
   const Pair pair = pair_of("copy", backend_, source, y);
-  require_writable("copy", y);
+  require_target("copy", y);
   const Call call(pair.context, Routine::copy);
   share_pairs(call, pair, [&](Index n, const auto& u, const auto& v) {
     call(abi::Copy<>{n, u.data(), u.step(), v.data(), v.step()});
@@ -213,7 +213,7 @@ void Blas::axpy(const Scalar& alpha, const NDArray& x, Destination y) const {
   const Unaliased source(x, y);
   const Pair pair = pair_of("axpy", backend_, source, y);
   const Coefficient factor = coefficient(pair.context, "alpha", alpha);
-  require_writable("axpy", y);
+  require_target("axpy", y);
   if (factor == 0.0) return;
   const Call call(pair.context, Routine::axpy);
   for_each_pair(call, pair.x, pair.y, unlimited, [&](Index n, const auto& u, const auto& v) {

@@ -81,7 +81,7 @@ void triangular(Routine routine, Backend backend, Storage storage, const NDArray
   Matrix x = as_vector(call, "x", x_array);
   const Index n = x.rows;
   Matrix a = stored_triangle(call, storage, a_input, n);
-  require_writable(call.operation, x_array);
+  require_target(call.operation, x_array);
   if (n == 0) return;
 
   if (storage == Storage::whole) {
@@ -149,7 +149,7 @@ void hermitian_update(Name name, Backend backend, Storage storage, const Scalar&
   const Matrix y = with_shape(context, "y", y_input, {n});
   const Matrix a = stored_triangle(context, storage, a_array, n);
   const Coefficient alpha = coefficient(context, "alpha", alpha_value);
-  require_writable(context.operation, a_array);
+  require_target(context.operation, a_array);
   if (alpha == 0.0 || n == 0) return;
 
   const Call call = second != nullptr ? Call(context, is_packed ? Routine::spr2 : Routine::syr2,
@@ -203,7 +203,7 @@ void Blas::gbmv(const Scalar& alpha, const NDArray& band, Index kl, Index ku, co
   const Matrix a = with_shape(call, "band", band_input, {diagonals, n});
   const Coefficient al = coefficient(call, "alpha", alpha);
   const Coefficient be = coefficient(call, "beta", beta);
-  require_writable("gbmv", y);
+  require_target("gbmv", y);
   if (al == 0.0 || m == 0 || n == 0) return apply_beta(target, be);
   if (is_long_sum(call.dtype, std::min(diagonals, source.rows))) {
     const DType wide = promote_types(call.dtype, DType::float64);

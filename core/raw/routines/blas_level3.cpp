@@ -77,7 +77,7 @@ void triangular(Routine routine, Backend backend, const Scalar& alpha_value, con
   const Index order = side == Side::left ? b.rows : b.columns;
   const Matrix a = with_shape(call, "a", a_input, {order, order}).applying(op);
   const Coefficient alpha = coefficient(call, "alpha", alpha_value);
-  require_writable(call.operation, b_array);
+  require_target(call.operation, b_array);
   apply_triangle(call, alpha, a, b, flipped(uplo, op != Transpose::none), side, diagonal);
 }
 
@@ -92,7 +92,7 @@ void Blas::gemm(const Scalar& alpha, const NDArray& a, const NDArray& b, const S
   const Matrix right = as_matrix(call, "b", b_input).applying(op_b);
   const Matrix product = as_matrix(call, "c", c);
   require_product(call, left, right, product);
-  require_writable("gemm", c);
+  require_target("gemm", c);
   dense::gemm(call, coefficient(call, "alpha", alpha), left, right, coefficient(call, "beta", beta),
               product);
 }
@@ -116,7 +116,7 @@ void Blas::gemm_batched(const Scalar& alpha, const NDArray& a, const NDArray& b,
   require_product(call, left.first, right.first, product.first);
   const Coefficient al = coefficient(call, "alpha", alpha);
   const Coefficient be = coefficient(call, "beta", beta);
-  require_writable(call.operation, c);
+  require_target(call.operation, c);
   if (c->size() == 0) return;
 
   if (call.is_by_rows(product.first)) {

@@ -43,7 +43,7 @@ Matrix finite_square(const Context& context, std::string_view name, const NDArra
 void solve_in_place(const Call& call, const Matrix& factor, Destination& b_array,
                     FunctionRef<void(const Staged&, const Staged&)> solve) {
   const Matrix b = as_right_side(call, "b", b_array, factor.rows);
-  require_writable(call.operation, b_array);
+  require_target(call.operation, b_array);
   require_finite(call, "b", b);
   if (b.empty()) return;
   const Staged sb(call, b, Form::columns);
@@ -79,7 +79,7 @@ std::vector<Index> explicit_qr(std::string_view operation, Backend backend, Dest
   const Matrix a = as_matrix(context, "a", a_array);
   const Index k = std::min(a.rows, a.columns);
   const Matrix r = as_output(context, "r", r_array, {k, a.columns}, context.dtype);
-  require_writable(operation, a_array);
+  require_target(operation, a_array);
   require_apart(context, {&*a_array, &*r_array});
   QrFactors factors(context, a.rows, a.columns, k, pivoted);
   copy(factors.factor(a, r), a.column_range(0, k));
@@ -124,7 +124,7 @@ Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
     }
   }
   copy(solver.x(), x);
-  if (s_array) copy(solver.s(), matrix_of(*s_array));
+  if (s_array) copy(solver.s(), host_matrix(context, *s_array));
   return rank;
 }
 
@@ -133,7 +133,7 @@ Index least_squares(Routine routine, Backend backend, const NDArray& a_array,
 NDArray Lapack::getrf(Destination a) const {
   const Context context = context_for("getrf", backend_, {&*a});
   const Matrix m = as_matrix(context, "a", a);
-  require_writable("getrf", a);
+  require_target("getrf", a);
   NDArray pivots = allocate("getrf", {std::min(m.rows, m.columns)}, DType::int64);
   if (m.empty()) return pivots;
   LuFactors factors(context, m.rows, m.columns);
@@ -150,7 +150,8 @@ linalg::Lu Lapack::unpack_lu(const NDArray& lu, const NDArray& pivots) const {
   linalg::Lu result{allocate("unpack_lu", {m.rows, m.rows}, m.dtype),
                     allocate("unpack_lu", {m.rows, pivots.size()}, m.dtype),
                     allocate("unpack_lu", {pivots.size(), m.columns}, m.dtype)};
-  dense::unpack_lu(m, rows.data(), matrix_of(result.p), matrix_of(result.l), matrix_of(result.u));
+  dense::unpack_lu(m, rows.data(), host_matrix(context, result.p), host_matrix(context, result.l),
+                   host_matrix(context, result.u));
   return result;
 }
 
@@ -170,7 +171,7 @@ void Lapack::getri(Destination lu, const NDArray& pivots) const {
   const Call call(context_for("getri", backend_, {&*lu}), Routine::getri);
   const Matrix m = finite_square(call, "lu", lu);
   const std::vector<Index> rows = pivots_for(call, m, pivots);
-  require_writable("getri", lu);
+  require_target("getri", lu);
   require_regular(call, "lu", m);
   if (m.empty()) return;
   const Staged sa(call, m, Form::columns);
@@ -194,7 +195,7 @@ double Lapack::gecon(const NDArray& lu, double a_norm, ConditionNorm norm) const
 void Lapack::potrf(Destination a, Uplo uplo) const {
   const Call call(context_for("potrf", backend_, {&*a}), Routine::potrf);
   const Matrix m = finite_square(call, "a", a, part_of(uplo));
-  require_writable("potrf", a);
+  require_target("potrf", a);
   if (m.empty()) return;
   // It works on a copy, since a matrix turns out to be indefinite only when half overwritten.
   const Workpiece work(call, m.rows, m.rows);
@@ -222,7 +223,7 @@ void Lapack::potrs(const NDArray& factor, Destination b, Uplo uplo) const {
 void Lapack::potri(Destination factor, Uplo uplo) const {
   const Call call(context_for("potri", backend_, {&*factor}), Routine::potri);
   const Matrix m = finite_square(call, "factor", factor, part_of(uplo));
-  require_writable("potri", factor);
+  require_target("potri", factor);
   require_regular(call, "factor", m);
   if (m.empty()) return;
   const Staged sa(call, m, Form::either);
@@ -260,7 +261,7 @@ void Lapack::trtrs(const NDArray& a, Destination b, Uplo uplo, Transpose op,
 void Lapack::trtri(Destination a, Uplo uplo, Diagonal diagonal) const {
   const Call call(context_for("trtri", backend_, {&*a}), Routine::trtri);
   const Matrix m = finite_square(call, "a", a, part_of(uplo, diagonal));
-  require_writable("trtri", a);
+  require_target("trtri", a);
   if (diagonal == Diagonal::non_unit) require_regular(call, "a", m);
   if (m.empty()) return;
   const Staged sa(call, m, Form::either);
@@ -292,12 +293,12 @@ NDArray Lapack::geqp3(Destination a, Destination r) const {
 NDArray Lapack::geqrf_reflectors(Destination a) const {
   const Call call(context_for("geqrf_reflectors", backend_, {&*a}), Routine::geqrf);
   const Matrix m = as_matrix(call, "a", a);
-  require_writable(call.operation, a);
+  require_target(call.operation, a);
   require_finite(call, "a", m);
   NDArray tau = allocate(call.operation, {std::min(m.rows, m.columns)}, m.dtype);
   if (m.empty()) return tau;
   const Staged sa(call, m, Form::columns);
-  call(abi::Geqrf<>{m.rows, m.columns, sa.data(), sa.step(), bytes_of(tau)});
+  call(abi::Geqrf<>{m.rows, m.columns, sa.data(), sa.step(), host_bytes(call.operation, tau)});
   sa.commit();
   return tau;
 }
@@ -312,7 +313,7 @@ void Lapack::orgqr(Destination reflectors, const NDArray& tau) const {
   }
   const Unaliased input(tau, reflectors);
   const Matrix factors = tau_for(call, m, input);
-  require_writable("orgqr", reflectors);
+  require_target("orgqr", reflectors);
   expand_reflectors(call, m, factors.rows, factors);
 }
 
@@ -326,7 +327,7 @@ void Lapack::ormqr(const NDArray& reflectors, const NDArray& tau, Destination c,
   Matrix target = side == Side::left
                       ? as_right_side(call, "c", c, m.rows)
                       : with_shape(call, "c", c, {as_matrix(call, "c", c).rows, m.rows});
-  require_writable("ormqr", c);
+  require_target("ormqr", c);
   require_finite(call, "c", target);
   if (target.empty() || factors.empty()) return;
   // Q^T C is the conjugate of Q^H conj(C).

@@ -34,8 +34,8 @@ void singular_values_into(Routine routine, Backend backend, const NDArray& a_arr
   const SvdFactors factors(context, routine, a.rows, a.columns, u_columns, vt_rows);
   factors.factor(a);
   copy(factors.s(), s);
-  if (u) copy(factors.u(), matrix_of(*u));
-  if (vt) copy(factors.vt(), matrix_of(*vt));
+  if (u) copy(factors.u(), host_matrix(context, *u));
+  if (vt) copy(factors.vt(), host_matrix(context, *vt));
 }
 
 Index itype_of(EigenProblem problem) {
@@ -48,7 +48,7 @@ void hermitian_into(const Call& call, Destination& a_array, const NDArray* b_arr
   const Matrix w = as_output(call, "w", w_array, {a.rows}, real_dtype(a.dtype));
   const bool with_vectors = job == EigenJob::vectors;
   if (with_vectors) {
-    require_writable(call.operation, a_array);
+    require_target(call.operation, a_array);
     require_apart(call, {&*a_array, &*w_array});
   }
   const HermitianSolver solver(call, a.rows, uplo,
@@ -97,8 +97,8 @@ void Lapack::geev(const NDArray& a, Destination w, std::optional<Destination> le
   const GeneralSolver solver(context, m.rows, left.has_value(), right.has_value());
   solver.solve(m);
   copy(solver.values, values);
-  if (left) copy(solver.left, matrix_of(*left));
-  if (right) copy(solver.right, matrix_of(*right));
+  if (left) copy(solver.left, host_matrix(context, *left));
+  if (right) copy(solver.right, host_matrix(context, *right));
 }
 
 }  // namespace ndx

@@ -36,6 +36,11 @@ NDArray layer_norm_gelu(const NDArray& x, const NDArray& gain, const NDArray& bi
   return 0.5 * y * (1 + tanh(0.7978845608 * (y + 0.044715 * y * y * y)));
 }
 
+NDArray softmax_by_hand(const NDArray& x) {
+  const NDArray e = exp(x - max(x, 1, {.keepdims = true}));
+  return e / sum(e, 1, {.keepdims = true});
+}
+
 NDArray logistic_regression(const NDArray& x, const NDArray& y, Index steps) {
   NDArray w = zeros({x.size(1)});
   for (Index step = 0; step < steps; ++step) {
@@ -55,11 +60,9 @@ NDArray nearest_neighbours(const NDArray& known, const NDArray& values, const ND
 }  // namespace
 
 Programs learning() {
-  return {NDX_PROGRAM(k_means),
-          NDX_PROGRAM(attention),
-          NDX_PROGRAM(mlp_forward),
-          NDX_PROGRAM(layer_norm_gelu),
-          NDX_PROGRAM(logistic_regression),
+  return {NDX_PROGRAM(k_means),           NDX_PROGRAM(attention),
+          NDX_PROGRAM(mlp_forward),       NDX_PROGRAM(layer_norm_gelu),
+          NDX_PROGRAM(softmax_by_hand),   NDX_PROGRAM(logistic_regression),
           NDX_PROGRAM(nearest_neighbours)};
 }
 

@@ -45,6 +45,13 @@ def layer_norm_gelu(np, x, gain, bias):
     return 0.5 * y * (1 + np.tanh(0.7978845608 * (y + 0.044715 * y * y * y)))
 
 
+@program(lambda r, n, width: (normal32(r, n, width),),
+         small=(7, 9), large=(4096, 1000), tolerance=1e-6)
+def softmax_by_hand(np, x):
+    e = np.exp(x - np.max(x, 1, keepdims=True))
+    return e / np.sum(e, 1, keepdims=True)
+
+
 @program(lambda r, n, width, steps: (r.standard_normal((n, width)), r.integers(0, 2, n) * 1.0,
                                      steps),
          small=(30, 4, 3), large=(5000, 30, 150), tolerance=1e-12)

@@ -26,6 +26,7 @@ EXEMPT = {
         csv.hpp mtx.hpp npy.hpp print.hpp""",
     "move an array between devices": "NDArray::to NDArray::to_host",
     "are timed by the rows of the functions that they serve or forward to": """
-        factory.hpp traced.hpp Fused::* Vectorized::* Selection::Selection""",
+        factory.hpp Fused::* Vectorized::* Selection::Selection""",
+    "run other operations, and have a benchmark of their own": "gradients.hpp",
     "are for the authors of backends, plugins and tests": "abi/*.hpp sdk/*.hpp testing.hpp",
 }

@@ -2,6 +2,8 @@
 #include "dispatch/run.hpp"
 #include "harness.hpp"
 #include "ndx/abi/primitives/linalg.hpp"
+#include "primitives/table.hpp"
+#include "spy/spy.hpp"
 
 using namespace ndx;
 using namespace ndx::test;
@@ -10,15 +12,16 @@ namespace {
 
 DType real_dtype_of(DType dtype) { return real(zeros({}, dtype)).dtype(); }
 
-/// Keeps the primitives that this thread runs.
-struct PrimitiveLog : Interceptor {
-  void intercept(const Task& task) override {
-    primitives.push_back(task.primitive);
-    run(task);
-  }
-
-  std::vector<abi::Primitive> primitives;
-};
+/// The primitives that the work runs, in the order of their ids.
+std::vector<abi::Primitive> primitives_of(FunctionRef<void()> work) {
+  std::vector<long> before;
+  for (const PrimitiveRow& row : primitive_table) before.push_back(primitives_run(row.id));
+  work();
+  std::vector<abi::Primitive> found;
+  for (const PrimitiveRow& row : primitive_table)
+    found.insert(found.end(), primitives_run(row.id) - before[static_cast<int>(row.id)], row.id);
+  return found;
+}
 
 }  // namespace
 
@@ -99,9 +102,7 @@ TEST_CASE("a product into an output is one primitive, whatever the dtype") {
     const NDArray a = array({{1, 2}, {3, 4}}).astype(dtype);
     const NDArray out = zeros({2, 4}, dtype)(all, range(0, 4, 2));
     {
-      PrimitiveLog log;
-      matmul(a, a, out);
-      CHECK(log.primitives == std::vector{abi::Primitive::matmul});
+      CHECK(primitives_of([&] { matmul(a, a, out); }) == std::vector{abi::Primitive::matmul});
     }
     CHECK_VALUES(out, {2, 2}, {7, 10, 15, 22});
   }
@@ -110,9 +111,10 @@ TEST_CASE("a product into an output is one primitive, whatever the dtype") {
 TEST_CASE("plainly deficient matrices of a batch cost no primitives of their own") {
   const auto primitives_for = [](Index count) {
     const NDArray batch = ones({count, 3, 3});
-    PrimitiveLog log;
-    CHECK(linalg::matrix_rank(batch).to_vector<Index>() == std::vector<Index>(count, 1));
-    return log.primitives.size();
+    const auto check = [&] {
+      CHECK(linalg::matrix_rank(batch).to_vector<Index>() == std::vector<Index>(count, 1));
+    };
+    return primitives_of(check).size();
   };
   CHECK(primitives_for(50) == primitives_for(2));
 }

@@ -1,6 +1,6 @@
 /// \file
 /// What a plugin exports: `extern "C" const ndx::abi::Plugin* ndx_plugin_entry()`.
-/// A plugin watches routines, primitives and transfers. It is never unloaded.
+/// A plugin watches routines, primitives, transfers and fused work. It is never unloaded.
 #pragma once
 
 #include "ndx/abi/primitives.hpp"
@@ -49,6 +49,18 @@ struct TransferRecord {
   double seconds;  ///< that the call took, by the wall clock
 };
 
+/// Operations that `fuse` deferred, and that have now run together. Since 1.2. The record and its
+/// texts last only while the plugin is told of it.
+struct FusionRecord {
+  std::uint64_t size;  ///< of this struct, in bytes
+  /// The public functions, with spaces between those of one loop. " | " parts loops that took turns
+  /// on each band of rows; no PrimitiveRecord tells of those.
+  const char* operations;
+  /// The public function that needed a value, or "the end", "the limit" or "another thread".
+  const char* cause;
+  double seconds;  ///< that they took, by the wall clock
+};
+
 /// No member of 1.0 is null.
 struct Plugin {
   Header header;  ///< the ABI that it was built against
@@ -58,10 +70,11 @@ struct Plugin {
   void (*on_call)(void* instance, const CallRecord* call);
   /// Called when the process exits normally. Static destructors may still make calls after it.
   void (*finish)(void* instance);
-  /// Since 1.2, and called as on_call is. Either may be null, and then costs nothing.
+  /// Since 1.2, and called as on_call is. Each may be null, and then costs nothing.
   /// \{
   void (*on_primitive)(void* instance, const PrimitiveRecord* primitive) = nullptr;
   void (*on_transfer)(void* instance, const TransferRecord* transfer) = nullptr;
+  void (*on_fusion)(void* instance, const FusionRecord* fusion) = nullptr;
   /// \}
 };
 

@@ -1,14 +1,15 @@
 /// \file
-/// Turns a C++ class into a plugin, which watches routines, primitives and transfers.
+/// Turns a C++ class into a plugin, which watches routines, primitives, transfers and fused work.
 ///
-/// It needs at least one of the three `on_` members, which are called from many threads at once.
-/// Primitives and transfers cost nothing extra unless they are watched.
+/// It needs at least one of the `on_` members, which are called from many threads at once.
+/// What is not watched costs nothing extra.
 ///
 ///     struct MyPlugin {
 ///       explicit MyPlugin(ndx::sdk::Options&);  // optional
 ///       void on_call(const ndx::abi::CallRecord&);
 ///       void on_primitive(const ndx::abi::PrimitiveRecord&);
 ///       void on_transfer(const ndx::abi::TransferRecord&);
+///       void on_fusion(const ndx::abi::FusionRecord&);
 ///       void finish();  // optional: at exit
 ///     };
 ///     NDX_EXPORT_PLUGIN(MyPlugin)
@@ -51,6 +52,10 @@ template <class Plugin>
 concept WatchesTransfers = requires(Plugin& plugin, const abi::TransferRecord& record) {
   plugin.on_transfer(record);
 };
+template <class Plugin>
+concept WatchesFusion = requires(Plugin& plugin, const abi::FusionRecord& record) {
+  plugin.on_fusion(record);
+};
 
 template <class Plugin, class Work>
 void tell(void* instance, Work work) noexcept {
@@ -63,8 +68,9 @@ void tell(void* instance, Work work) noexcept {
 /// What the entry point returns.
 template <class Plugin>
 constexpr abi::Plugin plugin_entry() {
-  static_assert(WatchesCalls<Plugin> || WatchesPrimitives<Plugin> || WatchesTransfers<Plugin>,
-                "a plugin needs on_call, on_primitive or on_transfer");
+  static_assert(WatchesCalls<Plugin> || WatchesPrimitives<Plugin> || WatchesTransfers<Plugin> ||
+                    WatchesFusion<Plugin>,
+                "a plugin needs on_call, on_primitive, on_transfer or on_fusion");
   abi::Plugin entry{{sizeof(abi::Plugin), abi::major_version, abi::minor_version},
                     create<PluginInstance<Plugin>>,
                     [](void*, const abi::CallRecord*) {},
@@ -82,6 +88,11 @@ constexpr abi::Plugin plugin_entry() {
   if constexpr (WatchesTransfers<Plugin>) {
     entry.on_transfer = [](void* instance, const abi::TransferRecord* record) {
       tell<Plugin>(instance, [&](Plugin& plugin) { plugin.on_transfer(*record); });
+    };
+  }
+  if constexpr (WatchesFusion<Plugin>) {
+    entry.on_fusion = [](void* instance, const abi::FusionRecord* record) {
+      tell<Plugin>(instance, [&](Plugin& plugin) { plugin.on_fusion(*record); });
     };
   }
   if constexpr (requires { &Plugin::finish; }) {

@@ -1,8 +1,5 @@
-#include <cstring>
-#include <thread>
-
-#include "base/elements.hpp"
-#include "ndx/ndx.hpp"
+// Formulas and their out forms.
+#include "fuse/bits.hpp"
 #include "ndx/testing.hpp"
 #include "support/errors.hpp"
 #include "support/host_scope.hpp"
@@ -11,19 +8,9 @@
 
 using namespace ndx;
 using test::holds;
+using test::same_bits;
 
 namespace {
-
-const void* first_byte(const NDArray& array) {
-  return visit_dtype(array.dtype(),
-                     [&]<class T>(T) -> const void* { return array.data<const T>(); });
-}
-
-bool same_bits(const NDArray& a, const NDArray& b) {
-  return a.shape() == b.shape() && a.dtype() == b.dtype() &&
-         std::memcmp(first_byte(a.copy()), first_byte(b.copy()), a.size() * itemsize(a.dtype())) ==
-             0;
-}
 
 /// The fused formula gives the bits of the eager one for every pair of dtypes, or the same refusal.
 template <class Formula>
@@ -33,8 +20,8 @@ void check_every_dtype(const Formula& formula) {
   for (const DType left : test::every_dtype) {
     for (const DType right : test::every_dtype) {
       INFO(left, " with ", right);
-      const NDArray a = testing::seeded_values({2, 600}, test::seed(), left);
-      const NDArray b = testing::seeded_values({600}, test::seed() + 1, right);
+      const NDArray a = testing::seeded_values({2, 4200}, test::seed(), left);
+      const NDArray b = testing::seeded_values({4200}, test::seed() + 1, right);
       NDArray expected;
       try {
         expected = formula(a, b);
@@ -64,12 +51,9 @@ TEST_CASE("a fused formula equals eager evaluation bit for bit") {
 }
 
 TEST_CASE("a fused formula takes numbers, constants, any layout and an output") {
-  int traces = 0;
   const NDArray offset = array({1.0F, 2.0F});
-  const auto f = fuse([&](const Traced& x, const Traced& scale) {
-    ++traces;
-    return x * (scale + 1) + offset;
-  });
+  const auto f =
+      fuse([&](const NDArray& x, const auto& scale) { return x * (scale + 1) + offset; });
   const NDArray x = array({{1.0F, 2.0F}, {3.0F, 4.0F}});
   CHECK(holds(f(x, 1), {2, 2}, {3, 6, 7, 10}));
   CHECK(f(x, 0.5).dtype() == DType::float32);
@@ -78,9 +62,8 @@ TEST_CASE("a fused formula takes numbers, constants, any layout and an output") 
     f(out.array.transpose(), x(0), out.array);
     CHECK_MESSAGE(holds(out.array, {2, 2}, {2, 9, 4, 12}), out.recipe);
   }
-  CHECK(traces == 1);
   CHECK(holds(fuse([](auto a, auto) { return a; })(x(0), x), {2}, {1, 2}));
-  CHECK(holds(fuse([](auto a) { return sum(a * 2); })(4), {}, {8}));
+  CHECK(fuse([](auto a) { return a * 2; })(4) == 8);
 }
 
 TEST_CASE("a fused formula may end in a reduction") {
@@ -120,30 +103,34 @@ TEST_CASE("a fused formula needs no memory but its result's") {
   CHECK(memory_stats().held_bytes - before < 1'000'000);
 }
 
-TEST_CASE("threads may race to the first call") {
-  const auto f = fuse([](auto x) { return x * 2; });
-  NDArray results[4];
-  std::vector<std::thread> threads;
-  for (NDArray& result : results) threads.emplace_back([&] { result = f(arange(2)); });
-  for (std::thread& thread : threads) thread.join();
-  for (const NDArray& result : results) CHECK(holds(result, {2}, {0, 2}));
-}
-
 TEST_CASE("a fused formula that fails changes nothing") {
   const auto f = fuse([](auto a, auto b) { return power(a, b); });
-  const NDArray out = ones({5000}, DType::int64);
-  CHECK_ERROR(ValueError, f(out * 2, 4998 - arange(5000), out), "power -1");
-  CHECK_ERROR(ShapeError, f(out, ones({2})), "fuse", "(5000,)", "(2,)");
+  const NDArray out = ones({test::many}, DType::int64);
+  CHECK_ERROR(ValueError, f(out * 2, test::many - 2 - arange(test::many), out), "power -1");
+  CHECK_ERROR(ShapeError, f(out, ones({2})), "power", "(20000,)", "(2,)");
   CHECK_ERROR(DTypeError, f(out, 0.5, out), "float64", "int64");
-  CHECK(holds(sum(out), {}, {5000}));
-  const auto deep = fuse([](Traced x) {
-    for (int i = 0; i < 5000; ++i) x = x + 1;
+  CHECK(holds(sum(out), {}, {test::many}));
+}
+
+TEST_CASE("a formula may be of any length, and read any number of arrays") {
+  const NDArray start = arange(test::many);
+  const auto deep = fuse([](NDArray x) {
+    for (int i = 0; i < 1500; ++i) x = x + 1;
     return x;
   });
-  CHECK_ERROR(ValueError, deep(out), "more than 1000");
-  const auto wide = fuse([](Traced x) {
-    for (int i = 0; i < 20; ++i) x = x + ones({1});
+  CHECK(array_equal(deep(start), start + 1500));
+  const NDArray rows = arange(40).reshape({40, 1}) * start;
+  const auto wide = fuse([&](NDArray x) {
+    for (Index i = 0; i < 40; ++i) x = x + rows(i);
     return x;
   });
-  CHECK_ERROR(ValueError, wide(out), "more than 16");
+  CHECK(array_equal(wide(start), start * 781));
+}
+
+TEST_CASE("squares stay in range inside fuse") {
+  const NDArray x = Random(1).normal({100, 200});
+  const auto f = [](const NDArray& v) {
+    return stack({stddev(v * 1e200), linalg::norm(v * 1e-200)});
+  };
+  CHECK(allclose(fuse(f)(x), stack({stddev(x) * 1e200, linalg::norm(x) * 1e-200}), 1e-13, 0));
 }

@@ -1,0 +1,1 @@
+"""Some of the programs, as the users of each compiler would write them."""

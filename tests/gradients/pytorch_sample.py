@@ -1,0 +1,42 @@
+"""Prints pytorch_sample.txt: PyTorch's gradients of the functions in pytorch_test.cpp."""
+
+import torch
+
+STEPS = torch.arange(9, dtype=torch.float64).reshape(3, 3)
+REAL = (STEPS * STEPS).sin() + 2 * torch.eye(3)
+COMPLEX = REAL + 1j * STEPS.cos()
+TIED = torch.tensor([[2, 2, 0], [0, -1, 0], [-1, 2, 3]], dtype=torch.float64)
+
+SAMPLE = {
+    "abs of complex": (COMPLEX, lambda x: x.abs().sum()),
+    "analytic functions": (COMPLEX, lambda x: (x.exp() * x.log() + x**x).imag.sum()),
+    "conj and angle": (COMPLEX, lambda x: ((x.conj() * x[0]).real + x.angle()).sum()),
+    "complex products": (COMPLEX, lambda x: (x @ x.T).sum().abs()),
+    "complex determinant": (COMPLEX, lambda x: (x.det() + x.slogdet().sign).imag),
+    "complex solve": (COMPLEX, lambda x: torch.linalg.solve(x, x[0]).abs().sum()),
+    "polar factor": (COMPLEX, lambda x: torch.matmul(*torch.linalg.svd(x)[::2]).real.sum()),
+    "eigenvectors": (COMPLEX, lambda x: torch.linalg.eig(x).eigenvectors.abs().pow(3).sum()),
+    "qr": (REAL, lambda x: (torch.linalg.qr(x).Q.abs() + torch.linalg.qr(x).R**2).sum()),
+    "cholesky": (REAL, lambda x: torch.linalg.cholesky(x @ x.T).sum()),
+    "cross-entropy": (REAL, lambda x: -(x @ x).tanh().log_softmax(-1).diagonal().mean()),
+    "statistics": (
+        REAL,
+        lambda x: (x.std(0, correction=0) * x.logsumexp(1)).sum() + x.quantile(0.3)),
+    "ties of extremes": (
+        TIED,
+        lambda x: x.amax(1).sum() + 3 * x.min() + (x.maximum(x[0]) * 0.25).sum()),
+    "kinks": (TIED, lambda x: (x.relu() + 2 * x.abs() + 4 * x.clamp(-1, 2)).sum()),
+    "zeros in products": (TIED, lambda x: x.prod(1).sum() + x.cumprod(0).sum() + (x**0).sum()),
+    "norm of zeros": (TIED, lambda x: (x - x.detach()).norm() + x.sum()),
+    "ties in a sort": (TIED, lambda x: (x.sort(stable=True).values * torch.arange(3)).sum()),
+    "second order": (
+        REAL,
+        lambda x: torch.func.grad(lambda v: (v @ v).sin().sum())(x).square().sum()),
+}
+
+print(f"# From PyTorch {torch.__version__}: a name, and then each element's two parts.")
+for name, (start, function) in SAMPLE.items():
+    at = start.clone().requires_grad_()
+    [gradient] = torch.autograd.grad(function(at), at)
+    parts = torch.view_as_real(gradient.to(torch.complex128).resolve_conj()).flatten().tolist()
+    print(name, " ".join(f"{part:.13g}" for part in parts), sep="\n")
