@@ -147,8 +147,7 @@ void add_statement(const Queue& queue, const Statement& statement, std::span<con
   pass.constants.insert(pass.constants.end(), program.constants,
                         program.constants + program.constant_count);
   for (abi::Instruction instruction : std::span(program.instructions, program.instruction_count)) {
-    for (abi::Source& source :
-         std::span(instruction.sources, row_of(instruction.operation).inputs)) {
+    for (abi::Source& source : sources_of(instruction)) {
       if (source.origin == abi::Origin::input) {
         source = {sources[source.index].origin, sources[source.index].index, source.dtype};
       } else {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string_view>
 
 #include "base/elements.hpp"
@@ -52,6 +53,12 @@ inline constexpr auto operation_table = [] {
 
 constexpr const OperationRow& row_of(Operation operation) {
   return operation_table[static_cast<int>(operation)];
+}
+
+/// Those that its operation takes.
+template <class Instruction>
+constexpr auto sources_of(Instruction& instruction) {
+  return std::span(instruction.sources, row_of(instruction.operation).inputs);
 }
 
 /// The dtype of an operation's own result, for operands of this one.

@@ -11,42 +11,39 @@ namespace {
 /// The operation, two conversions of each source, and one of the result.
 constexpr Index most_steps_per_instruction = 8;
 
-std::span<const abi::Source> sources_of(const abi::Instruction& instruction) {
-  return {instruction.sources, static_cast<std::size_t>(row_of(instruction.operation).inputs)};
-}
-
 }  // namespace
 
 LineProgram::LineProgram(const abi::Program& program, Arrays inputs)
-    : memory_(6 * cache_line +
+    : memory_(8 * cache_line +
               program.instruction_count *
-                  Index{sizeof(Place) + sizeof(int) + 3 * sizeof(Input) +
-                        most_steps_per_instruction * (sizeof(Step) + 2 * sizeof(int))}),
+                  Index{sizeof(Place) + sizeof(Role) + sizeof(kernels::Link) + 3 * sizeof(Input) +
+                        most_steps_per_instruction *
+                            (sizeof(Step) + 2 * sizeof(Place) + 2 * sizeof(int))}),
       places_(take<Place>(program.instruction_count)),
-      uses_(take<int>(program.instruction_count)),
       steps_(take<Step>(most_steps_per_instruction * program.instruction_count)),
+      next_source_(take<Place>(2 * most_steps_per_instruction * program.instruction_count)),
+      next_link_(take<kernels::Link>(program.instruction_count)),
       constants_(take<Input>(3 * Index{program.instruction_count})),
       holds_(take<int>(most_steps_per_instruction * program.instruction_count)),
       free_registers_(take<int>(most_steps_per_instruction * program.instruction_count)),
       input_count_(inputs.size()) {
   for (std::size_t k = 0; k < input_count_; ++k) inputs_[k] = Input(*inputs[k], inputs[k]->dtype());
   const int count = program.instruction_count;
-  std::fill_n(uses_, count, 0);
-  for (const abi::Instruction& instruction : std::span(program.instructions, count)) {
-    for (const abi::Source& source : sources_of(instruction)) {
-      if (source.origin == abi::Origin::instruction) ++uses_[source.index];
-    }
-  }
-  ++uses_[count - 1];
+  const std::span roles(take<Role>(count), count);
+  assign_roles(program, roles);
   for (int i = 0; i < count; ++i) {
-    places_[i] = add_instruction(program, program.instructions[i]);
-    if (places_[i].kind == Place::Kind::reg) holds_[places_[i].index] += uses_[i];
+    if (roles[i].is_absorbed) continue;
+    const abi::Instruction& instruction = program.instructions[i];
+    places_[i] = roles[i].links > 1
+                     ? add_chain(program, Chain(program, roles, i), instruction.result)
+                     : add_instruction(program, instruction);
+    if (places_[i].kind == Place::Kind::reg) holds_[places_[i].index] += roles[i].uses;
     release(places_[i]);
   }
   const Place last = places_[count - 1];
   result_ = last.dtype;
   if (last.kind != Place::Kind::reg || steps_[step_count_ - 1].to.index != last.index)
-    add_step({kernels::cast_kernel(result_, result_), {last}, 1, {}}, result_);
+    add_step({kernels::cast_kernel(result_, result_)}, {&last, 1}, result_);
   steps_[step_count_ - 1].to.kind = Place::Kind::output;
   spread_constants();
 }
@@ -55,13 +52,25 @@ LineProgram::Place LineProgram::add_instruction(const abi::Program& program,
                                                 const abi::Instruction& instruction) {
   const KernelChoice choice = choose_kernel(instruction);
   weight_ = std::max(weight_, choice.weight);
-  Step step{choice.kernel, {}, 0, {}};
-  for (const abi::Source& source : sources_of(instruction)) {
-    step.from[step.count] = fetch(program, source, choice.reads[step.count]);
-    ++step.count;
-  }
-  return converted(step.kernel != nullptr ? add_step(step, choice.writes) : step.from[0],
-                   instruction.result);
+  Place from[3];
+  const std::size_t count = sources_of(instruction).size();
+  for (std::size_t k = 0; k < count; ++k)
+    from[k] = fetch(program, instruction.sources[k], choice.reads[k]);
+  return converted(
+      choice.kernel != nullptr ? add_step({choice.kernel}, {from, count}, choice.writes) : from[0],
+      instruction.result);
+}
+
+LineProgram::Place LineProgram::add_chain(const abi::Program& program, const Chain& chain,
+                                          DType dtype) {
+  Place from[most_chain_operands];
+  for (int k = 0; k < chain.operand_count; ++k) from[k] = fetch(program, chain.operands[k], dtype);
+  const kernels::Link* links = next_link_;
+  next_link_ = std::copy_n(chain.links, chain.link_count, next_link_);
+  if (std::ranges::count(links, next_link_, kernels::Link::root) > 0)
+    weight_ = std::max(weight_, choose_kernel(Operation::sqrt, dtype).weight);
+  return add_step({nullptr, kernels::chain_kernel(dtype), {links, next_link_}},
+                  std::span(from, chain.operand_count), dtype);
 }
 
 LineProgram::Place LineProgram::fetch(const abi::Program& program, const abi::Source& source,
@@ -78,12 +87,14 @@ LineProgram::Place LineProgram::fetch(const abi::Program& program, const abi::So
   return converted(is_exact ? place : converted(place, source.dtype), read);
 }
 
-LineProgram::Place LineProgram::add_step(Step step, DType result) {
+LineProgram::Place LineProgram::add_step(Step step, std::span<const Place> from, DType result) {
+  step.from = {next_source_, from.size()};
+  next_source_ = std::ranges::copy(from, next_source_).out;
   // The result's register is taken first: a kernel may not write over narrower inputs.
   step.to = {Place::Kind::reg, result,
              free_count_ > 0 ? free_registers_[--free_count_] : register_count_++};
   holds_[step.to.index] = 1;
-  for (const Place& from : std::span(step.from, step.count)) release(from);
+  for (const Place& source : from) release(source);
   make_room_for(result);
   steps_[step_count_++] = step;
   return step.to;
@@ -91,7 +102,7 @@ LineProgram::Place LineProgram::add_step(Step step, DType result) {
 
 LineProgram::Place LineProgram::converted(Place from, DType dtype) {
   if (from.dtype == dtype) return from;
-  return add_step({kernels::cast_kernel(from.dtype, dtype), {from}, 1, {}}, dtype);
+  return add_step({kernels::cast_kernel(from.dtype, dtype)}, {&from, 1}, dtype);
 }
 
 void LineProgram::release(Place place) {
@@ -126,9 +137,11 @@ void LineProgram::operator()(const void* const* inputs, void* output, Index coun
     };
     const Index length = std::min(block_, count - done);
     for (const Step& step : std::span(steps_, step_count_)) {
-      const void* from[3];
-      for (int k = 0; k < step.count; ++k) from[k] = address(step.from[k]);
-      step.kernel(from, const_cast<std::byte*>(address(step.to)), length);
+      const void* from[most_chain_operands];
+      for (std::size_t k = 0; k < step.from.size(); ++k) from[k] = address(step.from[k]);
+      auto* to = const_cast<std::byte*>(address(step.to));
+      step.kernel != nullptr ? step.kernel(from, to, length)
+                             : step.chain(step.links, from, to, length);
     }
   }
 }

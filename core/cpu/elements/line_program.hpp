@@ -6,6 +6,7 @@
 #include <span>
 
 #include "array/blocks.hpp"
+#include "cpu/elements/chaining.hpp"
 #include "cpu/iterate/map.hpp"
 #include "cpu/kernels/operations.hpp"
 #include "ndx/abi/primitives/elements.hpp"
@@ -34,11 +35,13 @@ private:
     DType dtype;
     int index;  // of the constant, input or register
   };
+  /// It has a kernel of one kind or the other.
   struct Step {
-    kernels::Kernel kernel;
-    Place from[3];
-    int count;
-    Place to;
+    kernels::Kernel kernel = nullptr;
+    kernels::ChainKernel chain = nullptr;
+    std::span<const kernels::Link> links{};
+    std::span<const Place> from{};
+    Place to{};
   };
 
   template <class T>
@@ -47,9 +50,10 @@ private:
   }
 
   Place add_instruction(const abi::Program&, const abi::Instruction&);
+  Place add_chain(const abi::Program&, const Chain&, DType);
   /// The value in the dtype `read`, for the caller to let go of.
   Place fetch(const abi::Program&, const abi::Source&, DType read);
-  Place add_step(Step, DType result);
+  Place add_step(Step, std::span<const Place> from, DType result);
   /// It lets go of `from`.
   Place converted(Place from, DType);
   void release(Place);
@@ -58,8 +62,9 @@ private:
 
   Scratch memory_;
   Place* places_;  // of each instruction's value
-  int* uses_;      // how many sources name each instruction
   Step* steps_;
+  Place* next_source_;  // room for those of further steps
+  kernels::Link* next_link_;
   Input* constants_;
   int* holds_;  // how many uses of each register are still to come
   int* free_registers_;

@@ -54,8 +54,13 @@ std::uint64_t flag_bits(const std::uint8_t* flags) {
 /// Lists the true flags from `i` up to `end`, as far as there is room before `stop`.
 void list_in_block(const std::uint8_t* flags, Index i, Index end, Index* next, const Index* stop) {
   for (; i + 64 <= end && next != stop; i += 64) {
-    for (std::uint64_t bits = flag_bits(flags + i); bits != 0 && next != stop; bits &= bits - 1)
-      *next++ = i + std::countr_zero(bits);
+    std::uint64_t bits = flag_bits(flags + i);
+    if (~bits == 0 && stop - next >= 64) {
+      std::iota(next, next + 64, i);
+      next += 64;
+      continue;
+    }
+    for (; bits != 0 && next != stop; bits &= bits - 1) *next++ = i + std::countr_zero(bits);
   }
   // A position that is not wanted is overwritten, which costs less than a branch.
   for (; i < end && next != stop; ++i) {
@@ -81,12 +86,11 @@ Index count_true(const NDArray& mask) {
 void list_true(std::string_view operation, const NDArray& mask, const NDArray& out) {
   // Each block is counted first, so that threads know where its positions go.
   const Index blocks = divide_up(mask.size(), flag_block);
-  const int threads = threads_for(mask.size());
   const Index table_bytes = (blocks + 1) * Index{sizeof(Index)};
   Scratch scratch(table_bytes);
   auto* starts = reinterpret_cast<Index*>(scratch.take(table_bytes));
   starts[0] = 0;
-  parallel_for(blocks, threads, [&](Index first, Index end) {
+  parallel_for(blocks, threads_for(mask.size()), [&](Index first, Index end) {
     for (Index block = first; block < end; ++block) starts[block + 1] = count_in_block(mask, block);
   });
   std::partial_sum(starts, starts + blocks + 1, starts);
@@ -95,6 +99,7 @@ void list_true(std::string_view operation, const NDArray& mask, const NDArray& o
                      " were counted; do not write to the array meanwhile");
   }
   auto* positions = elements_of<Index>(out);
+  const int threads = threads_for(mask.size() + out.size() * Index{sizeof(Index)});
   parallel_for(blocks, threads, [&](Index first, Index end) {
     for (Index block = first; block < end; ++block) {
       list_in_block(elements_of<std::uint8_t>(mask), block * flag_block,

@@ -19,6 +19,9 @@ public:
   Index items() const { return items_; }
   /// Whether each sum would end before a backend had started on it.
   bool is_short() const { return dots_.k <= 64; }
+  /// Whether the sums are few and lie side by side. Backends share the sums among threads, and then
+  /// each thread reads every cache line.
+  bool is_narrow() const { return kernel_.is_across && dots_.count <= 256; }
   /// In the units of threads_for.
   Index cost() const;
 

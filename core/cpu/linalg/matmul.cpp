@@ -91,7 +91,8 @@ bool suits_dots(const DotRun& dots) {
 bool suits_backend(const DotRun& dots, Method method, const Call& call, const Matrix& matrix) {
   const bool is_in_place =
       call.leading_dimension(matrix) != 0 || call.leading_dimension(matrix.transposed()) != 0;
-  return !dots.is_short() && (method == Method::dot || (method == Method::gemv && is_in_place));
+  return !dots.is_short() && !dots.is_narrow() &&
+         (method == Method::dot || (method == Method::gemv && is_in_place));
 }
 
 void multiply_one(std::string_view operation, const Matrix& a, const Matrix& b, const Matrix& c) {

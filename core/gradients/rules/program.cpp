@@ -62,8 +62,7 @@ KeptProgram::KeptProgram(const abi::Program& program, Inputs followed, bool has_
       reads_output_ = true;
       continue;
     }
-    for (const abi::Source& source : std::span(instruction->sources, source_count(*instruction)))
-      mark_read(source);
+    for (const abi::Source& source : sources_of(*instruction)) mark_read(source);
   }
 }
 
@@ -90,7 +89,7 @@ NDArray KeptProgram::Pass::value_of(std::size_t number) {
   abi::Instruction alone = program_.instructions_[number];
   PooledVector<NDArray> inputs;
   Shape shape;
-  for (abi::Source& source : std::span(alone.sources, source_count(alone))) {
+  for (abi::Source& source : sources_of(alone)) {
     if (source.origin == abi::Origin::constant) continue;
     inputs.push_back(source_of(source));
     source = {abi::Origin::input, static_cast<std::int32_t>(inputs.size()) - 1, source.dtype};
