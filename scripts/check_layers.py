@@ -20,7 +20,8 @@ NOT_FOR_FRONT_END = re.compile(
 # The public headers whose functions the front end defines.
 FRONT_END_HEADERS = re.compile(
     r"ndx/(arithmetic|arranging|averaging|creation|gradients|indexing|joining|linalg|logic|math|"
-    r"ndx|products|random|reductions|saturate|scans|selection|sorting|statistics|tensors|views)\.hpp")
+    r"ndx|products|random|reductions|saturate|scans|selection|sorting|"
+    r"statistics|tensors|views)\.hpp")
 # Optional headers, which ndx.hpp leaves out, that exist to meet another library.
 BRIDGES = {"eigen.hpp": "Eigen/", "dlpack.hpp": "dlpack/"}
 

@@ -14,7 +14,7 @@ using abi::Int;
 struct Layout {
   Int row, column;
 
-  auto operator<=>(const Layout&) const = default;
+  auto operator<=>(const Layout&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// C = A B for an A of m x k, and a C with contiguous rows.
@@ -23,7 +23,7 @@ struct Shapes {
   Int m, n, k;
   Layout a, b, c;
 
-  auto operator<=>(const Shapes&) const = default;
+  auto operator<=>(const Shapes&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 /// It refers to the task's arrays.

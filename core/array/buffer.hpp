@@ -45,8 +45,8 @@ struct detail::Buffer {
   bool is_foreign = false;
   bool holds_new_values = false;  // see with_new_values
   std::atomic<std::uint8_t> exposure{0};
-  /// The number of the deferral that is yet to write it, or 0.
-  std::atomic<std::uint16_t> pending_writer{0};
+  /// How many deferrals are yet to write it.
+  std::atomic<std::uint16_t> pending_writers{0};
   /// Counts the writes while a tape holds it.
   std::atomic<std::uint16_t> writes{0};
 

@@ -57,22 +57,43 @@ struct Pending {
 constinit Roster<Pending> deferrals;
 constinit thread_local Roster<Pending>::Entry* own_deferral = nullptr;
 
-/// Whether a deferral other than this thread's may stand in the way.
-bool is_pending_elsewhere(const detail::Buffer* buffer, bool also_reads) {
+/// Whether another thread's deferral writes the array's buffer, or `also_reads` uses it at all.
+/// `own` is this thread's queue, if any, under its lock.
+bool is_pending_elsewhere(const NDArray& array, bool also_reads, const Queue* own) {
+  const detail::Buffer* buffer = Access::buffer(array);
   if (buffer == nullptr) return false;
-  const int writer = buffer->pending_writer.load(std::memory_order_acquire);
-  if (writer != 0) return own_deferral == nullptr || writer != own_deferral->number;
-  return also_reads && buffer->count(Holder::deferral) > 0;
+  const unsigned count =
+      also_reads ? buffer->count(Holder::deferral) : buffer->pending_writers.load();
+  return count > 1 || (count == 1 && (own == nullptr || !own->uses(array, also_reads)));
 }
 
-void settle_elsewhere(const NDArray& array, bool also_reads) {
-  if (!is_pending_elsewhere(Access::buffer(array), also_reads)) return;
-  deferrals.for_taken([&](Roster<Pending>::Entry& other) {
-    if (&other == own_deferral) return;
-    const auto lock = other.item.lock(false);
-    if (lock && other.item.queue.uses(array, also_reads)) other.item.run("another thread");
-  });
-}
+/// This thread's deferral, if it has one, locked.
+class OwnDeferral {
+public:
+  OwnDeferral() : pending(own_deferral != nullptr ? &own_deferral->item : nullptr) { lock(); }
+
+  /// Runs other threads' work that stands in the way. No thread holds two locks.
+  void settle_elsewhere(const NDArray& array, bool also_reads) {
+    if (!is_pending_elsewhere(array, also_reads, pending != nullptr ? &pending->queue : nullptr))
+      return;
+    lock_ = {};
+    deferrals.for_taken([&](Roster<Pending>::Entry& other) {
+      if (&other == own_deferral) return;
+      const auto taken = other.item.lock(false);
+      if (taken && other.item.queue.uses(array, also_reads)) other.item.run("another thread");
+    });
+    lock();
+  }
+
+  Pending* const pending;
+
+private:
+  void lock() {
+    if (pending != nullptr) lock_ = pending->lock(true);
+  }
+
+  std::unique_lock<std::mutex> lock_;
+};
 
 /// Whether the program could neither change what the task reads nor see what it writes, unseen.
 bool is_private(const Task& task) {
@@ -87,18 +108,18 @@ bool is_private(const Task& task) {
 }  // namespace
 
 bool defer(const Task& task) {
-  for (const NDArray* input : task.inputs) settle_elsewhere(*input, false);
-  for (const NDArray* output : task.outputs) settle_elsewhere(*output, true);
-  if (own_deferral == nullptr) return false;
-  Pending& pending = own_deferral->item;
-  const auto lock = pending.lock(true);
+  OwnDeferral own;
+  for (const NDArray* input : task.inputs) own.settle_elsewhere(*input, false);
+  for (const NDArray* output : task.outputs) own.settle_elsewhere(*output, true);
+  if (own.pending == nullptr) return false;
+  Pending& pending = *own.pending;
   Queue& queue = pending.queue;
   const bool reads_pending =
       std::ranges::any_of(task.inputs, [&](auto* input) { return queue.uses(*input, false); });
   if (Queue::takes(task) && is_private(task) &&
       work_size(task) >=
           std::min(least_deferred, reads_pending ? least_dependent : least_deferred)) {
-    queue.append(task, own_deferral->number);
+    queue.append(task);
     // Another thread may just have taken an address.
     if (queue.is_full() || !is_private(task)) pending.run("the limit");
     return true;
@@ -110,16 +131,14 @@ bool defer(const Task& task) {
 }
 
 void settle(std::string_view cause, const NDArray& array, bool also_reads) {
-  settle_elsewhere(array, also_reads);
-  if (own_deferral == nullptr) return;
-  const auto lock = own_deferral->item.lock(true);
-  if (own_deferral->item.queue.uses(array, also_reads)) own_deferral->item.run(cause);
+  OwnDeferral own;
+  own.settle_elsewhere(array, also_reads);
+  if (own.pending != nullptr && own.pending->queue.uses(array, also_reads)) own.pending->run(cause);
 }
 
 void settle_all(std::string_view cause) {
-  if (own_deferral == nullptr) return;
-  const auto lock = own_deferral->item.lock(true);
-  own_deferral->item.run(cause);
+  const OwnDeferral own;
+  if (own.pending != nullptr) own.pending->run(cause);
 }
 
 detail::Deferral::Deferral() : is_outermost_(own_deferral == nullptr) {

@@ -1,6 +1,7 @@
 #include "dispatch/passes.hpp"
 
 #include <algorithm>
+#include <bitset>
 #include <limits>
 
 #include "dispatch/bands.hpp"
@@ -111,9 +112,22 @@ private:
       };
       if (std::none_of(joined, end, is_same)) *end++ = &input;
     }
-    if (end - joined > max_inputs) return false;
+    if (end - joined > max_inputs || (i != root && holds_too_much(i, {joined, end}))) return false;
     pass.input_count = static_cast<int>(std::copy(joined, end, pass.inputs) - pass.inputs);
     return true;
+  }
+
+  /// Whether these inputs of a pass include more than a few large values that are stored after
+  /// statement `i` for its sake. Eager code would have freed each before it made the next.
+  bool holds_too_much(int i, std::span<const Port* const> inputs) const {
+    constexpr Index large_bytes = Index{1} << 20;
+    std::bitset<Queue::most_statements> writers;
+    for (const Port* input : inputs) {
+      if (input->writer > i && !queue_.is_reachable(input->slot) &&
+          queue_.slots()[input->slot].buffer->bytes >= large_bytes)
+        writers.set(input->writer);
+    }
+    return writers.count() > 2;
   }
 
   const Queue& queue_;

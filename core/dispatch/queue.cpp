@@ -10,7 +10,6 @@
 namespace ndx {
 namespace {
 
-constexpr std::size_t most_statements = 128;
 /// The queue keeps alive what its program has dropped: this much, or a few of its largest arrays.
 constexpr Index harmless_bytes = Index{4} << 20;
 
@@ -41,7 +40,7 @@ Index work_size(const Task& task) {
                                                   : task.output().size();
 }
 
-void Queue::append(const Task& task, int number) {
+void Queue::append(const Task& task) {
   const NDArray& out = task.output();
   Statement statement{task.operation,  task.primitive, {},     {}, {}, {},
                       work_size(task), false,          nullptr};
@@ -77,9 +76,8 @@ void Queue::append(const Task& task, int number) {
   statements_.push_back(statement);
 
   Slot& written = slots_[ports_.back().slot];
+  if (written.last_writer == nobody) ++written.buffer->pending_writers;
   written.last_writer = static_cast<int>(statements_.size()) - 1;
-  written.buffer->pending_writer.store(static_cast<std::uint16_t>(number),
-                                       std::memory_order_release);
 }
 
 void Queue::add_port(const NDArray& array) {
@@ -120,8 +118,7 @@ bool Queue::uses(const NDArray& array, bool also_reads) const {
 
 void Queue::release(int slot) {
   Slot& done = slots_[slot];
-  if (done.buffer.get() != nullptr && done.last_writer != nobody)
-    done.buffer->pending_writer.store(0, std::memory_order_release);
+  if (done.buffer.get() != nullptr && done.last_writer != nobody) --done.buffer->pending_writers;
   done.buffer.reset();
 }
 

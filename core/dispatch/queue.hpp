@@ -21,6 +21,7 @@ Index work_size(const Task&);
 class Queue {
 public:
   static constexpr int nobody = -1;
+  static constexpr std::size_t most_statements = 128;
 
   /// A buffer that some of the tasks use.
   struct Slot {
@@ -58,9 +59,8 @@ public:
     return task.primitive == abi::Primitive::map || task.primitive == abi::Primitive::copy ||
            task.primitive == abi::Primitive::reduce;
   }
-  /// No array of the task is empty. `number` is for Buffer::pending_writer. If it throws, nothing
-  /// is to be run for the task.
-  void append(const Task&, int number);
+  /// No array of the task is empty. If it throws, nothing is to be run for the task.
+  void append(const Task&);
   /// Whether it must run, to keep its own size and the memory that it holds bounded.
   bool is_full() const;
   /// Whether it writes the array's buffer, or `also_reads` uses it at all.

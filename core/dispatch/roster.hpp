@@ -12,7 +12,6 @@ public:
   struct Entry {
     T item;
     std::atomic<bool> is_taken{true};
-    int number = 1;  ///< counts from 1
     Entry* next = nullptr;
   };
 
@@ -22,9 +21,8 @@ public:
     }
     auto* entry = new Entry;
     entry->next = first_.load();
-    do {
-      entry->number = entry->next != nullptr ? entry->next->number + 1 : 1;
-    } while (!first_.compare_exchange_weak(entry->next, entry));
+    while (!first_.compare_exchange_weak(entry->next, entry)) {
+    }
     return *entry;
   }
 

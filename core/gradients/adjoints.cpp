@@ -88,6 +88,15 @@ NDArray Adjoints::take(const Place& place) {
 
 NDArray Adjoints::view(const Place& place) { return place.view.in(flat(*place.variable)); }
 
+std::pair<NDArray, NDArray> Adjoints::by_positions(const Place& place) {
+  const Layout& layout = *place.view.layout;
+  const Index unit = itemsize(layout.dtype);
+  const Index count = place.variable->size * itemsize(place.variable->dtype) / unit;
+  if (!positions_ || positions_->size() < count) positions_ = arange(count);
+  return {Access::view(flat(*place.variable), 0, layout.dtype, {count}, {1}),
+          make_view(*positions_, layout.shape, layout.strides, place.view.offset / unit)};
+}
+
 const NDArray& Adjoints::flat(const Variable& variable) {
   const auto found = adjoints_.find(&variable);
   if (found == adjoints_.end())

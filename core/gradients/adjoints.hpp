@@ -2,7 +2,6 @@
 // reached.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <unordered_map>
 
@@ -14,8 +13,6 @@ namespace ndx::gradients {
 struct Variable {
   Index size;  ///< in elements
   DType dtype;
-  /// Bit k is set if it may depend on argument k, counted modulo 64.
-  std::uint64_t sources = 0;
 };
 
 /// An operand of a task.
@@ -35,6 +32,8 @@ public:
   NDArray take(const Place&);
   /// The gradient itself, to be written at once. The place must not repeat its elements.
   NDArray view(const Place&);
+  /// For a place that may: all of the buffer's, as a vector, and the place's positions in that.
+  std::pair<NDArray, NDArray> by_positions(const Place&);
 
 private:
   struct Adjoint {
@@ -47,6 +46,7 @@ private:
   const NDArray& flat(const Variable&);
 
   std::unordered_map<const Variable*, Adjoint> adjoints_;
+  std::optional<NDArray> positions_;  // 0, 1, 2 and so on
 };
 
 /// A gradient by a value that was converted from this dtype.

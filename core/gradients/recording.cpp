@@ -22,10 +22,10 @@ bool can_have_gradient(const NDArray* array) {
 }
 
 void require_unexposed(std::string_view operation, const NDArray& out) {
-  if ((Access::buffer(out)->exposure & to_pointer_writes) == 0) return;
+  if (Access::buffer(out)->exposure == 0) return;
   fail<ValueError>(
       operation, "a gradient cannot follow values into the array of shape ", out.shape(),
-      ", whose address the program has, from wrap, data, a TypedView or DLPack; write to a "
+      ", whose address the program has, from wrap, data, at, a TypedView or DLPack; write to a "
       "copy() of it, or write their stop_gradient()");
 }
 
@@ -76,7 +76,6 @@ struct Tapes::Draft {
   Tape& tape;
   Tape::Node node;
   bool saves_outputs;
-  std::uint64_t sources = 0;
 };
 
 Inputs Tapes::followed_by(const Tape& tape, Arrays arrays) const {
@@ -100,7 +99,6 @@ Tapes::Draft Tapes::draft(Tape& tape, std::string_view operation, Arrays inputs,
   }
   for (std::size_t k = 0; k < inputs.size(); ++k) {
     node.places.push_back(tape.place_of(*inputs[k], name_of(*inputs[k])));
-    if (const Variable* variable = node.places.back().variable) made.sources |= variable->sources;
     if ((rule.saved & input_bit(k)) != 0)
       node.saved[k] = tape.save(*inputs[k], is_following(*inputs[k]));
   }
@@ -111,9 +109,8 @@ void Tapes::commit(std::span<Draft> drafts, Arrays outputs) {
   PooledVector<Tape::Node*> nodes;
   for (Draft& made : drafts) {
     for (const NDArray* out : outputs) {
-      made.node.places.push_back(can_have_gradient(out)
-                                     ? made.tape.follow(*out, give_name(*out), made.sources)
-                                     : made.tape.place_of(*out, 0));
+      made.node.places.push_back(can_have_gradient(out) ? made.tape.follow(*out, give_name(*out))
+                                                        : made.tape.place_of(*out, 0));
     }
     nodes.push_back(&made.tape.append(std::move(made.node)));
   }
@@ -141,6 +138,7 @@ void Tapes::record(const Task& task) {
       if (followed != 0 && out->size() > 0) require_unexposed(task.operation, *out);
     }
     if (scatter_one_by_one(task)) return;
+    if (followed == 0 && !tape->copied_out.empty()) tape->has_put_back = true;
     const bool updates = task.primitive == abi::Primitive::scatter;
     drafts.push_back(draft(*tape, task.operation, task.inputs,
                            followed != 0 || updates ? rule_for(task, followed) : Rule{}));
@@ -178,9 +176,12 @@ void Tapes::attach(std::string_view operation, const std::vector<NDArray>& input
 
 void Tapes::use(std::string_view operation, const NDArray& array, Use use) {
   if (use == Use::copy_out) {
-    for (Tape* tape : active) {
-      const Variable* variable = tape->place_of(array, name_of(array)).variable;
-      if (variable != nullptr) tape->copied_out |= variable->sources;
+    // If the innermost gradient does without the numbers, so may those of that gradient.
+    for (auto tape = active.rbegin(); tape != active.rend(); ++tape) {
+      const Variable* variable = (*tape)->place_of(array, name_of(array)).variable;
+      if (variable == nullptr) continue;
+      (*tape)->copied_out.insert(variable);
+      break;
     }
     return;
   }
@@ -190,8 +191,9 @@ void Tapes::use(std::string_view operation, const NDArray& array, Use use) {
         " through this; use other operations, or custom_gradient(), or stop_gradient() to "
         "take it for a constant");
   }
-  // An address may be used anywhere in its buffer.
   if (use != Use::write || array.size() == 0) return;
+  if ((Access::buffer(array)->exposure & to_writes) == 0) return prepare_for_write(array, nullptr);
+  // An address may be used anywhere in its buffer.
   for (Tape* tape : active) tape->let_go_of(array);
   count_write(array);
 }
@@ -208,9 +210,9 @@ Recording::Recording(Tape& tape)
   tapes_.active.push_back(&tape);
 }
 
-Place Recording::follow(const NDArray& array, std::size_t argument) {
+Place Recording::follow(const NDArray& array) {
   if (array.size() == 0) return tape_.place_of(array, 0);
-  return tape_.follow(array, tapes_.give_name(array), std::uint64_t{1} << argument % 64);
+  return tape_.follow(array, tapes_.give_name(array));
 }
 
 }  // namespace ndx::gradients

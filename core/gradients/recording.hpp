@@ -37,8 +37,8 @@ public:
   Recording& operator=(const Recording&) = delete;
   ~Recording() { tapes_.active.pop_back(); }
 
-  /// Has the tape follow a new array as that argument.
-  Place follow(const NDArray&, std::size_t argument);
+  /// Has the tape follow a new array.
+  Place follow(const NDArray&);
   Place place_of(const NDArray& array) { return tape_.place_of(array, tapes_.name_of(array)); }
 
 private:

@@ -23,13 +23,10 @@ Footprint Tape::footprint_of(const NDArray& array) {
   return {&*layouts_.insert(Layout(array)).first, Access::offset(array)};
 }
 
-Place Tape::follow(const NDArray& array, Name name, std::uint64_t sources) {
+Place Tape::follow(const NDArray& array, Name name) {
   const auto dtype = static_cast<DType>(Access::buffer(array)->dtype);
-  Variable& variable =
-      variables_.try_emplace(name, Variable{Access::buffer(array)->bytes / itemsize(dtype), dtype})
-          .first->second;
-  variable.sources |= sources;
-  return {&variable, footprint_of(array)};
+  const Variable variable{Access::buffer(array)->bytes / itemsize(dtype), dtype};
+  return {&variables_.try_emplace(name, variable).first->second, footprint_of(array)};
 }
 
 Place Tape::place_of(const NDArray& array, Name name) {
@@ -43,8 +40,9 @@ NDArray Tape::private_copy(const NDArray& array, bool is_followed) {
   };
   constexpr Index least_compared = 64;
   if (is_followed || array.size() < least_compared) return copy();
-  NDArray& last = copies_[{Access::buffer(array), Access::offset(array)}];
-  if (last.dtype() != array.dtype() || !array_equal(last, array, true)) last = copy();
+  NDArray& last =
+      copies_[{Access::buffer(array), footprint_of(array).layout, Access::offset(array)}];
+  if (last.size() != array.size() || !array_equal(last, array, true)) last = copy();
   return last;
 }
 
@@ -75,6 +73,18 @@ void Tape::stop(bool is_kept) {
     for (const auto& entry : open_) entry.second->seal();
   }
   open_.clear();
+}
+
+Tape::Variables Tape::sources_of(Variables found) const {
+  const auto is_found = [&](const Place& place) { return found.contains(place.variable); };
+  for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
+    const std::span places(node->places);
+    if (std::ranges::none_of(places.subspan(node->input_count), is_found)) continue;
+    for (const Place& input : places.first(node->input_count)) {
+      if (input.variable != nullptr) found.insert(input.variable);
+    }
+  }
+  return found;
 }
 
 void Tape::pass(const Node& node, Adjoints& adjoints, Rewindings& rewindings) {

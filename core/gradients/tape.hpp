@@ -19,7 +19,7 @@ public:
 
   bool follows(Name name) const { return variables_.contains(name); }
   /// Starts to follow the buffer if need be.
-  Place follow(const NDArray&, Name, std::uint64_t sources);
+  Place follow(const NDArray&, Name);
   Place place_of(const NDArray&, Name);
 
   /// A value that a rule needs.
@@ -54,8 +54,14 @@ public:
   void unwind(Adjoints&);
   /// \}
 
-  /// The arguments, as in Variable, of which the program has taken out something as numbers.
-  std::uint64_t copied_out = 0;
+  /// These variables, and all from which they were made. It comes before any unwinding.
+  using Variables = std::unordered_set<const Variable*>;
+  Variables sources_of(Variables) const;
+
+  /// Those of which the program has taken out something as numbers.
+  Variables copied_out;
+  /// Whether it has since written constants over followed values, which may be those numbers.
+  bool has_put_back = false;
 
 private:
   struct LayoutHash {
@@ -72,8 +78,8 @@ private:
   std::deque<Node> nodes_;
   /// Those that still lie in the program's buffers.
   std::unordered_map<const detail::Buffer*, std::shared_ptr<History>> open_;
-  /// The last copy of each constant that the program can write unseen.
-  std::map<std::pair<const detail::Buffer*, Index>, NDArray> copies_;
+  /// The last copy of each view of a constant that the program can write unseen.
+  std::map<std::tuple<const detail::Buffer*, const Layout*, Index>, NDArray> copies_;
 };
 
 }  // namespace ndx::gradients

@@ -9,6 +9,7 @@
 #include "ndx/creation.hpp"
 #include "ndx/fuse.hpp"
 #include "ndx/gradients.hpp"
+#include "ndx/reductions.hpp"
 #include "ndx/views.hpp"
 #include "ops/copying.hpp"
 #include "ops/own_gradient.hpp"
@@ -20,6 +21,7 @@ using detail::LeafFunction;
 using detail::Leaves;
 using gradients::Adjoints;
 using gradients::Place;
+using gradients::Variable;
 
 /// One call of a function, on a tape.
 class RecordedCall {
@@ -38,8 +40,7 @@ public:
     }
     {
       gradients::Recording recording(tape_);
-      for (const NDArray& argument : arguments)
-        from_.push_back(recording.follow(argument, from_.size()));
+      for (const NDArray& argument : arguments) from_.push_back(recording.follow(argument));
       results = function(arguments);
       for (const NDArray& result : results) {
         is_followed(operation, result);  // which refuses another thread's
@@ -48,6 +49,12 @@ public:
     }
     arguments.clear();
     tape_.stop(is_kept);
+    if (tape_.copied_out.empty()) return;
+    behind_numbers_ = tape_.sources_of(tape_.copied_out);
+    for (const Place& result : to_) {
+      if (result.variable != nullptr) behind_results_.insert(result.variable);
+    }
+    behind_results_ = tape_.sources_of(std::move(behind_results_));
   }
 
   /// The gradients by the arguments. `seed` adds those by the results.
@@ -85,20 +92,16 @@ private:
   NDArray gradient_by(std::size_t k, Adjoints& adjoints) const {
     const Beside beside(homes_[k]);
     const gradients::Layout& layout = *from_[k].view.layout;
-    if (!adjoints.has(from_[k])) {
-      const auto bit = std::uint64_t{1} << k % 64;
-      const auto depends = [bit](const Place& result) {
-        return result.variable != nullptr && (result.variable->sources & bit) != 0;
-      };
-      if ((tape_.copied_out & bit) != 0 && std::ranges::none_of(to_, depends)) {
-        fail<ValueError>(
-            operation_, "the result depends on the argument of shape ", layout.shape,
-            " only through numbers, as from item or to_vector, which no gradient follows; "
-            "keep them as arrays, or take them from its stop_gradient()");
-      }
-      return zeros(layout.shape, layout.dtype);
+    NDArray gradient =
+        adjoints.has(from_[k]) ? adjoints.take(from_[k]) : zeros(layout.shape, layout.dtype);
+    const Variable* variable = from_[k].variable;
+    if (behind_numbers_.contains(variable) &&
+        (!behind_results_.contains(variable) || (tape_.has_put_back && !any_of(gradient)))) {
+      fail<ValueError>(operation_, "the result depends on the argument of shape ", layout.shape,
+                       " only through numbers, as from item, to_vector or printing, which no "
+                       "gradient follows; keep them as arrays, as in `if (x > 0)`, or take them "
+                       "from its stop_gradient()");
     }
-    NDArray gradient = adjoints.take(from_[k]);
     const bool is_own = is_sole_owner(gradient) && gradient.is_writable() && is_dense(gradient) &&
                         detail::Access::buffer(gradient)->count(Holder::tape) == 0;
     if (!is_own) return copy_as(gradient, layout.dtype);
@@ -111,6 +114,7 @@ private:
   Leaves homes_;  // an empty array beside each argument
   std::vector<Place> from_;
   std::vector<Place> to_;
+  gradients::Tape::Variables behind_numbers_, behind_results_;  // if any were copied out
 };
 
 void require_real_result(std::string_view operation, const NDArray& result) {
@@ -199,7 +203,8 @@ NDArray detail::call_with_gradient(
     const Leaves& arguments) {
   constexpr std::string_view operation = "custom_gradient";
   Leaves constants;
-  for (const NDArray& argument : arguments) constants.push_back(as_constant(operation, argument));
+  for (const NDArray& argument : arguments)
+    constants.push_back(as_constant(operation, argument).read_only());
   NDArray result = function(constants);
   if (is_followed(operation, result)) {
     fail<ValueError>(

@@ -80,9 +80,9 @@ Runs write_runs(std::span<const Part> parts, Index key_width, DType dtype,
 
   const Index count = starts.back();
   const bool stays = written.back() - count <= std::max<Index>(count / 4, 16);
-  const Runs runs = stays ? Runs{roomy.pointers, narrow(roomy.keys, 0, 0, count),
-                                 narrow(roomy.values, 0, 0, count)}
-                          : new_runs(roomy.pointers, count);
+  Runs runs = stays ? Runs{roomy.pointers, narrow(roomy.keys, 0, 0, count),
+                           narrow(roomy.values, 0, 0, count)}
+                    : new_runs(roomy.pointers, count);
   const auto move = [&](Index k, bool of_keys) {
     const Index size = of_keys ? key_width * Index{sizeof(Index)} : bytes;
     if (stays && starts[k] == written[k]) return;

@@ -12,7 +12,7 @@ constexpr Index cells = 40, steps = 400;
 /// The readings at each step. The rod starts cold, one end is held at 1, and the other at 0.
 NDArray simulate(const NDArray& rates) {
   const NDArray diffusion = rates(0), loss = rates(1);
-  const NDArray heat = zeros({cells}), readings = empty({steps, 3});
+  NDArray heat = zeros({cells}), readings = empty({steps, 3});
   heat(0) = 1;
   NDArray inner = heat(range(1, -1));
   for (Index step = 0; step < steps; ++step) {

@@ -39,8 +39,8 @@ def check(names: list[str], runner: Path, folder: Path, device: list[str] | None
         for form, sizes in zip(FORMS, (program.small, program.small if device else program.large)):
             np.savez(inputs, *program.inputs(sizes))
             run_in_numpy(name, inputs, f"{folder}/NumPy.npz", "0")
-            place = subprocess.check_output([runner, form, name, inputs, f"{folder}/{form}.npz", "0"],
-                                            env=environment, text=True).split()[0]
+            command: Command = [runner, form, name, inputs, f"{folder}/{form}.npz", "0"]
+            place = subprocess.check_output(command, env=environment, text=True).split()[0]
             if place != (device[1] if device else "cpu"):
                 sys.exit(f"{name}: the result was made on {place}")
             require_agreement(name, form, folder)
@@ -81,9 +81,8 @@ def main() -> None:
             ratios.append((numpy / eager, numpy / fused, eager / fused))
             print(f"{name:24}" + "".join(f"{time * 1e3:10.2f}" for time in best[name].values()) +
                   "".join(f"{ratio:8.2f}" for ratio in ratios[-1]), flush=True)
-    columns = list(zip(*ratios))
-    print(f"{'geometric mean':54}" + "".join(f"{statistics.geometric_mean(c):8.2f}" for c in columns))
-    print(f"{'lowest':54}" + "".join(f"{min(column):8.2f}" for column in columns))
+    for label, summary in (("geometric mean", statistics.geometric_mean), ("lowest", min)):
+        print(f"{label:54}" + "".join(f"{summary(column):8.2f}" for column in zip(*ratios)))
     if options.json:
         report = {"numpy": np.__version__, "programs": best}
         options.json.write_text(json.dumps(report, indent=1) + "\n")

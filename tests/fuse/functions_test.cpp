@@ -156,6 +156,40 @@ TEST_CASE("threads may call at once, and meet each other's deferred work") {
   CHECK(is_all(handed, 32));
 }
 
+TEST_CASE("threads that write their own parts of one array see each other's") {
+  const ScopedThreads one(1);
+  const NDArray rows = zeros({2, many / 2});
+  std::barrier meeting(2);
+  const auto count_stale = fuse([&](int own) {
+    int stale = 0;
+    for (int step = 1; step <= 1000; ++step) {
+      rows(own) += 1;
+      meeting.arrive_and_wait();
+      stale += rows(1 - own, 0).item<int>() != step;
+      meeting.arrive_and_wait();
+    }
+    return stale;
+  });
+  auto other = std::async(std::launch::async, count_stale, 1);
+  CHECK(count_stale(0) == 0);
+  CHECK(other.get() == 0);
+}
+
+TEST_CASE("a long sum of values that must be stored does not store them all first") {
+  const HostScope on_host;
+  const NDArray x = ones({600, 600});
+  empty_cache();
+  const std::int64_t before = memory_stats().held_bytes;
+  const Workspace keeps_the_peak;
+  const NDArray total = fuse([&] {
+    NDArray so_far = x;
+    for (int i = 0; i < 40; ++i) so_far = so_far + (x * i).transpose();
+    return so_far;
+  })();
+  CHECK(memory_stats().held_bytes - before < 7 * (8 * x.size()));
+  CHECK(is_all(total, 781));
+}
+
 TEST_CASE("a long loop holds a few arrays at a time") {
   const HostScope on_host;
   const ScopedThreads two(2);

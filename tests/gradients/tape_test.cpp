@@ -52,9 +52,63 @@ TEST_CASE("what a gradient cannot follow is refused, with the remedy") {
   // Printing and saving only read, and an error that is caught leaves no trace.
   const auto talkative = [](const NDArray& x) {
     CHECK_THROWS(x(0) += take(x, array({9, 9})));
-    return sum(x) * (to_string(x).size() > 0) * (to_npy(x.transpose()).size() > 0);
+    return sum(x) * !to_string(x).empty() * !to_npy(x.transpose()).empty();
   };
   CHECK(holds(grad(talkative)(start), {2, 2}, {1, 1, 1, 1}));
+}
+
+TEST_CASE("numbers and addresses cannot carry values past a gradient unseen") {
+  const NDArray start = array({1.0, 2.0});
+  const auto put_back = [](const NDArray& x) {
+    NDArray y = x.copy();
+    for (Index i = 0; i < 2; ++i) y(i) = 3 * x(i).item<double>();
+    return sum(y);
+  };
+  CHECK_ERROR(ValueError, grad(put_back)(start), "item");
+  const auto by_last = [](const std::vector<NDArray>& p) { return p[0] * p[64].item<double>(); };
+  CHECK_ERROR(ValueError, grad(by_last)(std::vector(65, scalar(1.0))), "item");
+
+  const NDArray read = zeros({2}), written = zeros({2});
+  read.data<const double>();
+  written.at<double>(0);
+  CHECK_REFUSED(read.assign(x), "address", "copy()");
+  CHECK_REFUSED(written.assign(x), "address", "copy()");
+
+  // A branch on a number is no fault in any order, and nor are ndx's own.
+  const auto huber = [](const NDArray& x) { return x.item<double>() < 1 ? x * x : 2 * x - 1; };
+  CHECK(holds(hessian(huber)(scalar(3.0)), {}, {0}));
+  const auto blend = [&](const NDArray& x) { return sum(average({x, start})); };
+  CHECK(holds(hessian(blend)(start), {2, 2}, {0, 0, 0, 0}));
+
+  const auto writer = custom_gradient([](const NDArray& x) { return (x(0) = 0), x * 1; },
+                                      [](const NDArray& g, auto&&...) { return g; });
+  CHECK_ERROR(ValueError, writer(start), "read-only");
+  CHECK_REFUSED(writer(x), "read-only");
+}
+
+TEST_CASE("a constant whose address the program has is copied once for each view") {
+  const HostScope on_host;
+  const NDArray w = eye(300);
+  w.at<double>(0, 0) = 1;
+  std::int64_t held = 0;
+  const auto f = [&](NDArray y) {
+    for (int step = 0; step < 20; ++step) y = matmul(w.transpose(), matmul(w, y));
+    held = memory_stats().held_bytes;
+    return sum(y);
+  };
+  empty_cache();
+  const std::int64_t before = memory_stats().held_bytes;
+  CHECK(array_equal(grad(f)(ones({300})), ones({300})));
+  CHECK(held - before < 6 * (8 * w.size()));
+}
+
+TEST_CASE("picks from a view that repeats its elements do not expand it") {
+  const auto f = [](const NDArray& x) {
+    const NDArray huge = broadcast_to(x, {Index{1} << 40, 2});
+    const NDArray windows = sliding_window_view(concat({x, x}), {2});
+    return sum(huge[array({5, 9, 5})]) + 10 * sum(windows[array({1, 2})]);
+  };
+  CHECK(holds(grad(f)(ones({2})), {2}, {23, 23}));
 }
 
 TEST_CASE("another thread cannot take part unseen") {

@@ -67,12 +67,16 @@ public:
   }
 
 private:
+  template <std::size_t k, class Given>
+  static decltype(auto) forwarded(Given& given) {
+    return std::forward<std::tuple_element_t<k, Given>>(std::get<k>(given));
+  }
+
   template <class Given, std::size_t... k>
   void write(Given given, std::index_sequence<k...>) const {
     static_assert(std::is_invocable_v<Function&, std::tuple_element_t<k, Given>...>,
                   "give the arguments that the function takes, and perhaps an output array");
-    detail::deliver_fused(function_(std::get<k>(std::move(given))...),
-                          std::get<sizeof...(k)>(std::move(given)));
+    detail::deliver_fused(function_(forwarded<k>(given)...), forwarded<sizeof...(k)>(given));
   }
 
   mutable Function function_;

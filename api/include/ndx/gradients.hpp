@@ -160,9 +160,9 @@ auto hessian(Function f) {
 NDX_API NDArray stop_gradient(const NDArray&);
 
 /// Gives a function of arrays, which returns one, a gradient of its own. No gradient looks inside
-/// `f`, so it may use pointers, vectorize() and Blas. `pullback(gradient, result, arguments...)`
-/// takes the gradient by the result to those by the arguments: an array for one, or else a vector.
-/// It is differentiated in turn for higher orders.
+/// `f`, so it may use pointers, vectorize() and Blas, but only to read its arguments.
+/// `pullback(gradient, result, arguments...)` takes the gradient by the result to those by the
+/// arguments: an array for one, or else a vector. It is differentiated in turn for higher orders.
 template <class Function, class Pullback>
 auto custom_gradient(Function f, Pullback pullback) {
   return [kept = detail::Kept<Function>{std::move(f)},

@@ -1,3 +1,4 @@
+#include <bit>
 #include <cstring>
 #include <optional>
 
@@ -31,7 +32,9 @@ void reduce_slices(const abi::Reduce& reduce, const Elements& elements, const ND
 bool is_constant(const abi::Program& program, const abi::Source& source, double wanted) {
   if (source.origin != abi::Origin::constant) return false;
   const Input number(program.constants[source.index], source.dtype, DType::float64);
-  return std::memcmp(number.constant, &wanted, sizeof wanted) == 0;
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, number.constant, sizeof bits);
+  return bits == std::bit_cast<std::uint64_t>(wanted);
 }
 
 /// The accumulation, if all that the program does is to keep NaN out of it: for one input of

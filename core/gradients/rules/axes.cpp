@@ -68,13 +68,15 @@ NDArray by_elements(const abi::Reduce& reduce, const NDArray& x, const NDArray& 
 /// double, and nothing is divided.
 NDArray of_running_product(const NDArray& x, const NDArray& y, const NDArray& g, int axis) {
   if (are_ordinary(y)) return sums_from_the_end(g * bar(y), axis) / bar(x);
+  // A product from the middle on may overflow, where none from the start does.
+  const NDArray wide = as_dtype(bar(x), is_complex(x.dtype()) ? DType::complex128 : DType::float64);
   NDArray sums = g;
-  NDArray factors = shifted(bar(x), axis, 1, 0);
+  NDArray factors = shifted(wide, axis, 1, 0);
   for (Index by = 1; by < x.size(axis); by *= 2) {
     sums = sums + factors * shifted(sums, axis, by, 0);
     factors = factors * shifted(factors, axis, by, 0);
   }
-  return sums * bar(shifted(y, axis, -1, 1));
+  return sums * cumprod(shifted(wide, axis, -1, 1), axis);
 }
 
 NDArray widened(const NDArray& x) { return as_dtype(x, working_dtype(x.dtype())); }

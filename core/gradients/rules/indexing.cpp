@@ -53,11 +53,12 @@ NDArray last_picks(const Picks& picks) {
 Rule rule_for(const abi::Gather&, const Task& task, Inputs) {
   const auto pull = [kept = KeptPicks(task)](const Step& step) {
     const Layout& source = step.layout_of_input();
-    const bool repeats = may_overlap_itself(source.shape, source.strides);
-    const NDArray total =
-        repeats ? zeros(source.shape, source.dtype) : step.adjoints.view(step.places[0]);
-    combine(kept.from(step, total), abi::Combiner::add, step.gradient());
-    if (repeats) step.add(0, total);
+    const NDArray& g = step.gradient();
+    if (!may_overlap_itself(source.shape, source.strides))
+      return combine(kept.from(step, step.adjoints.view(step.places[0])), abi::Combiner::add, g);
+    const auto [total, positions] = step.adjoints.by_positions(step.places[0]);
+    const NDArray picked = gather(kept.from(step, positions)).reshape(g.shape());
+    combine(picks_along(step.operation, total, picked, 0), abi::Combiner::add, g);
   };
   return {pull, the_indices};
 }

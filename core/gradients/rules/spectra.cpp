@@ -5,13 +5,17 @@
 namespace ndx::gradients {
 namespace {
 
+/// Whether each of the vectors has a gradient.
+NDArray used_columns(const NDArray& gradient) { return any_of(gradient, -2); }
+
 /// Divides entry (i, j) by value j less value i, and puts `diagonal` on the diagonal. Equal values
-/// matter only if the entry is not 0.
-NDArray over_gaps(const NDArray& entries, const NDArray& values, const NDArray& diagonal) {
+/// give no finite number, unless neither vector is used.
+NDArray over_gaps(const NDArray& entries, const NDArray& values, const NDArray& diagonal,
+                  const NDArray& is_used) {
   const NDArray gaps = as_row(values) - as_column(values);
   const NDArray is_diagonal = on_diagonal(entries);
-  return where(is_diagonal, as_row(diagonal),
-               entries / where(is_diagonal | ((gaps == 0) & (entries == 0)), 1, gaps));
+  const NDArray is_idle = (gaps == 0) & !(as_row(is_used) | as_column(is_used));
+  return where(is_diagonal, as_row(diagonal), entries / where(is_diagonal | is_idle, 1, gaps));
 }
 
 NDArray diagonal_of(const NDArray& matrices) { return diagonal(matrices, 0, -2, -1); }
@@ -32,17 +36,16 @@ void pull_svd(const Step& step) {
                 gv = leading(adjoint(gradient_or_zeros(step, 2)), true);
   const NDArray of_u = matmul(adjoint(u), gu), of_v = matmul(adjoint(v), gv);
   const NDArray skew_u = of_u - adjoint(of_u), skew_v = of_v - adjoint(of_v);
+  const NDArray is_used = used_columns(gu) | used_columns(gv);
   // Vectors of a singular value of 0 matter only if they have a gradient.
-  const auto over_s = [&](const NDArray& x, const NDArray& values) {
-    return x / where((values == 0) & (x == 0), 1, values);
-  };
+  const NDArray divisors = where((s == 0) & !is_used, 1, s);
   NDArray middle = gradient_or_zeros(step, 0);
-  if (is_complex(u.dtype())) middle = middle + over_s(diagonal_of(skew_u - skew_v), 4 * s);
+  if (is_complex(u.dtype())) middle = middle + diagonal_of(skew_u - skew_v) / (4 * divisors);
   NDArray left =
-      matmul(u, over_gaps(skew_u * as_row(s) + as_column(s) * skew_v, square(s), middle));
-  if (u.size(-2) > k) left = left + over_s(gu - matmul(u, of_u), as_row(s));
+      matmul(u, over_gaps(skew_u * as_row(s) + as_column(s) * skew_v, square(s), middle, is_used));
+  if (u.size(-2) > k) left = left + (gu - matmul(u, of_u)) / as_row(divisors);
   NDArray g = matmul(left, adjoint(v));
-  if (v.size(-2) > k) g = g + matmul(u, adjoint(over_s(gv - matmul(v, of_v), as_row(s))));
+  if (v.size(-2) > k) g = g + matmul(u, adjoint((gv - matmul(v, of_v)) / as_row(divisors)));
   step.add(0, g);
 }
 
@@ -53,11 +56,12 @@ NDArray from_eigenbasis(const NDArray& v, const NDArray& middle) {
 
 void pull_eig(const Step& step) {
   const NDArray& v = step.output(1);
-  const NDArray entries = matmul(adjoint(v), gradient_or_zeros(step, 1));
+  const NDArray gv = gradient_or_zeros(step, 1), entries = matmul(adjoint(v), gv);
   // The vectors keep their lengths.
   const NDArray free = entries - matmul(adjoint(v), v * as_row(real(diagonal_of(entries))));
-  step.add(0,
-           from_eigenbasis(v, over_gaps(free, conj(step.output(0)), gradient_or_zeros(step, 0))));
+  const NDArray middle =
+      over_gaps(free, conj(step.output(0)), gradient_or_zeros(step, 0), used_columns(gv));
+  step.add(0, from_eigenbasis(v, middle));
 }
 
 void pull_eigenvalues(const Step& step) {
@@ -89,7 +93,7 @@ Rule rule_for(const abi::Eigh& eigh, const Task&, Inputs) {
     if (has_vectors && step.maybe_gradient(1)) {
       const NDArray entries = matmul(adjoint(v), step.gradient(1));
       left = matmul(v, over_gaps((entries - adjoint(entries)) / 2, step.output(0),
-                                 gradient_or_zeros(step, 0)));
+                                 gradient_or_zeros(step, 0), used_columns(step.gradient(1))));
     } else {
       left = v * as_row(step.gradient(0));
     }

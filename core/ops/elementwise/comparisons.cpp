@@ -6,6 +6,7 @@
 #include "base/scalar.hpp"
 #include "ndx/logic.hpp"
 #include "ops/elementwise/apply.hpp"
+#include "ops/own_gradient.hpp"
 
 namespace ndx {
 
@@ -21,6 +22,12 @@ Operand bound_for(const Operand& x, const Operand& bound, bool is_low) {
   return visit_dtype(dtype, [&]<class T>(T) {
     return Scalar(is_low ? std::numeric_limits<T>::lowest() : std::numeric_limits<T>::max());
   });
+}
+
+/// With one bound, clip is maximum or minimum, but those share a gradient at a tie.
+bool has_gradient(const Operand& x, const Operand& bound) {
+  const auto follows = [](const NDArray* a) { return a != nullptr && is_followed("clip", *a); };
+  return follows(x.array()) || follows(bound.array());
 }
 
 }  // namespace
@@ -56,18 +63,22 @@ void clip(const Operand& x, const Operand& low, const Operand& high, Destination
 }
 
 NDArray clip(const Operand& x, const Operand& low, std::nullopt_t) {
+  if (has_gradient(x, low)) return clip(x, low, infinity);
   return apply("clip", Operation::maximum, {x, bound_for(x, low, true)});
 }
 
 void clip(const Operand& x, const Operand& low, std::nullopt_t, Destination out) {
+  if (has_gradient(x, low)) return clip(x, low, infinity, out);
   apply("clip", Operation::maximum, {x, bound_for(x, low, true)}, out);
 }
 
 NDArray clip(const Operand& x, std::nullopt_t, const Operand& high) {
+  if (has_gradient(x, high)) return clip(x, -infinity, high);
   return apply("clip", Operation::minimum, {x, bound_for(x, high, false)});
 }
 
 void clip(const Operand& x, std::nullopt_t, const Operand& high, Destination out) {
+  if (has_gradient(x, high)) return clip(x, -infinity, high, out);
   apply("clip", Operation::minimum, {x, bound_for(x, high, false)}, out);
 }
 

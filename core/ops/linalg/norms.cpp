@@ -11,6 +11,7 @@
 #include "ops/elementwise/formula.hpp"
 #include "ops/linalg/problem.hpp"
 #include "ops/linalg/rank_review.hpp"
+#include "ops/own_gradient.hpp"
 #include "ops/reduce/reduced_axes.hpp"
 #include "ops/repeats.hpp"
 
@@ -91,6 +92,17 @@ NDArray scaled_norm(const NormAxes& r, double order) {
   return unit * power(axes.reduce(Reduction::sum, terms, terms.result()), 1 / order);
 }
 
+/// The steps of scaled_norm have no finite gradient where an element is 0.
+NDArray followed_norm(NormAxes r, double order) {
+  const NDArray x = std::exchange(r.x, unfollowed_copy(r.x));
+  return with_gradient(r.operation, scaled_norm(r, order), {x}, [order](const Pull& pull) {
+    const NDArray &elements = pull.inputs[0], is_zero = (elements == 0) | (pull.result == 0);
+    const NDArray shares = where(is_zero, 1, abs(elements)) / where(is_zero, 1, pull.result);
+    return std::vector{
+        where(is_zero, 0, pull.gradient * sign(elements) * power(shares, order - 1))};
+  });
+}
+
 NDArray euclidean_norm(const NormAxes& r) {
   // A half type is rounded only once.
   const DType dtype = is_half(r.dtype) ? DType::float64 : r.dtype;
@@ -107,7 +119,7 @@ NDArray vector_norm_of(const NormAxes& r, double order) {
     const Beside beside(r.x);
     return full(r.kept_shape, infinity);
   }
-  return scaled_norm(r, order);
+  return is_followed(r.operation, r.x) ? followed_norm(r, order) : scaled_norm(r, order);
 }
 
 bool is_spectral(NormOrder order) {
@@ -183,7 +195,7 @@ NDArray linalg::cond(const NDArray& a, NormOrder order) {
     fail<LinAlgError>("cond", "shape ", a.shape(), " is empty; give at least one row and column");
   }
   // The scale cancels, and without it neither the norms nor the inverse can overflow by it.
-  const NDArray sizes = max(abs(p.a), {-2, -1}, keep);
+  const NDArray sizes = as_constant(p.operation, max(abs(p.a), {-2, -1}, keep));
   if (sizes.size() > 0 &&
       !(min(sizes).item<double>() >= 0x1p-29 && max(sizes).item<double>() < 0x1p30))
     p.a = as_dtype(p.a / binary_units(sizes), p.dtype);

@@ -15,6 +15,7 @@
 #include "ndx/reductions.hpp"
 #include "ops/elementwise/formula.hpp"
 #include "ops/operands.hpp"
+#include "ops/own_gradient.hpp"
 #include "ops/shape/array_lists.hpp"
 
 namespace ndx {
@@ -66,7 +67,7 @@ bool may_overflow_on_the_way(std::span<const NDArray> arrays, DType wide, bool i
 /// Works out again what is not finite in `result`, by reductions, which do not overflow on the way.
 void redo_overflows(std::span<const NDArray> arrays, DType wide, bool is_mean,
                     const NDArray& result) {
-  const auto total = number_in(sum(result)).item<std::complex<double>>();
+  const auto total = number_in(as_constant("sum", sum(result))).item<std::complex<double>>();
   if (std::isfinite(total.real()) && std::isfinite(total.imag())) return;
   const NDArray positions = flatnonzero(!isfinite(result));
   std::vector<NDArray> terms;

@@ -8,6 +8,7 @@
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
 #include "ndx/reductions.hpp"
+#include "ops/own_gradient.hpp"
 #include "ops/reduce/reduced_axes.hpp"
 #include "ops/reduce/squaring_scale.hpp"
 #include "ops/reduce/without_nan.hpp"
@@ -82,7 +83,10 @@ NDArray wide_nanvar(const ReducedAxes& axes, const NDArray& x, int ddof,
     const Formula::Term distance = distances(formula, mean);
     const NDArray drift = axes.reduce(Reduction::sum, formula, DType::float64);
     formula.apply(Operation::square, {distance});
-    return abs(axes.reduce(Reduction::sum, formula, DType::float64) - drift * (drift / counts));
+    const NDArray total =
+        axes.reduce(Reduction::sum, formula, DType::float64) - drift * (drift / counts);
+    // abs would have no slope at 0.
+    return is_followed(axes.name(), total) ? where(total < 0, -total, total) : abs(total);
   };
   const NDArray squares =
       is_complex(x.dtype()) ? squares_of(real(x)) + squares_of(imag(x)) : squares_of(x);
@@ -113,12 +117,16 @@ NDArray compute_nanvar(const ReducedAxes& axes, const NDArray& x, VarOptions opt
 NDArray compute_nanstddev(const ReducedAxes& axes, const NDArray& x, VarOptions options) {
   const DType dtype = variance_dtype(x.dtype());
   if (!is_inexact(x.dtype())) return axes.reduce(Reduction::deviation, x, dtype, options.ddof);
-  NDArray deviation = sqrt(wide_nanvar(axes, x, options.ddof));
+  // As for stddev, the gradient at 0 is 0.
+  const auto root = [&](const NDArray& variance) {
+    return sqrt(is_followed(axes.name(), variance) ? where(variance == 0, 0, variance) : variance);
+  };
+  NDArray deviation = root(wide_nanvar(axes, x, options.ddof));
   if (!may_leave_range(x) || all_of((deviation > 0x1p-460) & (deviation < infinity)))
     return as_dtype(deviation, dtype);
   const NDArray scale = scale_of_slices(axes, x);
   if (all_of(scale == 1)) return deviation;
-  return where(scale == 1, deviation, sqrt(wide_nanvar(axes, x, options.ddof, &scale)) / scale);
+  return where(scale == 1, deviation, root(wide_nanvar(axes, x, options.ddof, &scale)) / scale);
 }
 
 NDArray extreme_number(const ReducedAxes& axes, Reduction reduction, const NDArray& x) {
