@@ -12,6 +12,14 @@ int main(int argc, char** argv) {
     NDArray array = empty(shape, dtype);
     request.is_double ? request.read_input(nth, array.data<double>())
                       : request.read_input(nth, array.data<float>());
+    if (request.name != "fused") return array;
+    // fuse cannot put off work on memory whose address the program has. The copy must not start
+    // the threads before the first call.
+    const int threads = num_threads();
+    set_num_threads(1);
+    array = array.copy();
+    set_num_threads(threads);
+    empty_cache();
     return array;
   };
   const auto run = [&](const char* name, const auto& compute) {
