@@ -24,9 +24,7 @@ enum class Holder : std::uint64_t {
 /// The ways, as bits, in which a program may reach the elements unseen. None ever ends.
 enum Exposure : std::uint8_t {
   to_reads = 1,
-  to_element_writes = 2,  ///< by a reference from at()
-  to_pointer_writes = 4,
-  to_writes = to_element_writes | to_pointer_writes,
+  to_writes = 2,
 };
 
 /// It stands at the start of a block, followed by the elements unless they have a Backing or are

@@ -60,7 +60,7 @@ Managed* exported(const NDArray& array) {
     Managed managed = {};
   };
   std::byte* const data =
-      exposed_bytes("to_dlpack", array, array.is_writable() ? to_pointer_writes : to_reads);
+      exposed_bytes("to_dlpack", array, array.is_writable() ? to_writes : to_reads);
   auto* held = new Export{array};
   // DLPack's fields are not const, but a receiver only reads them.
   held->managed.dl_tensor = {.data = data,

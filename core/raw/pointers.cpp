@@ -22,11 +22,11 @@ namespace {
 }  // namespace
 
 void* NDArray::typed_data(const char* operation, DType dtype, bool writing) const {
-  return checked_bytes(operation, *this, dtype, writing ? to_pointer_writes : to_reads);
+  return checked_bytes(operation, *this, dtype, writing ? to_writes : to_reads);
 }
 
 void* NDArray::element(DType dtype, bool writing, std::span<const Index> indices) const {
-  std::byte* first = checked_bytes("at", *this, dtype, writing ? to_element_writes : to_reads);
+  std::byte* first = checked_bytes("at", *this, dtype, writing ? to_writes : to_reads);
   if (indices.size() != shape_.size()) {
     fail<IndexError>("at", indices.size(), " indices for shape ", shape_,
                      "; give one for each axis");

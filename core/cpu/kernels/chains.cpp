@@ -89,7 +89,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace ndx::kernels {
 
-ChainKernel chain_kernel(DType dtype) { return NDX_BEST_COPY(chain_kernel_here)(dtype); }
+ChainKernel chain_kernel(DType dtype) {
+  static const auto best = NDX_BEST_COPY(chain_kernel_here);
+  return best(dtype);
+}
 
 }  // namespace ndx::kernels
 #endif

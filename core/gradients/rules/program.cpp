@@ -10,10 +10,6 @@
 namespace ndx::gradients {
 namespace {
 
-int source_count(const abi::Instruction& instruction) {
-  return row_of(instruction.operation).inputs;
-}
-
 Scalar number_of(const abi::Constant& constant) {
   return visit_dtype(constant.dtype, [&]<class T>(T value) {
     std::memcpy(static_cast<void*>(&value), constant.value, sizeof value);
@@ -29,10 +25,10 @@ KeptProgram::KeptProgram(const abi::Program& program, Inputs followed, bool has_
   instructions_.reserve(program.instruction_count);
   for (const abi::Instruction& given : std::span(program.instructions, program.instruction_count)) {
     Instruction instruction{given};
-    const DType operands = given.sources[source_count(given) - 1].dtype;
+    const DType operands = sources_of(given).back().dtype;
     const bool gives_floats = is_inexact(given.result) &&
                               is_inexact(result_dtype(row_of(given.operation).rule, operands));
-    for (int k = 0; gives_floats && k < source_count(given); ++k) {
+    for (int k = 0; gives_floats && k < std::ssize(sources_of(given)); ++k) {
       const abi::Source& source = given.sources[k];
       const bool is_followed = source.origin == abi::Origin::input
                                    ? (followed & input_bit(source.index)) != 0
@@ -47,7 +43,7 @@ KeptProgram::KeptProgram(const abi::Program& program, Inputs followed, bool has_
   instructions_.back().is_read = needs_value;
   for (auto instruction = instructions_.rbegin(); instruction != instructions_.rend();
        ++instruction) {
-    for (int k = 0; k < source_count(*instruction); ++k) {
+    for (int k = 0; k < std::ssize(sources_of(*instruction)); ++k) {
       if ((instruction->pulls >> k & 1) == 0) continue;
       for (const char letter : derivative_of(instruction->operation).reads[k]) {
         if (letter == 'y') {
@@ -110,7 +106,7 @@ void KeptProgram::Pass::pull(const NDArray& gradient) {
     const Instruction& instruction = program_.instructions_[number];
     std::optional<NDArray> found = std::exchange(gradients[number], std::nullopt);
     if (!found || !instruction.is_followed) continue;
-    const DType dtype = working_dtype(instruction.sources[source_count(instruction) - 1].dtype);
+    const DType dtype = working_dtype(sources_of(instruction).back().dtype);
     const NDArray g =
         converted_back(converted_back(std::move(*found), working_dtype(instruction.result)),
                        result_dtype(row_of(instruction.operation).rule, dtype));
@@ -123,7 +119,7 @@ void KeptProgram::Pass::pull(const NDArray& gradient) {
       if (source.origin != abi::Origin::constant) return std::nullopt;
       return number_of(program_.constants_[source.index]);
     };
-    for (int k = 0; k < source_count(instruction); ++k) {
+    for (int k = 0; k < std::ssize(sources_of(instruction)); ++k) {
       if ((instruction.pulls >> k & 1) == 0) continue;
       NDArray part = derivative_of(instruction.operation).gradient({g, k, dtype, array, constant});
       const abi::Source& source = instruction.sources[k];
