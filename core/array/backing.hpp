@@ -2,6 +2,7 @@
 // those of deferred work, and every array's once a device is loaded.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -45,6 +46,10 @@ struct Backing {
   bool is_placed = false;
   bool is_bound = false;  // see bind()
   void* on_device = nullptr;
+  /// The other libraries that use the memory on the device, which meanwhile cannot move.
+  std::atomic<int> sharers = 0;
+  /// `on_device`, once it has been shared. Only then can another buffer alias it.
+  std::atomic<std::byte*> shared_start = nullptr;
 };
 
 }  // namespace ndx

@@ -6,7 +6,7 @@
 #include "array/access.hpp"
 #include "array/buffer.hpp"
 #include "array/mappings.hpp"
-#include "array/residence.hpp"
+#include "array/sharing.hpp"
 #include "base/shapes.hpp"
 
 namespace ndx {
@@ -67,7 +67,12 @@ private:
 std::optional<Index> distance_between(const NDArray& a, const NDArray& b) {
   using detail::Access;
   if (Access::buffer(a) == Access::buffer(b)) return Access::offset(b) - Access::offset(a);
-  if (!may_share_memory(a, b) || !is_on_host(a) || !is_on_host(b)) return std::nullopt;
+  if (!may_share_memory(a, b)) return std::nullopt;
+  if (!is_on_host(a) || !is_on_host(b)) {
+    const auto from = reinterpret_cast<std::intptr_t>(shared_address(a));
+    const auto to = reinterpret_cast<std::intptr_t>(shared_address(b));
+    return from != 0 && to != 0 ? std::optional(to - from) : std::nullopt;
+  }
   const Index distance =
       reinterpret_cast<std::intptr_t>(bytes_of(b)) - reinterpret_cast<std::intptr_t>(bytes_of(a));
   if (!Access::buffer(a)->is_foreign || !Access::buffer(b)->is_foreign) return distance;

@@ -4,7 +4,9 @@
 #include <new>
 
 #include "array/backing.hpp"
+#include "base/message.hpp"
 #include "runtime/device.hpp"
+#include "runtime/names.hpp"
 
 namespace ndx {
 namespace {
@@ -41,6 +43,12 @@ std::byte* Backing::allocate_on_host() {
 std::byte* detail::Buffer::bring_to_host() {
   const auto lock = backing->lock();
   if (start.load() != nullptr) return start.load();
+  if (backing->sharers > 0) {
+    fail<ValueError>(
+        "host access", "the array shares the memory of device ",
+        runtime::in_quotes(backing->device->name()),
+        " with another library through DLPack, so it cannot move to the host; use to_host()");
+  }
   std::byte* memory = backing->allocate_on_host();
   if (backing->is_placed) {
     runtime::download(*backing->device, memory, backing->on_device, backing->bytes,

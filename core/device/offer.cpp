@@ -1,7 +1,6 @@
 #include "device/offer.hpp"
 
 #include <cstdio>
-#include <new>
 #include <string>
 #include <vector>
 
@@ -106,7 +105,7 @@ bool offer(const runtime::Driver& driver, const Task& task) {
       described.watch(driver.name().c_str(), [&] { return driver.run(described.plain, outcome); });
   if (status == abi::Status::done || status == abi::Status::declined)
     return status == abi::Status::done;
-  if (status == abi::Status::out_of_memory) throw std::bad_alloc();
+  if (status == abi::Status::out_of_memory) driver.report_lack_of_memory(task.operation, outcome);
   fail<BackendError>(task.operation, "backend ", runtime::in_quotes(driver.name()), " failed in ",
                      row_of(task.primitive).name, ": ", runtime::reason(status, outcome),
                      "; check it with `ndx conform`, or choose another");

@@ -35,8 +35,8 @@ inline std::byte* host_bytes(std::string_view operation, const NDArray& array,
   return bytes_of(array);
 }
 
-/// The same for an address that the program may keep.
-inline std::byte* exposed_bytes(std::string_view operation, const NDArray& array, Exposure how) {
+/// As touch(), for an address that the program may keep.
+inline void expose(std::string_view operation, const NDArray& array, Exposure how) {
   const Use use = how == to_reads ? Use::read : Use::write;
   touch(operation, array, use);
   detail::Buffer* buffer = detail::Access::buffer(array);
@@ -44,6 +44,11 @@ inline std::byte* exposed_bytes(std::string_view operation, const NDArray& array
     buffer->exposure |= how;
     touch(operation, array, use);  // for what another thread has deferred meanwhile
   }
+}
+
+/// bytes_of, after expose().
+inline std::byte* exposed_bytes(std::string_view operation, const NDArray& array, Exposure how) {
+  expose(operation, array, how);
   return bytes_of(array);
 }
 

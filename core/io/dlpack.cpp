@@ -6,11 +6,14 @@
 #include <cstdint>
 #include <memory>
 
-#include "array/access.hpp"
+#include "array/sharing.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "dispatch/touch.hpp"
 #include "ndx/wrap.hpp"
+#include "runtime/device.hpp"
+#include "runtime/registry.hpp"
+#include "runtime/roles.hpp"
 
 #ifndef DLPACK_MAJOR_VERSION
 // The layout that DLPack 1.0 fixed, for headers older than that.
@@ -54,35 +57,59 @@ DType dtype_for(DLDataType type) {
 }
 
 template <class Managed>
-Managed* exported(const NDArray& array) {
+Managed* exported(const NDArray& array, void* stream) {
   struct Export {
+    Export(const NDArray& whole, void* stream) : array(whole), loan(whole, stream) {}
     NDArray array;
+    Loan loan;
     Managed managed = {};
   };
-  std::byte* const data =
-      exposed_bytes("to_dlpack", array, array.is_writable() ? to_writes : to_reads);
-  auto* held = new Export{array};
+  const Exposure how = array.is_writable() ? to_writes : to_reads;
+  expose("to_dlpack", array, how);
+  auto held = std::make_unique<Export>(array, stream);
+  DLDevice device = {kDLCPU, 0};
+  std::byte* data = shared_address(array);
+  if (const runtime::Driver* lender = held->loan.device()) {
+    device = {std::bit_cast<DLDeviceType>(lender->exchange()->dlpack_type),
+              lender->exchange()->dlpack_id};
+  } else {
+    data = exposed_bytes("to_dlpack", array, how);
+  }
   // DLPack's fields are not const, but a receiver only reads them.
   held->managed.dl_tensor = {.data = data,
-                             .device = {kDLCPU, 0},
+                             .device = device,
                              .ndim = array.rank(),
                              .dtype = dlpack_type(array.dtype()),
                              .shape = const_cast<Index*>(held->array.shape().begin()),
                              .strides = const_cast<Index*>(held->array.strides().begin()),
                              .byte_offset = 0};
-  held->managed.manager_ctx = held;
+  held->managed.manager_ctx = held.get();
   held->managed.deleter = [](Managed* self) { delete static_cast<Export*>(self->manager_ctx); };
-  return &held->managed;
+  return &held.release()->managed;
+}
+
+/// The backend that can address the tensor, or null for the host.
+const runtime::Driver* device_of(const DLTensor& tensor) {
+  // As an integer, since a newer producer may name a device that the enumeration lacks.
+  const auto type = std::bit_cast<std::int32_t>(tensor.device.device_type);
+  if (type == kDLCPU || type == kDLCUDAHost || type == kDLROCMHost || type == kDLCUDAManaged)
+    return nullptr;
+  const runtime::Driver* current = runtime::array_driver();
+  std::vector<const runtime::Driver*> drivers = runtime::loaded_devices();
+  if (current != nullptr) drivers.insert(drivers.begin(), current);
+  for (const runtime::Driver* driver : drivers) {
+    const abi::Exchange* exchange = driver->exchange();
+    if (exchange != nullptr && exchange->dlpack_type == type &&
+        exchange->dlpack_id == tensor.device.device_id) {
+      return driver;
+    }
+  }
+  fail<ValueError>("from_dlpack", "the tensor is on a device of type ", type, ", number ",
+                   tensor.device.device_id, "; copy it to the CPU first",
+                   type == kDLCUDA ? R"(, or load the backend "cuda" for that GPU)" : "");
 }
 
 NDArray view_of(const DLTensor& tensor, std::shared_ptr<const void> owner) {
-  // As an integer, since a newer producer may name a device that the enumeration lacks.
-  const auto device = std::bit_cast<std::int32_t>(tensor.device.device_type);
-  if (device != kDLCPU && device != kDLCUDAHost && device != kDLROCMHost &&
-      device != kDLCUDAManaged) {
-    fail<ValueError>("from_dlpack", "the tensor is on a device of type ", device,
-                     "; copy it to the CPU first");
-  }
   if (tensor.ndim < 0 || tensor.ndim > max_rank || (tensor.ndim > 0 && tensor.shape == nullptr)) {
     fail<ShapeError>("from_dlpack", "the tensor has rank ", tensor.ndim, "; give at most ",
                      max_rank, " axes, and their sizes");
@@ -100,15 +127,23 @@ NDArray view_of(const DLTensor& tensor, std::shared_ptr<const void> owner) {
 }
 
 template <class Managed>
-NDArray imported(Managed* managed, bool is_read_only) {
+NDArray imported(Managed* managed, bool is_read_only, void* stream) {
   struct Import {
     Managed* managed = nullptr;
+    const runtime::Driver* device = nullptr;
+    void* stream = nullptr;
     ~Import() {
-      if (managed != nullptr && managed->deleter != nullptr) managed->deleter(managed);
+      if (managed == nullptr) return;
+      if (device != nullptr) runtime::end_sharing(*device, stream, false);
+      if (managed->deleter != nullptr) managed->deleter(managed);
     }
   };
   const auto owner = std::make_shared<Import>();
-  NDArray view = view_of(managed->dl_tensor, owner);
+  owner->device = device_of(managed->dl_tensor);
+  owner->stream = stream;
+  const NDArray layout = view_of(managed->dl_tensor, owner);
+  if (owner->device != nullptr) runtime::take_over(*owner->device, stream);
+  NDArray view = owner->device != nullptr ? borrowed(layout, *owner->device, owner) : layout;
   if (is_read_only) detail::Access::make_read_only(view);
   owner->managed = managed;  // Only now that nothing can throw.
   return view;
@@ -120,33 +155,33 @@ void require_tensor(const void* managed) {
 
 }  // namespace
 
-DLManagedTensorVersioned* to_dlpack(const NDArray& array) {
-  auto* managed = exported<DLManagedTensorVersioned>(array);
+DLManagedTensorVersioned* to_dlpack(const NDArray& array, void* stream) {
+  auto* managed = exported<DLManagedTensorVersioned>(array, stream);
   managed->version = {1, 0};
   managed->flags = array.is_writable() ? 0 : read_only_flag;
   return managed;
 }
 
-DLManagedTensor* to_dlpack_legacy(const NDArray& array) {
+DLManagedTensor* to_dlpack_legacy(const NDArray& array, void* stream) {
   if (!array.is_writable()) {
     fail<ValueError>("to_dlpack_legacy", "the array is read-only, which DLPack before 1.0 cannot ",
                      "say; use to_dlpack, or pass a copy()");
   }
-  return exported<DLManagedTensor>(array);
+  return exported<DLManagedTensor>(array, stream);
 }
 
-NDArray from_dlpack(DLManagedTensorVersioned* managed) {
+NDArray from_dlpack(DLManagedTensorVersioned* managed, void* stream) {
   require_tensor(managed);
   if (managed->version.major != 1) {
     fail<ValueError>("from_dlpack", "the tensor is of DLPack ", managed->version.major, '.',
                      managed->version.minor, "; ask its producer for version 1");
   }
-  return imported(managed, (managed->flags & read_only_flag) != 0);
+  return imported(managed, (managed->flags & read_only_flag) != 0, stream);
 }
 
-NDArray from_dlpack(DLManagedTensor* managed) {
+NDArray from_dlpack(DLManagedTensor* managed, void* stream) {
   require_tensor(managed);
-  return imported(managed, false);
+  return imported(managed, false, stream);
 }
 
 }  // namespace ndx

@@ -56,7 +56,7 @@ void use_backend(Backend handle) { chosen.store(&handle.router(), std::memory_or
 std::vector<std::string> backend_names() {
   std::vector<std::string> names;
   for (const runtime::Manifest& manifest : runtime::discover(runtime::ModuleKind::backend)) {
-    if (!manifest.is_abstract && manifest.default_for.empty()) names.push_back(manifest.name);
+    if (runtime::is_candidate(manifest)) names.push_back(manifest.name);
   }
   return names;
 }

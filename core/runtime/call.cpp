@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <new>
 
 #include "base/message.hpp"
 #include "runtime/library.hpp"
@@ -38,7 +37,8 @@ bool serve(const Driver& driver, const Invocation& call, bool is_watched, abi::O
                                  : driver.run(call.routine, call.type, call.arguments, outcome);
   if (status == abi::Status::done && outcome.info >= 0) return true;
   if (status == abi::Status::declined) return false;
-  if (status == abi::Status::out_of_memory) throw std::bad_alloc();
+  if (status == abi::Status::out_of_memory)
+    driver.report_lack_of_memory(abi::name_of(call.routine), outcome);
   fail<BackendError>(abi::name_of(call.routine), "backend ", in_quotes(driver.name()),
                      " failed in ", abi::name_of(call.type), ": ",
                      status == abi::Status::done ? text("it refused argument ", -outcome.info)

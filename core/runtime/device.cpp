@@ -1,7 +1,5 @@
 #include "runtime/device.hpp"
 
-#include <new>
-
 #include "base/message.hpp"
 #include "runtime/library.hpp"
 #include "runtime/names.hpp"
@@ -15,9 +13,9 @@ void call_device(const char* name, const Driver& driver, Function function,
                  Arguments... arguments) {
   driver.require_own_process();
   abi::Outcome outcome;
-  const abi::Status status = function(driver.device()->context, arguments..., &outcome);
+  const abi::Status status = function(arguments..., &outcome);
   if (status == abi::Status::done) return;
-  if (status == abi::Status::out_of_memory) throw std::bad_alloc();
+  if (status == abi::Status::out_of_memory) driver.report_lack_of_memory(name, outcome);
   fail<BackendError>(name, "device ", in_quotes(driver.name()),
                      " failed: ", reason(status, outcome),
                      "; check it with `ndx conform`, or choose another backend");
@@ -29,7 +27,7 @@ void transfer(const Driver& driver, bool is_upload, void* to, const void* from, 
   const Stopwatch watch;
   const abi::Device& device = *driver.device();
   call_device(is_upload ? "upload" : "download", driver,
-              is_upload ? device.upload : device.download, to, from, bytes);
+              is_upload ? device.upload : device.download, device.context, to, from, bytes);
   constexpr const char* causes[] = {"copy", "operand", "round trip", "pointer"};
   tell_plugins(abi::TransferRecord{sizeof(abi::TransferRecord), driver.name().c_str(),
                                    causes[static_cast<int>(cause)], is_upload, bytes,
@@ -40,7 +38,8 @@ void transfer(const Driver& driver, bool is_upload, void* to, const void* from, 
 
 void* allocate_on(const Driver& driver, abi::Int bytes) {
   void* memory = nullptr;
-  if (bytes > 0) call_device("allocate", driver, driver.device()->allocate, bytes, &memory);
+  const abi::Device& device = *driver.device();
+  if (bytes > 0) call_device("allocate", driver, device.allocate, device.context, bytes, &memory);
   return memory;
 }
 
@@ -58,7 +57,28 @@ void download(const Driver& driver, void* to, const void* from, abi::Int bytes, 
 }
 
 void synchronize(const Driver& driver) {
-  call_device("synchronize", driver, driver.device()->synchronize);
+  call_device("synchronize", driver, driver.device()->synchronize, driver.device()->context);
+}
+
+void hand_over(const Driver& driver, void* stream) {
+  const abi::Exchange& exchange = *driver.exchange();
+  call_device("to_dlpack", driver, exchange.hand_over, exchange.context, stream);
+}
+
+void take_over(const Driver& driver, void* stream) {
+  const abi::Exchange& exchange = *driver.exchange();
+  call_device("from_dlpack", driver, exchange.take_over, exchange.context, stream);
+}
+
+void end_sharing(const Driver& driver, void* stream, bool was_lent) noexcept {
+  if (driver.is_left_behind()) return;
+  const abi::Exchange& exchange = *driver.exchange();
+  abi::Outcome ignored;
+  if (stream != nullptr) {
+    exchange.drain(exchange.context, &ignored);
+  } else {
+    (was_lent ? exchange.take_over : exchange.hand_over)(exchange.context, nullptr, &ignored);
+  }
 }
 
 }  // namespace ndx::runtime

@@ -17,4 +17,13 @@ void upload(const Driver&, void* to, const void* from, abi::Int bytes, Cause);
 void download(const Driver&, void* to, const void* from, abi::Int bytes, Cause);
 void synchronize(const Driver&);
 
+/// For a device that has an abi::Exchange.
+/// \{
+void hand_over(const Driver&, void* stream);
+void take_over(const Driver&, void* stream);
+/// Keeps the owner of shared memory from reusing it while the borrower's work goes on. Any stream
+/// but the default one may be gone by now, so then it waits for all.
+void end_sharing(const Driver&, void* stream, bool was_lent) noexcept;
+/// \}
+
 }  // namespace ndx::runtime

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/message.hpp"
+#include "ndx/sdk/module.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
@@ -15,6 +16,7 @@ namespace {
 /// Their sizes in the ABI that first had them.
 constexpr std::size_t least_factory_size = sizeof(std::uint64_t) + 5 * sizeof(void*);
 constexpr std::size_t least_device_size = sizeof(std::uint64_t) + 6 * sizeof(void*);
+constexpr std::size_t least_exchange_size = 2 * sizeof(std::uint64_t) + 4 * sizeof(void*);
 constexpr std::size_t least_primitives_size = sizeof(std::uint64_t) + 2 * sizeof(void*);
 
 [[noreturn]] void refuse_backend(const std::string& library, const char* fault) {
@@ -61,6 +63,14 @@ void Driver::find_interfaces() {
         device_->upload && device_->download && device_->synchronize)) {
     refuse_backend(library_, "its device leaves a function null");
   }
+  if (device_ != nullptr) {
+    exchange_ = static_cast<const abi::Exchange*>(
+        find(abi::exchange_interface, abi::exchange_version, Role::device));
+  }
+  if (exchange_ != nullptr && !(exchange_->size >= least_exchange_size && exchange_->hand_over &&
+                                exchange_->take_over && exchange_->drain)) {
+    refuse_backend(library_, "its exchange leaves a function null");
+  }
   const auto* offered = static_cast<const abi::Primitives*>(
       find(abi::primitives_interface, abi::primitives_version, Role::primitives));
   if (offered == nullptr) return;
@@ -82,6 +92,12 @@ void Driver::require_own_process() const {
       "; call to_host() before the fork, and in the child use a backend that is no device");
 }
 
+void Driver::report_lack_of_memory(std::string_view operation, const abi::Outcome& outcome) const {
+  if (outcome.message[0] == '\0') throw std::bad_alloc();
+  throw sdk::OutOfMemory(text(operation, ": backend ", in_quotes(name_),
+                              " is out of memory: ", reason(abi::Status::out_of_memory, outcome)));
+}
+
 abi::Status Driver::run(const abi::Task& task, abi::Outcome& outcome) const {
   require_own_process();
   std::optional<RunningCall> running;
@@ -101,6 +117,7 @@ abi::Description Driver::describe() const {
 
 abi::Status Driver::run(abi::Routine routine, abi::ScalarType type, const void* arguments,
                         abi::Outcome& outcome) const {
+  if (device_ != nullptr) require_own_process();
   const RunningCall running;
   return function(routine, type)(instance_, arguments, &outcome);
 }

@@ -33,11 +33,14 @@ public:
   /// \{
   const abi::Factory* factory() const { return factory_; }
   const abi::Device* device() const { return device_; }
+  const abi::Exchange* exchange() const { return exchange_; }
   /// \}
   /// Whether it is a device that a parent process loaded. Nothing is asked of such a one.
   bool is_left_behind() const;
   /// The BackendError for that.
   void require_own_process() const;
+  /// The std::bad_alloc for a call that ended so, with the backend's message if it gave one.
+  [[noreturn]] void report_lack_of_memory(std::string_view operation, const abi::Outcome&) const;
   /// What it offers, as bits of Role.
   unsigned roles() const { return roles_; }
 
@@ -73,6 +76,7 @@ private:
   void* instance_ = nullptr;
   const abi::Factory* factory_ = nullptr;
   const abi::Device* device_ = nullptr;
+  const abi::Exchange* exchange_ = nullptr;
   void* primitives_context_ = nullptr;
   std::array<abi::PrimitiveFunction, primitive_ids> primitives_{};
   unsigned roles_ = 0;

@@ -177,9 +177,9 @@ Module load_module(ModuleKind kind, const Manifest& manifest) {
 }
 
 std::string reason(abi::Status status, const abi::Outcome& outcome) {
-  if (status == abi::Status::out_of_memory) return "out of memory";
   const std::string message(outcome.message, strnlen(outcome.message, sizeof outcome.message));
-  return message.empty() ? "it gave no reason" : message;
+  if (!message.empty()) return message;
+  return status == abi::Status::out_of_memory ? "out of memory" : "it gave no reason";
 }
 
 }  // namespace ndx::runtime

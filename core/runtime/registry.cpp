@@ -101,11 +101,6 @@ const Router& router_of(const Driver& driver) {
   return registry().routers.try_emplace(&driver, Router{driver, load_plugins()}).first->second;
 }
 
-bool is_candidate(const Manifest& manifest) {
-  return !manifest.is_abstract && manifest.default_for.empty() &&
-         (manifest.roles & Role::device) == 0;
-}
-
 /// The first, by priority, that is no device and has these roles.
 const Driver& best_driver(unsigned roles = 0) {
   std::string failures;
@@ -154,6 +149,11 @@ RouteTable load_routes() {
 }
 
 }  // namespace
+
+bool is_candidate(const Manifest& manifest) {
+  return !manifest.is_abstract && manifest.default_for.empty() &&
+         (manifest.roles & Role::device) == 0;
+}
 
 const Driver& open_driver(std::string_view name_or_path) {
   settings();

@@ -16,6 +16,9 @@ public:
   const RouteTable* routes = nullptr;  ///< null if there are none, and for a backend that was named
 };
 
+/// Whether the backend may be used without being named.
+bool is_candidate(const Manifest&);
+
 /// The backend asked for, with the plugins and the configured fallbacks loaded too.
 const Router& open_router(const Request&);
 

@@ -34,7 +34,7 @@ void declare_conform(options::options_description& description,
   description.add_options()  //
       ("backend", words("NAME|PATH"),
        "a backend's name, library or manifest; may be repeated (default: the selected backend)")  //
-      ("all", "every backend that is installed or configured")                                    //
+      ("all", "every backend that is installed or configured, but for devices")                   //
       ("routine", words("LIST"),
        "only these: names, patterns such as 'tr*', level1, level2, level3, blas, lapack, "
        "factory, device")                                                               //

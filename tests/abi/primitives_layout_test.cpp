@@ -24,6 +24,8 @@ PIN(Task, 64, size,0, primitive,8, attributes,16, inputs,24, input_count,32, out
     output_count,48, run_on_host,56)
 PIN(Primitives, 24, size,0, context,8, find,16)
 PIN(Device, 56, size,0, context,8, allocate,16, release,24, upload,32, download,40, synchronize,48)
+PIN(Exchange, 48, size,0, context,8, dlpack_type,16, dlpack_id,20, hand_over,24, take_over,32,
+    drain,40)
 PIN(PrimitiveRecord, 56, size,0, task,8, primitive_name,16, operation,24, backend_name,32,
     seconds,40, status,48)
 PIN(FusionRecord, 32, size,0, operations,8, cause,16, seconds,24)
@@ -81,6 +83,7 @@ TEST_CASE("interfaces keep their names and versions") {
   CHECK(std::string(primitives_interface) + std::to_string(primitives_version) ==
         "ndx.primitives1");
   CHECK(std::string(device_interface) + std::to_string(device_version) == "ndx.device1");
+  CHECK(std::string(exchange_interface) + std::to_string(exchange_version) == "ndx.exchange1");
 }
 
 TEST_CASE("dtypes and the enumerators of attributes keep their values") {

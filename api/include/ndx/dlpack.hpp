@@ -1,5 +1,8 @@
 /// \file
 /// Exchange with NumPy, PyTorch and others through DLPack, without a copy.
+///
+/// `stream` counts only for memory on a GPU. It is the `cudaStream_t` on which the other library
+/// works, and null is the default stream. The two sides' work is ordered without waiting for it.
 #pragma once
 
 #include "ndx/ndarray.hpp"
@@ -12,15 +15,15 @@ namespace ndx {
 
 /// A DLPack 1.x tensor over the array's memory, which it keeps alive until the receiver calls its
 /// deleter, once and from any thread. It says whether the array is read-only.
-[[nodiscard]] NDX_API DLManagedTensorVersioned* to_dlpack(const NDArray&);
+[[nodiscard]] NDX_API DLManagedTensorVersioned* to_dlpack(const NDArray&, void* stream = nullptr);
 /// The same for receivers older than DLPack 1.0. A read-only array is a ValueError.
-[[nodiscard]] NDX_API DLManagedTensor* to_dlpack_legacy(const NDArray&);
+[[nodiscard]] NDX_API DLManagedTensor* to_dlpack_legacy(const NDArray&, void* stream = nullptr);
 
-/// A view of a tensor in host memory, which takes the tensor over: the last array to use it calls
-/// its deleter. If this throws, the tensor is still the caller's.
+/// A view of a tensor in the memory of the host or of a loaded device. It takes the tensor over:
+/// the last array to use it calls its deleter. If this throws, the tensor is still the caller's.
 /// \{
-NDX_API NDArray from_dlpack(DLManagedTensorVersioned*);
-NDX_API NDArray from_dlpack(DLManagedTensor*);
+NDX_API NDArray from_dlpack(DLManagedTensorVersioned*, void* stream = nullptr);
+NDX_API NDArray from_dlpack(DLManagedTensor*, void* stream = nullptr);
 /// \}
 
 }  // namespace ndx

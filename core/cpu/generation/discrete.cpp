@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "base/shapes.hpp"
-#include "cpu/generation/binomial.hpp"
 #include "cpu/generation/laws.hpp"
+#include "ndx/sdk/binomial.hpp"
 
 namespace ndx::cpu {
 namespace {
@@ -45,7 +45,7 @@ void draw_bernoulli(const abi::Random& random, const NDArray& out) {
 void draw_binomial(const abi::Random& random, const NDArray& out) {
   const auto trials = static_cast<Index>(random.count);
   const double p = random.p;
-  const Binomial rarer(trials, std::min(p, 1 - p));
+  const sdk::Binomial rarer(trials, std::min(p, 1 - p));
   const auto sample = [&](RandomBytes& bytes, void* values, Index count) {
     std::generate_n(static_cast<Index*>(values), count,
                     [&] { return p > 0.5 ? trials - rarer(bytes) : rarer(bytes); });

@@ -6,7 +6,7 @@
 
 #include "array/access.hpp"
 #include "cpu/generation/laws.hpp"
-#include "cpu/kernels/portable_math.hpp"
+#include "ndx/sdk/portable_math.hpp"
 
 namespace ndx::cpu {
 namespace {
@@ -45,7 +45,7 @@ void draw_weighted(const abi::Random& random, const NDArray& weights, const NDAr
   for (Index i = 0; i < weights.size(); ++i) ends[i] = sum += weight_at(random, given, i);
   const auto sample = [&](RandomBytes& bytes, void* values, Index count) {
     std::generate_n(static_cast<Index*>(values), count, [&] {
-      const double point = kernels::portable::positive_unit(bytes.next()) * ends.back();
+      const double point = sdk::portable::positive_unit(bytes.next()) * ends.back();
       return std::lower_bound(ends.begin(), ends.end(), point) - ends.begin();
     });
   };
@@ -58,7 +58,7 @@ void draw_weighted_distinct(const abi::Random& random, const NDArray& weights, c
   const double* given = elements_of<double>(weights);
   std::vector<std::pair<double, Index>> arrivals;
   for (Index i = 0; i < weights.size(); ++i) {
-    const double wait = -kernels::portable::log(kernels::portable::positive_unit(bytes.next()));
+    const double wait = -sdk::portable::log(sdk::portable::positive_unit(bytes.next()));
     const double weight = weight_at(random, given, i);
     if (weight > 0) arrivals.emplace_back(wait / weight, i);
   }

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "cpu/kernels/dispatch.hpp"
-#include "cpu/kernels/portable_math.hpp"
+#include "ndx/sdk/portable_math.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/kernels/random.cpp"
@@ -17,6 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace ndx::kernels::HWY_NAMESPACE {
 namespace {
 
+namespace portable = sdk::portable;
 using portable::Bits;
 
 #if NDX_HAS_VECTORS
@@ -72,24 +73,15 @@ void uniform(T* values, Index count) {
   for (Index i = 0; i < count; ++i) values[i] = portable::unit(words[i]);
 }
 
-/// Box and Muller's method. The first half of a group gives radii and the second angles: the top
-/// bits choose one within an eighth of a turn of 0, and the lowest two mirror it round the circle.
+/// The first half of a group gives radii and the second angles.
 template <class T>
 void normal(T* values, Index count) {
   constexpr Index half = random_group_bytes / sizeof(T) / 2;
   for (T* group = values; group < values + count; group += 2 * half) {
     const auto* words = reinterpret_cast<const Bits<T>*>(group);
     NDX_KEEP_AS_LOOP
-    for (Index i = 0; i < half; ++i) {
-      const Bits<T> turn = words[half + i];
-      const T length = std::sqrt(-2 * portable::log(portable::positive_unit(words[i])));
-      const T radius = (turn & 1) != 0 ? -length : length;
-      const T angle = (portable::unit(turn) - T{0.5}) * (std::numbers::pi_v<T> / 2);
-      const T x = radius * portable::cos(angle);
-      const T y = radius * portable::sin(angle);
-      group[i] = (turn & 2) != 0 ? y : x;
-      group[half + i] = (turn & 2) != 0 ? x : y;
-    }
+    for (Index i = 0; i < half; ++i)
+      portable::normal_pair(words[i], words[half + i], group[i], group[half + i]);
   }
 }
 

@@ -88,7 +88,8 @@ Verdict run_beside_forks(const runtime::Driver& driver, const CaseId& id, std::u
                          Announce announce) {
   // This starts the threads that the child will lack, and shows whether forks are to blame.
   std::vector<Verdict> verdicts{Case(driver, id, seed, 0, announce).run()};
-  for (int round = 0; round < fork_rounds && verdicts.back().outcome == Outcome::pass; ++round) {
+  const int rounds = driver.device() != nullptr ? 0 : fork_rounds;  // no child may use a device
+  for (int round = 0; round < rounds && verdicts.back().outcome == Outcome::pass; ++round) {
     pid_t child = -1;
     Verdict verdict = worst_of(run_at_once(driver, id, seed, callers_beside_fork, announce, [&] {
       std::this_thread::sleep_for(std::chrono::microseconds(50 + 400 * round));

@@ -6,8 +6,10 @@
 
 #include "base/message.hpp"
 #include "runtime/call.hpp"
+#include "runtime/discovery.hpp"
 #include "runtime/names.hpp"
 #include "runtime/registry.hpp"
+#include "runtime/roles.hpp"
 #include "tool/probe.hpp"
 
 namespace ndx::cli::tuning {
@@ -111,7 +113,11 @@ std::vector<Subject> chosen_subjects(const options::variables_map& given) {
 
 std::vector<Backend> chosen_backends(const options::variables_map& given, bool puts_default_first,
                                      Notes& notes) {
-  const Items installed = backend_names();
+  Items installed = backend_names();
+  for (const runtime::Manifest& manifest : runtime::discover(runtime::ModuleKind::backend)) {
+    if (given.count("backend") != 0 && (manifest.roles & runtime::Role::device) != 0)
+      installed.push_back(manifest.name);
+  }
   const Items wanted = chosen_among(given, "backend", installed);
   Items usable;
   for (const std::string& name : installed) {

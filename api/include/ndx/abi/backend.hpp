@@ -35,7 +35,7 @@ struct Backend {
   Status (*create)(const Setup* setup, void** instance, Outcome* outcome);
   /// The routine, or null if it is not offered or the id is unknown. Asked once for each instance.
   RoutineFunction (*find_routine)(void* instance, Routine routine, ScalarType type);
-  /// A Factory, Primitives or a Device; null if that name and version are not offered.
+  /// A Factory, Primitives, Device or Exchange; null if that name and version are not offered.
   const void* (*find_interface)(void* instance, const char* name, std::uint32_t version);
   /// Overwrites what it knows of the description.
   void (*describe)(void* instance, Description* description);

@@ -34,4 +34,25 @@ struct Device {
   Status (*synchronize)(void* context, Outcome* outcome);
 };
 
+/// The name and version by which a Device is asked for an Exchange.
+/// \{
+inline constexpr char exchange_interface[] = "ndx.exchange";
+inline constexpr std::uint32_t exchange_version = 1;
+/// \}
+
+/// How a device shares its memory with other libraries through DLPack. They work on streams, which
+/// are the platform's own handles; null is its default one. The rules of Device hold here too.
+struct Exchange {
+  std::uint64_t size;        ///< of this struct, in bytes
+  void* context;             ///< the first argument of each function
+  std::int32_t dlpack_type;  ///< DLPack's DLDeviceType
+  std::int32_t dlpack_id;    ///< the device's number among those of its type
+  /// Makes later work on the stream wait for the device's earlier work.
+  Status (*hand_over)(void* context, void* stream, Outcome* outcome);
+  /// Makes the device's later work wait for earlier work on the stream.
+  Status (*take_over)(void* context, void* stream, Outcome* outcome);
+  /// Returns once earlier work on every stream is done, the device's own too.
+  Status (*drain)(void* context, Outcome* outcome);
+};
+
 }  // namespace ndx::abi

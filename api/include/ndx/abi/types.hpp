@@ -117,7 +117,7 @@ enum class Status : std::int32_t {
   done,
   declined,      ///< nothing was written; the core asks the next backend
   failed,        ///< Outcome::message says why; never retried
-  out_of_memory  ///< never retried
+  out_of_memory  ///< never retried; Outcome::message may say more
 };
 
 /// What a call reports besides its Status. The caller owns it, and sets up its first three fields.

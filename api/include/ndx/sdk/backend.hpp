@@ -37,6 +37,7 @@ struct BackendInstance {
   abi::Factory factory = {};
   abi::Primitives primitives = {};
   abi::Device device = {};
+  abi::Exchange exchange = {};
 };
 
 template <class Backend>
@@ -162,6 +163,12 @@ const void* find_interface([[maybe_unused]] void* instance, [[maybe_unused]] con
     if (std::strcmp(name, abi::device_interface) == 0 && version == abi::device_version) {
       if (self.device.size == 0) self.device = erase_device(self.module.device);
       return &self.device;
+    }
+  }
+  if constexpr (HasExchange<Backend>) {
+    if (std::strcmp(name, abi::exchange_interface) == 0 && version == abi::exchange_version) {
+      if (self.exchange.size == 0) self.exchange = erase_exchange(self.module.device);
+      return &self.exchange;
     }
   }
   return nullptr;

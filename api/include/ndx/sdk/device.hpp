@@ -9,6 +9,14 @@
 ///       void download(void* to, const void* from, ndx::abi::Int bytes);
 ///       void synchronize();
 ///     };
+///
+/// To share arrays through DLPack it also needs these, as in abi::Exchange:
+///
+///       std::int32_t dlpack_type();
+///       std::int32_t dlpack_id();
+///       void hand_over(void* stream);
+///       void take_over(void* stream);
+///       void drain();
 #pragma once
 
 #include "ndx/abi/device.hpp"
@@ -49,6 +57,29 @@ abi::Device erase_device(Device& device) {
     return status_of(outcome, [&] { static_cast<Device*>(self)->synchronize(); });
   };
   return erased;
+}
+
+template <class Backend>
+concept HasExchange = HasDevice<Backend> && requires(Backend& backend) {
+  backend.device.dlpack_type();
+};
+
+template <class Device>
+abi::Exchange erase_exchange(Device& device) {
+  using abi::Outcome;
+  return {sizeof(abi::Exchange),
+          &device,
+          device.dlpack_type(),
+          device.dlpack_id(),
+          [](void* self, void* stream, Outcome* outcome) noexcept {
+            return status_of(outcome, [&] { static_cast<Device*>(self)->hand_over(stream); });
+          },
+          [](void* self, void* stream, Outcome* outcome) noexcept {
+            return status_of(outcome, [&] { static_cast<Device*>(self)->take_over(stream); });
+          },
+          [](void* self, Outcome* outcome) noexcept {
+            return status_of(outcome, [&] { static_cast<Device*>(self)->drain(); });
+          }};
 }
 
 }  // namespace ndx::sdk::detail

@@ -22,6 +22,18 @@ struct Declined : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+/// A lack of memory with a message, which reaches the caller: how much was wanted, and the remedy.
+class OutOfMemory : public std::bad_alloc {
+public:
+  /// Keeps a copy of the message.
+  explicit OutOfMemory(const std::string& message) : message_(message) {}
+  /// The message.
+  const char* what() const noexcept override { return message_.what(); }
+
+private:
+  std::runtime_error message_;  // whose copy cannot throw
+};
+
 /// The host where the setup has none, as in ABI 1.0: the calling thread alone.
 inline constexpr abi::Host lone_host{
     sizeof(abi::Host), [] { return abi::Int{1}; }, [] { return abi::Int{1}; },
@@ -107,6 +119,8 @@ inline abi::Status report_exception(abi::Outcome* outcome) noexcept {
     throw;
   } catch (const Declined& error) {
     return report(abi::Status::declined, error.what());
+  } catch (const OutOfMemory& error) {
+    return report(abi::Status::out_of_memory, error.what());
   } catch (const std::bad_alloc&) {
     return abi::Status::out_of_memory;
   } catch (const std::exception& error) {

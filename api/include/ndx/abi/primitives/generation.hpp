@@ -41,7 +41,7 @@ struct Iota {
 /// - `unit(w)` is the top 24 bits of a 32-bit word times 2^-24, or the top 53 of 64 times 2^-53.
 /// - `positive(w)` is `(float(w >> 1) + 0.5f) * 2^-31` for 32 bits, and `unit(w) + 2^-54` for 64.
 /// - `below(n)` is the high half of `next * n`, drawn again while the low half is below 2^64 mod n.
-/// - log, exp, sin and cos are the series in ndx's core/cpu/kernels/portable_math.hpp.
+/// - log, exp, sin and cos are the series in ndx/sdk/portable_math.hpp.
 ///
 /// The first four laws take a floating or complex output, whose parts count as two elements. They
 /// work in double on 64-bit words if the parts are float64, and otherwise in float on 32-bit words.
@@ -58,7 +58,7 @@ enum class Law : std::int32_t {
   lognormal,  ///< The exp of what normal gives.
   bernoulli,  ///< 1 if `unit(next) < p`, and otherwise 0.
   /// The successes in `count` trials, at most 10^12, of chance `p`. The values take their words one
-  /// after another, as ndx's core/cpu/generation/binomial.hpp does.
+  /// after another, as ndx/sdk/binomial.hpp does.
   binomial,
   /// `low + below(count)`, where `count` is at least 1. Up to a `count` of 2^28, value i is instead
   /// `low` plus the high half of 32-bit word i times `count`; only where the low half is less than

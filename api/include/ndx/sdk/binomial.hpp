@@ -1,27 +1,21 @@
-// Binomial values from random bytes. Changing an operation here changes users' results.
+/// \file
+/// Binomial values from random bytes. Changing an operation here changes users' results.
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 
-#include "cpu/kernels/portable_math.hpp"
-#include "cpu/kernels/random.hpp"
+#include "ndx/sdk/portable_math.hpp"
 
-namespace ndx::cpu {
-
-namespace portable = kernels::portable;
-
-/// log(k!) less Stirling's approximation of it.
-inline double stirling_error(double k) {
-  const double x = k + 1;
-  if (k < 16) return stirling_error(x) + (x + 0.5) * portable::log((x + 1) / x) - 1;
-  return (1.0 / 12 - (1.0 / 360 - 1.0 / 1260 / (x * x)) / (x * x)) / x;
-}
+namespace ndx::sdk {
 
 /// For p <= 0.5. Small means invert the distribution function, and others use Hörmann's
 /// transformed rejection with squeeze (BTRS).
 class Binomial {
 public:
-  Binomial(Index trials, double p) : n_(static_cast<double>(trials)), p_(p), odds_(p / (1 - p)) {
+  /// Of that many trials, each of chance p.
+  Binomial(std::int64_t trials, double p)
+      : n_(static_cast<double>(trials)), p_(p), odds_(p / (1 - p)) {
     const double log_q = p < 0.25 ? portable::log_of_ratio(-p / (2 - p)) : portable::log(1 - p);
     chance_of_none_ = portable::exp(n_ * log_q);
     const double deviation = std::sqrt(n_ * p * (1 - p));
@@ -36,18 +30,29 @@ public:
     }
   }
 
-  Index operator()(kernels::RandomBytes& bytes) const {
-    return static_cast<Index>(is_small() ? by_inversion(bytes) : by_rejection(bytes));
+  /// One value. `bytes.next()` gives the next 64-bit word.
+  template <class Bytes>
+  std::int64_t operator()(Bytes& bytes) const {
+    return static_cast<std::int64_t>(is_small() ? by_inversion(bytes) : by_rejection(bytes));
   }
 
 private:
+  /// log(k!) less Stirling's approximation of it, for a whole k.
+  static double stirling_error(double k) {
+    double x = (k < 16 ? 16 : k) + 1;
+    double error = (1.0 / 12 - (1.0 / 360 - 1.0 / 1260 / (x * x)) / (x * x)) / x;
+    while (--x > k) error = error + (x + 0.5) * portable::log((x + 1) / x) - 1;
+    return error;
+  }
+
   bool is_small() const { return n_ * p_ < 10; }
 
-  double by_inversion(kernels::RandomBytes& bytes) const {
+  template <class Bytes>
+  double by_inversion(Bytes& bytes) const {
     while (true) {
       double rest = portable::unit(bytes.next());
       double chance = chance_of_none_;
-      for (Index successes = 0; chance > 0; ++successes) {
+      for (std::int64_t successes = 0; chance > 0; ++successes) {
         const auto k = static_cast<double>(successes);
         if (rest < chance) return k;
         rest -= chance;
@@ -56,7 +61,8 @@ private:
     }
   }
 
-  double by_rejection(kernels::RandomBytes& bytes) const {
+  template <class Bytes>
+  double by_rejection(Bytes& bytes) const {
     while (true) {
       const double u = portable::unit(bytes.next()) - 0.5;
       const double v = portable::positive_unit(bytes.next());
@@ -84,4 +90,4 @@ private:
   double at_mode_ = 0;
 };
 
-}  // namespace ndx::cpu
+}  // namespace ndx::sdk

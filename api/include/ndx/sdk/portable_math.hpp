@@ -1,19 +1,23 @@
-// The elementary functions behind random numbers. They are Taylor series in a fixed order of IEEE
-// operations, so they give the same bits on every machine. Changing one changes users' results.
+/// \file
+/// The elementary functions behind random numbers. They are Taylor series in a fixed order of IEEE
+/// operations, so they give the same bits on every machine if no product is fused with a sum.
+/// Changing one changes users' results.
 #pragma once
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numbers>
 #include <type_traits>
 
-namespace ndx::kernels::portable {
+namespace ndx::sdk::portable {
 
 /// The unsigned integer as wide as T.
 template <class T>
 using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
 
+/// \cond
 template <class T>
 inline constexpr int fraction_bits = std::numeric_limits<T>::digits - 1;
 
@@ -35,6 +39,13 @@ template <double (*term)(int), int float_terms, int double_terms, int k = 0, cla
   }
 }
 
+template <class T>
+[[gnu::always_inline]] inline T power_of_two(int exponent) {
+  const int biased = exponent + std::numeric_limits<T>::max_exponent - 1;
+  return std::bit_cast<T>(static_cast<Bits<T>>(biased) << fraction_bits<T>);
+}
+/// \endcond
+
 /// log((1 + s) / (1 - s)) for |s| < 0.172.
 template <class T>
 [[gnu::always_inline]] inline T log_of_ratio(T s) {
@@ -54,12 +65,6 @@ template <class T>
   return static_cast<T>(exponent) * std::numbers::ln2_v<T> + log_of_ratio((m - 1) / (m + 1));
 }
 
-template <class T>
-[[gnu::always_inline]] inline T power_of_two(int exponent) {
-  const int biased = exponent + std::numeric_limits<T>::max_exponent - 1;
-  return std::bit_cast<T>(static_cast<Bits<T>>(biased) << fraction_bits<T>);
-}
-
 /// For any x but NaN.
 template <class T>
 [[gnu::always_inline]] inline T exp(T x) {
@@ -74,12 +79,13 @@ template <class T>
   return series<exp_term, 8, 14>(rest) * power_of_two<T>(k >> 1) * power_of_two<T>(k - (k >> 1));
 }
 
-/// For |x| <= pi / 4, here and below.
+/// For |x| <= pi / 4.
 template <class T>
 [[gnu::always_inline]] inline T sin(T x) {
   return x * series<sin_term, 5, 9>(x * x);
 }
 
+/// Likewise.
 template <class T>
 [[gnu::always_inline]] inline T cos(T x) {
   return series<cos_term, 5, 9>(x * x);
@@ -90,6 +96,7 @@ template <class T>
   return static_cast<float>(static_cast<std::int32_t>(word >> 8)) * 0x1p-24F;
 }
 
+/// The same from 64 bits.
 [[gnu::always_inline]] inline double unit(std::uint64_t word) {
   // AVX2 cannot convert 64-bit integers, so 52 bits go into the fraction of a number from 1 to 2.
   const double upper = std::bit_cast<double>((word >> 12) | std::bit_cast<std::uint64_t>(1.0)) - 1;
@@ -102,8 +109,23 @@ template <class T>
   return (static_cast<float>(static_cast<std::int32_t>(word >> 1)) + 0.5F) * 0x1p-31F;
 }
 
+/// The same from 64 bits.
 [[gnu::always_inline]] inline double positive_unit(std::uint64_t word) {
   return unit(word) + 0x1p-54;
 }
 
-}  // namespace ndx::kernels::portable
+/// Box and Muller's method: turns two words into two standard normal values. The first gives the
+/// radius. The top bits of the second choose an angle within an eighth of a turn of 0, and its
+/// lowest two mirror that round the circle.
+template <class T>
+[[gnu::always_inline]] inline void normal_pair(Bits<T> word, Bits<T> turn, T& first, T& second) {
+  const T length = std::sqrt(-2 * log(positive_unit(word)));
+  const T radius = (turn & 1) != 0 ? -length : length;
+  const T angle = (unit(turn) - T{0.5}) * (std::numbers::pi_v<T> / 2);
+  const T x = radius * cos(angle);
+  const T y = radius * sin(angle);
+  first = (turn & 2) != 0 ? y : x;
+  second = (turn & 2) != 0 ? x : y;
+}
+
+}  // namespace ndx::sdk::portable
