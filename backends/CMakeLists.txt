@@ -16,10 +16,11 @@ target_link_options(ndx_sealed_threads INTERFACE LINKER:--wrap=malloc)
 set_source_files_properties(fortran/deep_stack.cpp sealed/team.cpp PROPERTIES
   COMPILE_OPTIONS -fno-sanitize=all)
 
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
 # Builds the folder of that name into lib/ndx, beside its manifest.
 function(ndx_add_backend name)
   set(target ndx_${name})
-  set(exports ${CMAKE_CURRENT_SOURCE_DIR}/fortran/exports.map)
   ndx_add_module(${name} backend)
   set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
   target_link_libraries(${target} PRIVATE ndx_stacks ${ARGN})
@@ -122,4 +123,11 @@ elseif(NOT NDX_ONEDNN_LIBRARY OR NOT onednn_threads)
 else()
   ndx_add_backend(onednn ${NDX_ONEDNN_LIBRARY})
   target_include_directories(ndx_onednn SYSTEM PRIVATE ${NDX_ONEDNN_INCLUDE_DIR})
+endif()
+
+option(NDX_WITH_CUDA "Build the cuda backend, which needs NVIDIA's toolkit" OFF)
+if(NDX_WITH_CUDA)
+  add_subdirectory(cuda)
+else()
+  ndx_skip_backend(cuda "NDX_WITH_CUDA is off")
 endif()

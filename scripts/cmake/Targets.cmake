@@ -43,13 +43,18 @@ function(ndx_add_module_file file)
   install(FILES ${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
 endfunction()
 
-# Builds the folder of that name into the backend or plugin ndx_<name>, beside its manifest. Its file
-# has the name that the manifest gives, whatever a parent project adds to those of its own libraries.
+# Builds the folder of that name, or one given third, into the backend or plugin ndx_<name>, beside its
+# manifest. Its file has the name that the manifest gives, whatever a parent project adds to those of
+# its own libraries.
 function(ndx_add_module name kind)
+  set(folder ${name})
+  if(ARGN)
+    set(folder ${ARGN})
+  endif()
   set(target ndx_${name})
   add_library(${target} MODULE)
   ndx_configure_target(${target})
-  ndx_add_folders(${target} ${name})
+  ndx_add_folders(${target} ${folder})
   set_target_properties(${target} PROPERTIES
     PREFIX lib SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${NDX_MODULE_DIR})
   foreach(configuration IN LISTS NDX_CONFIGURATIONS)
@@ -57,7 +62,7 @@ function(ndx_add_module name kind)
       ${configuration}_POSTFIX "" LIBRARY_OUTPUT_DIRECTORY_${configuration} ${NDX_MODULE_DIR})
   endforeach()
   install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)
-  ndx_add_module_file(${name}/${name}.${kind}.json)
+  ndx_add_module_file(${folder}/${name}.${kind}.json)
   # Whatever uses libndx in this build tree will look for its modules.
   add_dependencies(ndx_modules ${target})
 endfunction()

@@ -2,6 +2,7 @@
 /// What backends and plugins share: their options, and exceptions turned into status codes.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdio>
 #include <new>
@@ -96,7 +97,7 @@ public:
 
 private:
   const abi::Option* find(std::string_view key) {
-    asked_.emplace_back(key);
+    if (std::find(asked_.begin(), asked_.end(), key) == asked_.end()) asked_.emplace_back(key);
     for (abi::Int i = 0; i < setup_.option_count; ++i) {
       if (setup_.options[i].key == key) return &setup_.options[i];
     }

@@ -1,0 +1,61 @@
+// All that one instance of the backend holds.
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+
+#include "runtime/compiler.hpp"
+#include "runtime/kernel_cache.hpp"
+#include "runtime/pool.hpp"
+
+struct cublasContext;
+struct cusolverDnContext;
+struct cusolverDnParams;
+
+namespace ndx::cuda {
+
+class Gpu {
+public:
+  explicit Gpu(const Settings& its_settings);
+
+  /// Every use of a Gpu happens during one. A whole task takes a single turn.
+  class Turn {
+  public:
+    explicit Turn(Gpu& gpu) : lock_(gpu.mutex_), current_(gpu.card) {}
+
+  private:
+    std::lock_guard<std::mutex> lock_;
+    Card::Current current_;
+  };
+
+  /// Gives back memory from outside a turn.
+  void release(void* memory, Int bytes) noexcept;
+
+  /// The function of that name in the source, which is compiled if it has never been.
+  CUfunction kernel(const std::string& source, const std::string& name);
+
+  /// Made at their first use.
+  /// \{
+  cublasContext* cublas();
+  cusolverDnContext* cusolver();
+  cusolverDnParams* cusolver_parameters();
+  /// \}
+
+  const Settings settings;
+  const Card card;
+  const Compiler compiler;
+  Stream stream;
+  Pool pool;
+
+private:
+  CUmodule module_of(const std::string& source);
+
+  std::mutex mutex_;
+  KernelCache cache_;
+  std::unordered_map<std::string, CUfunction> kernels_;
+  cublasContext* cublas_ = nullptr;
+  cusolverDnContext* cusolver_ = nullptr;
+  cusolverDnParams* cusolver_parameters_ = nullptr;
+};
+
+}  // namespace ndx::cuda

@@ -1,0 +1,5 @@
+if(NOT TARGET ndx_cuda)
+  return()
+endif()
+find_package(CUDAToolkit REQUIRED)
+add_subdirectory(simulator)
