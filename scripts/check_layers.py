@@ -22,6 +22,10 @@ FRONT_END_HEADERS = re.compile(
     r"ndx/(arithmetic|arranging|averaging|creation|gradients|indexing|joining|linalg|logic|math|"
     r"ndx|products|random|reductions|saturate|scans|selection|sorting|"
     r"statistics|tensors|views)\.hpp")
+# Of the last two they use only what needs no libndx.
+FOR_BACKENDS = ("abi", "sdk", "dtype.hpp", "half.hpp")
+# The same order for the folders of backends/cuda/.
+CUDA_LAYERS = ["kernels", "sort", "runtime", "launch", "primitives", "linalg", "routines"]
 # Optional headers, which ndx.hpp leaves out, that exist to meet another library.
 BRIDGES = {"eigen.hpp": "Eigen/", "dlpack.hpp": "dlpack/"}
 
@@ -59,10 +63,12 @@ def objection(parts: tuple[str, ...], header: str) -> str | None:
         return core_objection(parts, header)
     folder = header.split("/")[0] if "/" in header else ""
     is_outside = parts[0] != "api" or parts[3] in ("abi", "sdk")
+    if parts[:2] == ("backends", "cuda") and folder in CUDA_LAYERS:
+        is_later = parts[2] in CUDA_LAYERS[:CUDA_LAYERS.index(folder)]
+        return f"{parts[2]}/ may not use {folder}/" if is_later else None
     if folder in LAYERS:
         return "only core/ may use core/"
-    # The SDK takes only dtype_of from dtype.hpp, which needs no libndx.
-    if folder == "ndx" and is_outside and header.split("/")[1] not in ("abi", "sdk", "dtype.hpp"):
+    if folder == "ndx" and is_outside and header.split("/")[1] not in FOR_BACKENDS:
         return "backends, plugins and the SDK may use only ndx/abi and ndx/sdk"
     if parts[0] == "api" and folder not in ("", "ndx", "sys"):
         if not header.startswith(BRIDGES.get(parts[-1], "\0")):

@@ -14,6 +14,8 @@ target_compile_definitions(ndx_test_support
           NDX_TEST_DEVICE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}/device/modules")
 # The tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(ndx_test_support PUBLIC -O0)
+# A suite may have a main() of its own.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_source_files_properties(support/plain.cpp PROPERTIES COMPILE_OPTIONS -O2)
 target_link_libraries(ndx_test_support PUBLIC ndx::ndx doctest::doctest Threads::Threads)
 
@@ -35,12 +37,14 @@ function(ndx_repeat_for_instruction_sets name)
 endfunction()
 
 # Runs a suite again on the test device that offers every primitive, and on the one that offers none.
+# scripts/cuda also runs it on a GPU.
 function(ndx_repeat_on_devices name)
   add_dependencies(test_${name} test_device_backend)
   foreach(device test_device bare_device)
     add_test(NAME ${name}_on_${device} COMMAND test_${name})
     set_tests_properties(${name}_on_${device} PROPERTIES ENVIRONMENT NDX_TEST_DEVICE=${device})
   endforeach()
+  set_property(GLOBAL APPEND PROPERTY NDX_DEVICE_SUITES ${name})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt array/*/CMakeLists.txt io/*/CMakeLists.txt
@@ -49,3 +53,7 @@ foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+get_property(suites GLOBAL PROPERTY NDX_DEVICE_SUITES)
+list(JOIN suites "\n" suites)
+file(GENERATE OUTPUT device_suites.txt CONTENT "${suites}\n")

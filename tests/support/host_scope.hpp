@@ -8,7 +8,7 @@
 namespace ndx::test {
 
 /// Keeps new arrays on the host while a suite is repeated on a device, for a test of what only the
-/// host has: addresses, its own memory, and fork.
+/// host has: addresses, its own memory, fork, and its choice of kernels and BLAS calls.
 class HostScope {
 public:
   HostScope() {

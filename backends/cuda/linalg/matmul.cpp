@@ -11,9 +11,6 @@
 namespace ndx::cuda {
 namespace {
 
-/// That may be added one after another in single precision.
-constexpr Int most_single_terms = 8192;
-
 bool is_single(DType dtype) { return real_dtype(dtype) == DType::float32; }
 
 /// For products that use each element only a few times, whose speed is that of the memory.

@@ -23,6 +23,11 @@ Expression magnitudes(const Tensor& array) {
 
 }  // namespace
 
+DType factoring_dtype(const Tensor& matrices) {
+  if (std::max(matrices.length(-2), matrices.length(-1)) <= most_single_terms) return matrices.dtype;
+  return is_complex(matrices.dtype) ? DType::complex128 : DType::float64;
+}
+
 Sizes batch_shape(const Tensor& matrices, std::initializer_list<Int> more) {
   Sizes shape(matrices.shape.begin(), matrices.shape.end() - 2);
   shape.insert(shape.end(), more);

@@ -7,6 +7,12 @@
 
 namespace ndx::cuda {
 
+/// That may be added one after another in single precision.
+inline constexpr Int most_single_terms = 8192;
+
+/// The dtype in which to make orthogonal factors, whose sums run along a side.
+DType factoring_dtype(const Tensor& matrices);
+
 /// The shape without its last two axes, and with `more` in their place.
 Sizes batch_shape(const Tensor& matrices, std::initializer_list<Int> more = {});
 Int batch_size(const Tensor& matrices);

@@ -12,6 +12,13 @@
 namespace ndx::cuda {
 namespace {
 
+Tensor converted(Gpu& gpu, const Tensor& array, DType dtype) {
+  if (array.dtype == dtype) return array;
+  Tensor result(gpu, dtype, array.shape);
+  copy(gpu, array, result);
+  return result;
+}
+
 Expression conjugates(const Tensor& array) {
   Expression result(array);
   result.apply(Operation::conj, array.dtype, {result.value()});
@@ -30,7 +37,7 @@ Tensor adjoint_times(Gpu& gpu, const Tensor& a, const Tensor& b, const Tensor& m
 void run(Gpu& gpu, const abi::Svd& attributes, Tensors inputs, Tensors outputs) {
   require_worthwhile(inputs[0], false);
   require_ordinary(gpu, inputs[0]);
-  const SingularFactors factors = gesvd(gpu, attributes.job, attributes.job, inputs[0]);
+  const SingularFactors factors = gesvd(gpu, attributes.job, attributes.job, converted(gpu, inputs[0], factoring_dtype(inputs[0])));
   copy(gpu, factors.s, outputs[0]);
   if (attributes.job == abi::SvdJob::none) return;
   copy(gpu, factors.u, outputs[1]);
@@ -58,7 +65,8 @@ void run(Gpu& gpu, const abi::Eig& attributes, Tensors inputs, Tensors outputs) 
 }
 
 void run(Gpu& gpu, const abi::Lstsq& attributes, Tensors inputs, Tensors outputs) {
-  const Tensor &a = inputs[0], &b = inputs[1], &x = outputs[0];
+  const DType dtype = factoring_dtype(inputs[0]);
+  const Tensor a = converted(gpu, inputs[0], dtype), b = converted(gpu, inputs[1], dtype), &x = outputs[0];
   require_worthwhile(a, false);
   require_worthwhile(x, true);
   require_ordinary(gpu, a);
@@ -66,7 +74,7 @@ void run(Gpu& gpu, const abi::Lstsq& attributes, Tensors inputs, Tensors outputs
   const SingularFactors factors = gesvd(gpu, abi::SvdJob::thin, abi::SvdJob::thin, a);
   copy(gpu, factors.s, outputs[1]);
 
-  const double precision = factors.s.dtype == DType::float32 ? 0x1p-24 : 0x1p-53;
+  const double precision = outputs[1].dtype == DType::float32 ? 0x1p-24 : 0x1p-53;
   const Tensor s = factors.s.with_axis(-1).broadcast_to(batch_shape(x, {factors.s.length(-1), 1}));
   Expression kept(s);
   const auto value = kept.value();
@@ -75,8 +83,8 @@ void run(Gpu& gpu, const abi::Lstsq& attributes, Tensors inputs, Tensors outputs
   reduce(gpu, abi::Reduction::sum, kept, AxisSet{1} << (s.rank() - 2), outputs[2].with_axis(-1).with_axis(-1));
 
   const Tensor along_u = adjoint_times(gpu, factors.u, b, x);
-  const auto quotient = kept.apply(Operation::divide, x.dtype, {kept.input(along_u), value});
-  kept.apply(Operation::where, x.dtype, {is_kept, quotient, kept.number(0)});
+  const auto quotient = kept.apply(Operation::divide, dtype, {kept.input(along_u), value});
+  kept.apply(Operation::where, dtype, {is_kept, quotient, kept.number(0)});
   map(gpu, kept, along_u);
   copy(gpu, adjoint_times(gpu, factors.vt, along_u, x), x);
 }

@@ -105,7 +105,7 @@ void run(Gpu& gpu, const abi::Qr& attributes, Tensors inputs, Tensors outputs) {
   require_worthwhile(given, false);
   require_ordinary(gpu, given);
   const Int n = given.length(-1), q_columns = r.length(-2);
-  const Tensor room = new_matrices(gpu, given.dtype, batch_shape(given, {given.length(-2), std::max(n, q_columns)}));
+  const Tensor room = new_matrices(gpu, factoring_dtype(given), batch_shape(given, {given.length(-2), std::max(n, q_columns)}));
   const Tensor a = room.sliced(-1, 0, n), q = room.sliced(-1, 0, q_columns);
   copy(gpu, given, a);
   clear(gpu, room.sliced(-1, n, room.length(-1) - n));

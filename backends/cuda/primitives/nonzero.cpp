@@ -18,7 +18,9 @@ void run(Gpu& gpu, const abi::Nonzero& attributes, Tensors inputs, Tensors outpu
   find(counts, {});
   run(gpu, abi::Scan{abi::Reduction::sum, 0}, {&counts, 1}, {&sums, 1});
   const Int found = spans > 0 ? read_element<Int>(gpu, sums.sliced(0, spans - 1, 1)) : 0;
-  if (found != outputs[0].size()) throw sdk::Declined("the outputs have another length");
+  for (const Tensor& out : outputs) {
+    if (out.size() != found) throw sdk::Declined("an output has another length");
+  }
   if (found == 0) return;
   if (!attributes.by_axis || in.rank() == 1)
     return write_contiguously(gpu, outputs[0], [&](const Tensor& out) { find(sums, out); });

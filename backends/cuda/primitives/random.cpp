@@ -12,19 +12,18 @@ namespace {
 void draw(Gpu& gpu, const abi::Random& random, const Tensor& weights, const Tensor& out) {
   using abi::Law;
   const auto launch = [&](const char* law, const Tensor& to, const Tensor& from, Int threads) {
-    const Int parts = is_complex(to.dtype) ? 2 : 1;
     Launch(gpu, "random", law)
-        .of(real_dtype(to.dtype))
-        .with(to, to.size() * parts, random.key[0], random.key[1], random.key[2], random.scale, random.shift,
+        .of(to.dtype)
+        .with(to, to.size(), random.key[0], random.key[1], random.key[2], random.scale, random.shift,
               random.least, random.most, random.p, random.low, random.count, from, from.size())
         .in_threads(threads);
   };
-  const Int values = out.size() * (is_complex(out.dtype) ? 2 : 1);
+  const Int values = out.size();
   const auto by_words = [&](const char* law, Int word_bytes, const Tensor& from = {}) {
     launch(law, out, from, divide_up(values * word_bytes, 32 * kernels::half_group) * kernels::half_group);
   };
   const auto by_chunks = [&](const char* law) { launch(law, out, {}, divide_up(values, kernels::random_chunk)); };
-  const Int real_bytes = real_dtype(out.dtype) == DType::float64 ? 8 : 4;
+  const Int real_bytes = out.dtype == DType::float64 ? 8 : 4;
   switch (random.law) {
     case Law::uniform: return by_words("Uniform", real_bytes);
     case Law::normal: return by_words("Normal", real_bytes);
@@ -54,7 +53,11 @@ void draw(Gpu& gpu, const abi::Random& random, const Tensor& weights, const Tens
 }  // namespace
 
 void run(Gpu& gpu, const abi::Random& attributes, Tensors inputs, Tensors outputs) {
-  write_contiguously(gpu, outputs[0], [&](const Tensor& out) {
+  write_contiguously(gpu, outputs[0], [&](Tensor out) {
+    if (is_complex(out.dtype) && attributes.law <= abi::Law::lognormal) {
+      out = out.reshaped({2 * out.size()});
+      out.dtype = real_dtype(out.dtype);
+    }
     draw(gpu, attributes, inputs.empty() ? Tensor() : contiguous(gpu, inputs[0]), out);
   });
 }

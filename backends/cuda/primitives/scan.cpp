@@ -16,13 +16,16 @@ void run(Gpu& gpu, const abi::Scan& attributes, Tensors inputs, Tensors outputs)
     const Int inner = product_of(all_of(in.shape).subspan(attributes.axis + 1));
     const Int lanes = inner < 8 && length >= 64 ? warp_size : 1, tile = lanes * kernels::scan_run;
     const Int most_parts = divide_up(ample_blocks * kernels::block_size, lines * lanes);
-    const Int span = tile * std::max<Int>(divide_up(length, tile * most_parts), 4);
+    const Int span = tile * std::max<Int>(divide_up(length, tile * most_parts), 8);
     const Int parts = divide_up(length, span);
     const Tensor totals(gpu, DType::uint8, {parts > 1 ? lines * parts * kernels::largest_total : 0});
+    const DType term = term_dtype(in.dtype, out.dtype);
+    const char* const total = attributes.kind == abi::Reduction::product ? "Product"
+                              : term == DType::float64 && parts * lanes == 1 ? "PlainSum" : "Sum";
     for (const Phase phase : {Phase::totals, Phase::carries, Phase::results}) {
       if (parts == 1 && phase != Phase::results) continue;
       Launch(gpu, "scan", "Scan")
-          .of(attributes.kind == abi::Reduction::sum ? "Sum" : "Product", term_dtype(in.dtype, out.dtype), in.dtype, out.dtype, lanes)
+          .of(total, term, in.dtype, out.dtype, lanes)
           .with(in, out, totals, lines, length, inner, parts, span, phase)
           .in_threads(lines * (phase == Phase::carries ? warp_size : parts * lanes));
     }

@@ -28,10 +28,10 @@ void run(Gpu& gpu, const abi::Select& attributes, Tensors inputs, Tensors output
 
 void run(Gpu& gpu, const abi::Searchsorted& attributes, Tensors inputs, Tensors outputs) {
   write_contiguously(gpu, outputs[0], [&](const Tensor& out) {
-    const Tensor sorted = contiguous(gpu, inputs[0]), values = contiguous(gpu, inputs[1]);
+    const Tensor &sorted = inputs[0], values = contiguous(gpu, inputs[1]);
     Launch(gpu, "search", "Search")
         .of(sorted.dtype, values.dtype)
-        .with(sorted, sorted.size(), values, out, out.size(), attributes.counts_equal)
+        .with(sorted, sorted.size(), sorted.stride(0), values, out, out.size(), attributes.counts_equal)
         .in_threads(out.size());
   });
 }

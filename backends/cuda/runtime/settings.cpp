@@ -40,7 +40,7 @@ std::filesystem::path cache_folder(sdk::Options& options) {
   return home.is_absolute() ? home / ".cache/ndx/kernels" : std::filesystem::path();
 }
 
-constexpr Int most_mebibytes = Int{1} << 30;
+constexpr Int most_mebibytes = Int{1} << 42;
 
 }  // namespace
 

@@ -4,7 +4,7 @@ set(NDX_SIMULATED_GPU ${PROJECT_BINARY_DIR}/tests/cuda/simulated)
 set(NDX_SIMULATED_GPU ${NDX_SIMULATED_GPU} PARENT_SCOPE)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(gpu_simulator MODULE ${sources})
+add_library(gpu_simulator MODULE EXCLUDE_FROM_ALL ${sources})
 ndx_configure_target(gpu_simulator)
 target_compile_options(gpu_simulator PRIVATE -O2 -frounding-math -ffp-contract=off)
 target_include_directories(gpu_simulator PRIVATE ${PROJECT_SOURCE_DIR}/backends/cuda)

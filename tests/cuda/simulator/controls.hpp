@@ -13,6 +13,7 @@ struct Counters {
   std::int64_t launches;
   std::int64_t waits;  ///< of the host, for a stream or for all
   std::int64_t allocations;
+  std::int64_t downloaded_bytes;
   std::int64_t tf32_products;
   void* recorded_stream;  ///< on which the last event was recorded
   void* waiting_stream;   ///< which last waited for one

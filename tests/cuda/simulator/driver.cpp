@@ -100,7 +100,7 @@ CUresult cuMemFreeAsync(CUdeviceptr address, CUstream) { return driver_call([&] 
 CUresult cuMemGetInfo(size_t* free, size_t* total) { return driver_call([&] { *total = total_bytes(), *free = *total - used_bytes(); }); }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t bytes, CUstream) { return driver_call([&] { std::memcpy(on_host(to, bytes), from, bytes); }); }
-CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream) { return driver_call([&] { std::memcpy(to, on_host(from, bytes), bytes); }); }
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream) { return driver_call([&] { std::memcpy(to, on_host(from, bytes), bytes); ndx_simulator_counters.downloaded_bytes += static_cast<std::int64_t>(bytes); }); }
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream) {
   return driver_call([&] {
     if (to < from + bytes && from < to + bytes) throw std::invalid_argument("the two sides of a copy overlap");

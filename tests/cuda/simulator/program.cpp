@@ -113,13 +113,22 @@ private:
     labels_[name] = program_.instructions.size();
     if (is_entry) program_.name = name, program_.entry = labels_[name];
     registers_.clear();
-    int depth = 0;
+    // A register that an inner scope declares hides one of that name.
+    std::vector<std::vector<std::pair<std::string, int>>> hidden;
     do {
       const std::string word = take();
-      depth += int{word == "{"} - int{word == "}"};
-      if (word == "{" || word == "}" || word == ";") continue;
-      if (word == ".reg" || word == ".pragma") {
-        skip_past(";");
+      if (word == "{") {
+        hidden.emplace_back();
+      } else if (word == "}") {
+        for (const auto& [outer, number] : hidden.back()) registers_[outer] = number;
+        hidden.pop_back();
+      } else if (word == ".reg" || word == ".pragma") {
+        for (std::string own = take(); own != ";"; own = take()) {
+          if (own[0] == '%' && hidden.size() > 1) hidden.back().emplace_back(own, operand(own));
+          registers_.erase(own);
+        }
+      } else if (word == ";") {
+        continue;
       } else if (word[0] == '.') {
         read_variable(word == ".shared" ? shared : local);
       } else if (accept(":")) {
@@ -127,7 +136,7 @@ private:
       } else {
         read_instruction(word, is_entry ? nullptr : &function);
       }
-    } while (depth > 0);
+    } while (!hidden.empty());
   }
 
   void emit(const std::string& name, Instruction instruction, std::vector<int> operands) {

@@ -198,6 +198,7 @@ TEST_CASE("sizes past the backend's limit are split") {
 }
 
 TEST_CASE("sizes that cannot be split are refused") {
+  const HostScope on_host;
   const NDArray a = eye(6);
   const Blas blas = backend().blas();
   const runtime::LargestSizeCap cap(5);

@@ -2,6 +2,7 @@
 #include <ndx/testing.hpp>
 
 #include "harness.hpp"
+#include "support/host_scope.hpp"
 
 using namespace ndx;
 using namespace ndx::test;
@@ -95,6 +96,7 @@ TEST_CASE("matmul with vectors and broadcast batches") {
 }
 
 TEST_CASE("matmul picks the cheapest calls") {
+  const HostScope on_host;
   for_each_trial(1, [](Trial& t) {
     const NDArray a = t.values({257, 65}).copy(t.coin() ? Order::c : Order::f);
     const Spy spy;
@@ -239,6 +241,7 @@ TEST_CASE("einsum's ellipsis and views") {
 }
 
 TEST_CASE("einsum contracts through gemm, in a good order") {
+  const HostScope on_host;
   // Each product has a side beyond ndx's own kernels, or the spy would not see it.
   const NDArray square = ones({70, 70});
   const NDArray thin = ones({70, 2});

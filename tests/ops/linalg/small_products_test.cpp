@@ -2,6 +2,7 @@
 #include <ndx/testing.hpp>
 
 #include "harness.hpp"
+#include "support/host_scope.hpp"
 
 using namespace ndx;
 using namespace ndx::test;
@@ -140,6 +141,7 @@ TEST_CASE("special values stay in their own row and column of a small product") 
 }
 
 TEST_CASE("a small matmul needs no call of a backend, but Blas always makes one") {
+  const HostScope on_host;
   const NDArray a = ones({4, 4}), c = zeros({4, 4}), batch = zeros({3, 4, 4});
   const Spy spy;
   matmul(a, a);

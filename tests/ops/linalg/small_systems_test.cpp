@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "harness.hpp"
+#include "support/host_scope.hpp"
 
 using namespace ndx;
 using namespace ndx::test;
@@ -66,6 +67,7 @@ TEST_CASE("a tiny determinant has the sign of its permutation") {
 }
 
 TEST_CASE("a tiny system has the same bits in any batch, layout and number of threads") {
+  const HostScope on_host;
   const int threads = num_threads();
   for (const DType dtype : system_dtypes) {
     for (const Index n : {3, 6}) {

@@ -25,17 +25,25 @@ inline Z grown(Z z, double x) {
   return times(times(times(times(z, root), root), root), root);
 }
 
+/// Of z * 2^power.
+inline Twofold squared_length(Z z, int power) {
+  const double x = std::ldexp(z.real, power), y = std::ldexp(z.imag, power);
+  return exact_product(x, x) + exact_product(y, y);
+}
+
 NDX_OUTLINED Z sqrt(Z z) {
   const auto [x, y] = z;
   if (is_infinite(y)) return {infinity<double>(), y};
   const double zero = is_nan(y) ? y : 0;
   if (is_infinite(x)) return x > 0 ? Z{x, std::copysign(zero, y)} : Z{zero, std::copysign(x, y)};
   if (x == 0 && y == 0) return {0, y};
-  const double size = larger_part(z);
-  const double scale = size > 0x1p1000 ? 0.5 : size < 0x1p-1000 ? 0x1p54 : 1;
-  const Z near = times(z, scale * scale);
-  const double larger = std::sqrt((std::abs(near.real) + op::abs(near)) / 2) / scale;
-  const double smaller = std::abs(y) / (2 * larger);
+  if (is_nan(z)) return {x + y, x + y};
+  const int half_power = std::ilogb(larger_part(z)) / 2;
+  const Twofold length = square_root(squared_length(z, -2 * half_power));
+  const Twofold root = square_root(scaled(length + std::ldexp(std::abs(x), -2 * half_power), 0.5));
+  const Unbounded height(std::abs(y), -half_power - 1);
+  const double larger = std::ldexp(root.high, half_power);
+  const double smaller = Unbounded((height.fraction / root).high, height.exponent).value();
   return x < 0 ? Z{smaller, std::copysign(larger, y)} : Z{larger, std::copysign(smaller, y)};
 }
 
@@ -43,17 +51,30 @@ NDX_OUTLINED Z exp(Z z) {
   const auto [x, y] = z;
   if (y == 0) return {std::exp(x), y};
   if (is_infinite(x) && !is_finite(y)) return x < 0 ? Z{0, std::copysign(0.0, y)} : Z{x, y - y};
-  return grown(at_angle(y), x);
+  if (!(std::abs(x) < 1500) || !is_finite(y)) return grown(at_angle(y), x);
+  const Exponential size(x);
+  const Circle point = on_circle(y);
+  // A tiny sine would lose digits in the product.
+  const int lift = std::abs(y) < 0x1p-600 ? 600 : 0;
+  const Twofold sine = scaled(point.sine, std::ldexp(1.0, lift));
+  return {std::ldexp((size.significand() * point.cosine).high, size.power),
+          std::ldexp((size.significand() * sine).high, size.power - lift)};
 }
 
 NDX_OUTLINED Z log(Z z) {
   const auto [x, y] = z;
-  const double size = larger_part(z);
-  const double scale = size > 0x1p1000 ? 0.5 : size < 0x1p-1000 ? 0x1p54 : 1;
-  const double real = size > 0.5 && size < 2
-                          ? std::log1p((exact_product(x, x) - 1 + exact_product(y, y)).high) / 2
-                          : std::log(op::abs(times(z, scale))) - std::log(scale);
-  return {real, std::atan2(y, x)};
+  const double larger = larger_part(z), smaller = std::fmin(std::abs(x), std::abs(y));
+  const double angle = angle_of(y, x);
+  if (!is_finite(z) || larger == 0) return {std::log(op::abs(z)), angle};
+  if (larger <= 0.5 || larger >= 2) {
+    const int power = std::ilogb(larger);
+    return {(scaled(logarithm(squared_length(z, -power)), 0.5) + log_of_two() * power).high, angle};
+  }
+  // Near the unit circle nearly all cancels, so the parts are added from the greatest on.
+  const Twofold first = exact_product(larger, larger), second = exact_product(smaller, smaller);
+  const Twofold excess = exact_sum(first.high, -1) + second.high + first.low + second.low;
+  const bool is_tiny = std::abs(excess.high) < 0x1p-32;
+  return {(is_tiny ? excess - excess.high * excess.high / 2 : logarithm(excess + 1)).high / 2, angle};
 }
 
 inline Z exp2(Z z) { return exp(times(z, ln2)); }

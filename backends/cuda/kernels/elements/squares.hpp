@@ -49,7 +49,8 @@ struct Squares {
       distances += x;
     }
     squares.add(x * x);
-    if (is_centred && (++count & (count - 1)) == 0) move_centre(mean());
+    count += int{is_centred};
+    if (is_centred && (count & (count - 1)) == 0) move_centre(mean());
   }
 
   void merge(Squares later) {

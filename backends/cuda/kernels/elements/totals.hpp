@@ -94,6 +94,13 @@ struct Sum<Complex<T>> {
   Sum<T> imag;
 };
 
+/// Rounds at each step as the CPU's running sums do, for a thread that takes a whole line.
+template <class T>
+struct PlainSum : Tally<false> {
+  void add(T x, Int) { sum += x; }
+  double value(double) const { return sum; }
+};
+
 template <class T>
 struct Product {
   void add(T x, Int) { product *= static_cast<Word>(x); }
@@ -123,8 +130,8 @@ struct Product<T> {
   }
 
   static NDX_OUTLINED Product rescaled(Wide a, Wide b, Int exponent) {
-    const Int of_a = is_finite(a) ? Unbounded(size_of(a)).exponent : 0;
-    const Int of_b = is_finite(b) ? Unbounded(size_of(b)).exponent : 0;
+    const Int of_a = Unbounded(size_of(a)).exponent;
+    const Int of_b = Unbounded(size_of(b)).exponent;
     return {times(shifted(a, -of_a), shifted(b, -of_b)), exponent + of_a + of_b};
   }
 
@@ -133,7 +140,8 @@ struct Product<T> {
     const Wide plain = times(significand, later.significand);
     const double size = size_of(plain);
     exponent += later.exponent;
-    if ((size > 0x1p-500 && size < 0x1p500) || size_of(significand) == 0) {
+    if ((size > 0x1p-500 && size < 0x1p500) || size_of(significand) == 0 ||
+        !is_finite(significand) || !is_finite(later.significand)) {
       significand = plain;
     } else {
       *this = rescaled(significand, later.significand, exponent);

@@ -68,13 +68,14 @@ struct Search {
     if (thread_number() >= size) return;
     const auto value = exactly<Sought>(values[thread_number()]);
     out[thread_number()] = count_while(length, [&](Int k) {
-      const auto element = exactly<Sorted>(sorted[k]);
+      const auto element = exactly<Sorted>(sorted[k * step]);
       return counts_equal != 0 ? !precedes(value, element) : precedes(element, value);
     });
   }
 
   const Stored<Sorted>* sorted;
   Int length;
+  Int step;
   const Stored<Sought>* values;
   Int* out;
   Int size;
