@@ -53,9 +53,9 @@ struct Primitives {
     for (const abi::Array& array : sdk::outputs_of(task)) outputs.emplace_back(array);
     const Gpu::Turn turn(gpu);
     switch (task.primitive) {
-#define NDX_X(id, name, Attributes, ...)                                                  \
-  case abi::Primitive::name:                                                              \
-    return cuda::run(gpu, *static_cast<const abi::Attributes*>(task.attributes),          \
+#define NDX_X(id, name, Attributes, ...)                                         \
+  case abi::Primitive::name:                                                     \
+    return cuda::run(gpu, *static_cast<const abi::Attributes*>(task.attributes), \
                      {inputs.data(), inputs.size()}, {outputs.data(), outputs.size()});
       NDX_PRIMITIVES(NDX_X)
 #undef NDX_X
@@ -72,7 +72,8 @@ class Backend {
 public:
   explicit Backend(sdk::Options& options)
       : gpu_(Settings(options)),
-        version_(std::to_string(gpu_.card.driver_version / 1000) + '.' + std::to_string(gpu_.card.driver_version % 1000 / 10)) {}
+        version_(std::to_string(gpu_.card.driver_version / 1000) + '.' +
+                 std::to_string(gpu_.card.driver_version % 1000 / 10)) {}
 
   void describe(abi::Description& description) const {
     description.vendor = "NVIDIA CUDA";

@@ -39,8 +39,14 @@ NDArray training_step(const Inputs& in) {
   return (in.first - 0.1 * slopes[0]) + (in.second - 0.1 * slopes[1]);
 }
 
-#define EAGER(name, ...) {name, [](const Inputs& in) -> NDArray { return __VA_ARGS__; }}
-#define FUSED(name, ...) {name, [](const Inputs& in) { return fuse([&]() -> NDArray { __VA_ARGS__; })(); }}
+#define EAGER(name, ...)                                          \
+  {                                                               \
+    name, [](const Inputs& in) -> NDArray { return __VA_ARGS__; } \
+  }
+#define FUSED(name, ...)                                                             \
+  {                                                                                  \
+    name, [](const Inputs& in) { return fuse([&]() -> NDArray { __VA_ARGS__; })(); } \
+  }
 
 const std::map<std::string, std::function<NDArray(const Inputs&)>> cases = {
     EAGER("copy", in.a.copy()),
@@ -68,7 +74,8 @@ const std::map<std::string, std::function<NDArray(const Inputs&)>> cases = {
     EAGER("small_sum", sum(in.few)),
     FUSED("formula", return tanh(in.a * in.b + in.row) * exp(-in.a * in.a)),
     FUSED("stencil", const auto inner = range(1, -1), before = range(0, -2), after = range(2, none);
-          return 0.25 * (in.a(before, inner) + in.a(after, inner) + in.a(inner, before) + in.a(inner, after))),
+          return 0.25 * (in.a(before, inner) + in.a(after, inner) + in.a(inner, before) +
+                         in.a(inner, after))),
     FUSED("softmax", return softmax(in.a, 1)),
     FUSED("training", return training_step(in))};
 
@@ -91,6 +98,7 @@ int main(int argc, char** argv) {
     double best = rough;
     for (int round = 0; round < 5; ++round)
       best = std::min(best, seconds_per_call(compute, static_cast<int>(0.02 / rough) + 1));
-    std::printf("%s %g %g %.9g\n", name.c_str(), first, best, sum(abs(compute().astype(DType::float64))).item<double>());
+    std::printf("%s %g %g %.9g\n", name.c_str(), first, best,
+                sum(abs(compute().astype(DType::float64))).item<double>());
   }
 }

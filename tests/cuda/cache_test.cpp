@@ -16,7 +16,9 @@ using cuda::KernelCache;
 
 const std::string some_code("machine\0code", 12);
 
-std::set<fs::path> entries_in(const fs::path& folder) { return {fs::directory_iterator(folder), {}}; }
+std::set<fs::path> entries_in(const fs::path& folder) {
+  return {fs::directory_iterator(folder), {}};
+}
 
 /// Changes when an entry is written again.
 std::set<ino_t> inodes_in(const fs::path& folder) {
@@ -49,7 +51,8 @@ TEST_CASE("a kernel is found by its key alone, and never if its entry is damaged
 
 TEST_CASE("a cache that cannot be written keeps nothing, and is no error") {
   const TemporaryFolder folder;
-  for (const fs::path& path : {folder.write("file", "") / "kernels", fs::path("/proc/ndx"), fs::path()}) {
+  for (const fs::path& path :
+       {folder.write("file", "") / "kernels", fs::path("/proc/ndx"), fs::path()}) {
     KernelCache cache(path);
     cache.keep("key", some_code);
     CHECK(!cache.find("key"));
@@ -87,7 +90,8 @@ TEST_CASE("a full cache drops the kernels that were used longest ago, and no oth
   CHECK(fs::exists(other));
 }
 
-TEST_CASE("a later process compiles again only what is damaged, or was for another driver" * doctest::test_suite("simulated")) {
+TEST_CASE("a later process compiles again only what is damaged, or was for another driver" *
+          doctest::test_suite("simulated")) {
   const TemporaryFolder home;
   const fs::path folder = home.path() / "ndx/kernels";
   Environment environment{{"XDG_CACHE_HOME", home.path()}, {"LD_LIBRARY_PATH", NDX_SIMULATED_GPU}};

@@ -43,15 +43,21 @@ TEST_SUITE("simulated") {
       std::filesystem::create_symlink(NDX_CUDA_STUB, folder.path() / "libcuda.so.1");
       check_unavailable(with_libraries(folder), "only the toolkit's stub");
     }
-    SUBCASE("no GPU") { check_unavailable(with_libraries(folder, {{"NDX_SIMULATED_GPUS", "0"}}), "finds no GPU"); }
-    SUBCASE("an old driver") { check_unavailable(with_libraries(folder, {{"NDX_SIMULATED_DRIVER", "12040"}}), "driver is for CUDA 12"); }
+    SUBCASE("no GPU") {
+      check_unavailable(with_libraries(folder, {{"NDX_SIMULATED_GPUS", "0"}}), "finds no GPU");
+    }
+    SUBCASE("an old driver") {
+      check_unavailable(with_libraries(folder, {{"NDX_SIMULATED_DRIVER", "12040"}}),
+                        "driver is for CUDA 12");
+    }
     SUBCASE("no NVRTC") {
       folder.write("libnvrtc.so.13", "");
       check_unavailable(with_libraries(folder), "NVRTC could not be loaded");
     }
   }
 
-  TEST_CASE("a library that is loaded late is named when it is missing, and other work needs none") {
+  TEST_CASE(
+      "a library that is loaded late is named when it is missing, and other work needs none") {
     const TemporaryFolder folder;
     folder.write("libcublas.so.13", "");
     folder.write("libcusolver.so.12", "");
@@ -63,7 +69,8 @@ TEST_SUITE("simulated") {
   TEST_CASE("the options choose a GPU, and bad ones are named") {
     const TemporaryFolder folder;
     const auto with = [&](const std::string& options) {
-      const auto file = folder.write("ndx.json", R"({"backends": {"cuda": {"options": {)" + options + "}}}}");
+      const auto file =
+          folder.write("ndx.json", R"({"backends": {"cuda": {"options": {)" + options + "}}}}");
       return with_libraries(folder, {{"NDX_CONFIG", file}, {"NDX_SIMULATED_GPUS", "2"}});
     };
     CHECK_HOLDS(output_of({tool(), "backends"}, with(R"("gpu": 1)")), "simulated GPU 1");
@@ -71,12 +78,15 @@ TEST_SUITE("simulated") {
     check_unavailable(with(R"("gpu": -1)"), R"("gpu" is -1; give a whole number)");
     check_unavailable(with(R"("pool_mebibytes": "2 GiB")"), R"("pool_mebibytes" is 2 GiB)");
     check_unavailable(with(R"("tf32": "yes")"), "give true or false");
-    check_unavailable(with(R"("device": 1)"), "use one of: gpu, pool_mebibytes, tf32, kernel_cache");
+    check_unavailable(with(R"("device": 1)"),
+                      "use one of: gpu, pool_mebibytes, tf32, kernel_cache");
   }
 
   TEST_CASE("the GPU is not chosen unless it is named") {
     const TemporaryFolder folder;
-    const std::string listing = output_of({tool(), "backends"}, with_libraries(folder, {{"NDX_CONFIG", folder.write("ndx.json", "{}")}}));
+    const std::string listing =
+        output_of({tool(), "backends"},
+                  with_libraries(folder, {{"NDX_CONFIG", folder.write("ndx.json", "{}")}}));
     CHECK_HOLDS(listing, "simulated GPU 0");
     CHECK(listing.find("Selected: cuda") == std::string::npos);
     const std::vector<std::string> names = backend_names();
@@ -88,7 +98,8 @@ TEST_SUITE("simulated") {
       return output_of({"nm", "-D", "--defined-only", "--without-symbol-versions", "-j", library});
     };
     std::string real = '\n' + symbols_of(NDX_CUDA_STUB);
-    for (const char* name : {"/libcublas.so", "/libcusolver.so"}) real += symbols_of(NDX_CUDA_LIBRARY_DIR + std::string(name));
+    for (const char* name : {"/libcublas.so", "/libcusolver.so"})
+      real += symbols_of(NDX_CUDA_LIBRARY_DIR + std::string(name));
     // The simulated libraries have all that the backend calls.
     std::istringstream names(symbols_of(NDX_SIMULATED_GPU "/libcuda.so.1"));
     int count = 0;
@@ -113,7 +124,8 @@ TEST_CASE("the pool keeps to its limit, and a primitive that runs out frees what
   const BackendScope scope("limited");
   const NDArray a = ones({3 << 20}, DType::uint8);
   CHECK_HOLDS(lack_of_memory([&] { (void)a.astype(DType::int16); }), "limited to 8 MiB");
-  for (int round = 0; round < 3; ++round) CHECK_HOLDS(lack_of_memory([&] { (void)sort(a(range(0, 1 << 20))); }), "pool_mebibytes");
+  for (int round = 0; round < 3; ++round)
+    CHECK_HOLDS(lack_of_memory([&] { (void)sort(a(range(0, 1 << 20))); }), "pool_mebibytes");
   CHECK(max(ones({4 << 20}, DType::uint8)).item<int>() == 1);
 }
 
@@ -124,9 +136,11 @@ TEST_CASE("a forked child is told that it cannot use the GPU") {
     int told = 0;
     for (const bool is_raw : {false, true}) {
       try {
-        is_raw ? (void)backend().lapack().getrf(wrap(std::vector{1.0}.data(), {1, 1})) : (void)sum(a);
+        is_raw ? (void)backend().lapack().getrf(wrap(std::vector{1.0}.data(), {1, 1}))
+               : (void)sum(a);
       } catch (const BackendError& error) {
-        told += std::string_view(error.what()).find("forked child") != std::string_view::npos ? 1 : 0;
+        told +=
+            std::string_view(error.what()).find("forked child") != std::string_view::npos ? 1 : 0;
       }
     }
     _exit(told);

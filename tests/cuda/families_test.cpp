@@ -56,7 +56,8 @@ void check_random(DType dtype) {
 /// The sources of the kernels that this process has made.
 std::vector<std::string> kept_sources() {
   std::vector<std::string> sources;
-  for (const auto& entry : std::filesystem::directory_iterator(std::getenv("XDG_CACHE_HOME") + std::string("/ndx/kernels"))) {
+  for (const auto& entry : std::filesystem::directory_iterator(std::getenv("XDG_CACHE_HOME") +
+                                                               std::string("/ndx/kernels"))) {
     const std::string text = read_file(entry);
     const std::size_t start = text.find('\n');
     sources.push_back(text.substr(start, text.rfind('\n', text.find('\0')) - start));

@@ -18,14 +18,20 @@ namespace ndx::test {
 /// Null on a real GPU.
 inline const simulator::Counters* simulated() {
   void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-  return driver != nullptr ? static_cast<simulator::Counters*>(dlsym(driver, "ndx_simulator_counters")) : nullptr;
+  return driver != nullptr
+             ? static_cast<simulator::Counters*>(dlsym(driver, "ndx_simulator_counters"))
+             : nullptr;
 }
 
-inline std::string tool() { return std::filesystem::canonical("/proc/self/exe").replace_filename("ndx"); }
+inline std::string tool() {
+  return std::filesystem::canonical("/proc/self/exe").replace_filename("ndx");
+}
 
 /// Runs a few cases of one primitive in a process of its own.
 inline Finished conform(const char* primitive, const Environment& environment) {
-  return run({tool(), "conform", "--backend", "cuda", "--primitive", primitive, "--dtype", "float32", "--kind", "small"}, environment);
+  return run({tool(), "conform", "--backend", "cuda", "--primitive", primitive, "--dtype",
+              "float32", "--kind", "small"},
+             environment);
 }
 
 /// Calls `compute` on each side, which makes its own arrays, and compares the results. Floats may
@@ -47,15 +53,19 @@ void check_as_on_cpu(const Compute& compute, double units = 0) {
     return;
   }
   const DType real = abs(found).dtype();
-  const double precision = real == DType::float16 ? 0x1p-10 : real == DType::bfloat16 ? 0x1p-7 : real == DType::float32 ? 0x1p-23 : 0x1p-52;
+  const double precision = real == DType::float16    ? 0x1p-10
+                           : real == DType::bfloat16 ? 0x1p-7
+                           : real == DType::float32  ? 0x1p-23
+                                                     : 0x1p-52;
   const NDArray exact = expected.astype(DType::complex128);
-  CHECK(max(abs(found - exact)).item<double>() <= units * precision * max(abs(exact)).item<double>());
+  CHECK(max(abs(found - exact)).item<double>() <=
+        units * precision * max(abs(exact)).item<double>());
 }
 
 }  // namespace ndx::test
 
-#define CHECK_AS_ON_CPU(expression, ...)                                             \
-  do {                                                                               \
-    INFO(#expression);                                                               \
+#define CHECK_AS_ON_CPU(expression, ...)                                                 \
+  do {                                                                                   \
+    INFO(#expression);                                                                   \
     check_as_on_cpu([&]() -> NDArray { return expression; } __VA_OPT__(, ) __VA_ARGS__); \
   } while (false)

@@ -11,7 +11,8 @@ int main(int argc, char** argv) {
       "limited": {"use": "cuda", "options": {"pool_mebibytes": 8}},
       "hasty": {"use": "cuda", "options": {"tf32": true}}}})");
   for (const char* name : {"NDX_BACKEND", "NDX_BACKEND_PATH", "NDX_PLUGINS"}) unsetenv(name);
-  for (const char* name : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME"}) setenv(name, home.path().c_str(), 1);
+  for (const char* name : {"XDG_CONFIG_HOME", "XDG_CACHE_HOME"})
+    setenv(name, home.path().c_str(), 1);
   setenv("NDX_CONFIG", (home.path() / "ndx.json").c_str(), 1);
   return doctest::Context(argc, argv).run();
 }

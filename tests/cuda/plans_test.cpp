@@ -1,4 +1,5 @@
-// The ways in which the host cuts work into kernels and vendors' calls, each with a shape that takes it.
+// The ways in which the host cuts work into kernels and vendors' calls, each with a shape that
+// takes it.
 #include "cuda/gpu.hpp"
 
 namespace ndx::test {
@@ -23,7 +24,8 @@ TEST_CASE("maps take packs, single elements and tiles") {
 }
 
 TEST_CASE("reductions run along and across memory, in one block and in many") {
-  for (const Shape& shape : {Shape{3, 70'000}, Shape{70'000, 3}, Shape{300, 400}, Shape{9000, 12}}) {
+  for (const Shape& shape :
+       {Shape{3, 70'000}, Shape{70'000, 3}, Shape{300, 400}, Shape{9000, 12}}) {
     for (const int axis : {0, 1}) {
       INFO(shape, " along ", axis);
       CHECK_AS_ON_CPU(sum(wholes(shape), axis));
@@ -42,7 +44,8 @@ TEST_CASE("sorts take short lines together, and long ones together or apart") {
   for (const Shape& shape : {Shape{700, 5}, Shape{3, 2048}, Shape{5, 2049}, Shape{2, 9000}}) {
     INFO(shape);
     CHECK_AS_ON_CPU(argsort(wholes(shape)));
-    CHECK_AS_ON_CPU(sort(wholes(shape) + wholes(shape).transpose().flatten().reshape(shape) * std::complex<float>(0, 1)));
+    CHECK_AS_ON_CPU(sort(wholes(shape) + wholes(shape).transpose().flatten().reshape(shape) *
+                                             std::complex<float>(0, 1)));
   }
 }
 
@@ -61,7 +64,8 @@ TEST_CASE("systems are solved one by one and in batches") {
       const NDArray a = noise(shape, DType::float64);
       return matmul(a, swapaxes(a, -1, -2)) + 9 * eye(shape[1]);
     };
-    CHECK_AS_ON_CPU(linalg::solve(flip(definite(), -2), noise({3, 1, shape[1], 2}, DType::float64)), 1000);
+    CHECK_AS_ON_CPU(linalg::solve(flip(definite(), -2), noise({3, 1, shape[1], 2}, DType::float64)),
+                    1000);
     CHECK_AS_ON_CPU(linalg::cholesky(definite()), 100);
     CHECK_AS_ON_CPU(linalg::eigvalsh(definite()), 100);
   }

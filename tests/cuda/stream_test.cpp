@@ -21,7 +21,7 @@ Index added_to(std::int64_t Counters::*counter, Work work) {
 TEST_SUITE("simulated") {
   TEST_CASE("a fused chain is one kernel, with its reduction too") {
     const NDArray a = ones({30, 40}), b = arange(40.0);
-    const auto chain = fuse([](auto x, auto y) { return where(x > y, exp(x) * 2, y - 1) / 3; });
+    const auto chain = fuse([](auto x, auto y) { return where(x > y, exp(x) * 2, y - x) / 3; });
     const auto total = fuse([](auto x, auto y) { return sum(square(x - y), 1); });
     CHECK(added_to(&Counters::launches, [&] { (void)chain(a, b); }) == 1);
     CHECK(added_to(&Counters::launches, [&] { (void)total(a, b); }) == 1);
@@ -31,7 +31,9 @@ TEST_SUITE("simulated") {
     const NDArray x = ones({32, 20}, DType::float32), target = array({1.F, 0.F, 0.F}).to_host();
     NDArray weights = full({20, 3}, 0.1, DType::float32);
     const auto step = fuse([&] {
-      weights -= 0.1 * grad([&](const NDArray& w) { return -mean(log_softmax(relu(matmul(x, w)), 1) * target); })(weights);
+      weights -= 0.1 * grad([&](const NDArray& w) {
+                   return -mean(log_softmax(relu(matmul(x, w)), 1) * target);
+                 })(weights);
     });
     step();
     synchronize();
@@ -41,7 +43,9 @@ TEST_SUITE("simulated") {
   }
 
   TEST_CASE("TF32 is used only where it is asked for") {
-    const auto multiply = [] { (void)matmul(ones({20, 20}, DType::float32), ones({20, 20}, DType::float32)); };
+    const auto multiply = [] {
+      (void)matmul(ones({20, 20}, DType::float32), ones({20, 20}, DType::float32));
+    };
     CHECK(added_to(&Counters::tf32_products, multiply) == 0);
     const BackendScope scope("hasty");
     CHECK(added_to(&Counters::tf32_products, multiply) == 1);
@@ -92,7 +96,8 @@ TEST_CASE("threads share the GPU") {
     std::vector<std::jthread> threads;
     for (Index& total : sums) {
       threads.emplace_back([&total] {
-        for (int round = 0; round < 50; ++round) total += sum(array({1, 2, 3}) * round).item<Index>();
+        for (int round = 0; round < 50; ++round)
+          total += sum(array({1, 2, 3}) * round).item<Index>();
       });
     }
   }
@@ -106,7 +111,8 @@ TEST_CASE("many small uploads keep their values while they wait for their turn")
     std::fill(values.begin(), values.end(), static_cast<float>(k));
     arrays.push_back(wrap(values.data(), {50'000}).to(backend()));
   }
-  for (int k = 0; k < 60; ++k) CHECK(arrays[k].to_vector<float>() == std::vector<float>(50'000, static_cast<float>(k)));
+  for (int k = 0; k < 60; ++k)
+    CHECK(arrays[k].to_vector<float>() == std::vector<float>(50'000, static_cast<float>(k)));
 }
 
 }  // namespace

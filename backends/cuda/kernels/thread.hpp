@@ -13,6 +13,15 @@
 #define NDX_OUTLINED __noinline__ inline
 #define NDX_ON_GPU(...) \
   { __VA_ARGS__; }
+/// Ends a kernel's source: the entry ndx_<name> runs name<...>, which the host passes as words.
+#define NDX_KERNEL(name, words, ...)                             \
+  namespace ndx::cuda::kernels {                                 \
+  static_assert(sizeof(name<__VA_ARGS__>) == 8 * words);         \
+  extern "C" __global__ __launch_bounds__(block_size) void ndx_  \
+      ##name(const __grid_constant__ name<__VA_ARGS__> kernel) { \
+    kernel.run();                                                \
+  }                                                              \
+  }
 #else
 #define NDX_UNROLLED
 #define NDX_ROLLED

@@ -23,7 +23,8 @@ Axes& Axes::sort_by(std::size_t array) {
   const auto key = [&](const Axis& axis) {
     return static_cast<std::uint64_t>(std::abs(axis.strides[array]) - 1);
   };
-  std::stable_sort(list.begin(), list.end(), [&](const Axis& a, const Axis& b) { return key(a) < key(b); });
+  std::stable_sort(list.begin(), list.end(),
+                   [&](const Axis& a, const Axis& b) { return key(a) < key(b); });
   return *this;
 }
 
@@ -71,9 +72,11 @@ Packing pack(Axes& axes, Tensors arrays, int width, const Axes* others) {
     return first.strides[k] == 0 ||
            (first.strides[k] == 1 && arrays[k].is_aligned(width * itemsize(arrays[k].dtype)) &&
             std::all_of(axes.list.begin() + 1, axes.list.end(), keeps_packs_whole) &&
-            (others == nullptr || std::all_of(others->list.begin(), others->list.end(), keeps_packs_whole)));
+            (others == nullptr ||
+             std::all_of(others->list.begin(), others->list.end(), keeps_packs_whole)));
   };
-  bool is_packed = width > 1 && first.size > 1 && (axes.list.size() == 1 || first.size % width == 0);
+  bool is_packed =
+      width > 1 && first.size > 1 && (axes.list.size() == 1 || first.size % width == 0);
   for (std::size_t k = 0; k < arrays.size(); ++k) is_packed = is_packed && packs_well(k);
   if (!is_packed) {
     return {.is_aligned = std::all_of(arrays.begin(), arrays.end(), [](const Tensor& array) {

@@ -2,8 +2,6 @@
 
 #include <cstring>
 
-#include "launch/text.hpp"
-
 namespace ndx::cuda {
 namespace {
 
@@ -62,20 +60,21 @@ Expression::Expression(const abi::Program& program, Tensors inputs) {
   for (const abi::Instruction& next : std::span(program.instructions, program.instruction_count)) {
     Operand operands[3];
     const std::size_t count = row_of(next.operation).inputs;
-    for (std::size_t k = 0; k < count; ++k) operands[k] = {value_of(next.sources[k]), next.sources[k].dtype};
+    for (std::size_t k = 0; k < count; ++k)
+      operands[k] = {value_of(next.sources[k]), next.sources[k].dtype};
     results.push_back(add(next.operation, next.result, {operands, count}));
   }
 }
 
 Expression::Value Expression::begin_statement(DType dtype) {
   last_ = {last_.number + 1, dtype};
-  append(statements_, "const auto v", last_.number, " = ");
+  statements_.append("const auto v", last_.number, " = ");
   return last_;
 }
 
 Expression::Value Expression::input(const Tensor& array) {
   begin_statement(array.dtype);
-  append(statements_, "convert<", type_name(array.dtype), ">(x", inputs_.size(), ");\n");
+  statements_.append("convert<", type_name(array.dtype), ">(x", inputs_.size(), ");\n");
   inputs_.push_back(array);
   return last_;
 }
@@ -83,15 +82,18 @@ Expression::Value Expression::input(const Tensor& array) {
 Expression::Value Expression::constant(const abi::Constant& constant) {
   begin_statement(constant.dtype);
   const std::size_t first = constants_.size();
-  append(statements_, "from_words<", type_name(constant.dtype), ">(words + ", first, ");\n");
+  statements_.append("from_words<", type_name(constant.dtype), ">(words + ", first, ");\n");
   constants_.resize(first + divide_up(itemsize(constant.dtype), 8));
   std::memcpy(&constants_[first], constant.value, itemsize(constant.dtype));
   return last_;
 }
 
-Expression::Value Expression::apply(Operation operation, DType dtype, std::initializer_list<Value> operands) {
+Expression::Value Expression::apply(Operation operation, DType dtype,
+                                    std::initializer_list<Value> operands) {
   Operand converted[3];
-  std::transform(operands.begin(), operands.end(), converted, [&](Value value) { return Operand{value, dtype}; });
+  std::transform(operands.begin(), operands.end(), converted, [&](Value value) {
+    return Operand{value, dtype};
+  });
   if (operation == Operation::where) converted[0].dtype = DType::boolean;
   const abi::Rule rule = row_of(operation).rule;
   const DType result = rule == abi::Rule::test || rule == abi::Rule::real_test ? DType::boolean
@@ -100,13 +102,16 @@ Expression::Value Expression::apply(Operation operation, DType dtype, std::initi
   return add(operation, result, {converted, operands.size()});
 }
 
-Expression::Value Expression::add(Operation operation, DType result, std::span<const Operand> operands) {
+Expression::Value Expression::add(Operation operation, DType result,
+                                  std::span<const Operand> operands) {
   const DType dtype = operands.back().dtype;
   begin_statement(result);
-  append(statements_, "convert<", type_name(result), ">(rounded<", type_name(dtype), ">(op::", row_of(operation).name, "(");
+  statements_.append("convert<", type_name(result), ">(rounded<", type_name(dtype),
+                     ">(op::", row_of(operation).name, "(");
   for (const Operand& operand : operands) {
-    append(statements_, takes_halves(operation) ? "convert<" : "operand<", type_name(operand.dtype), ">(v",
-           operand.value.number, &operand == &operands.back() ? "))));\n" : "), ");
+    statements_.append(takes_halves(operation) ? "convert<" : "operand<", type_name(operand.dtype),
+                       ">(v", operand.value.number,
+                       &operand == &operands.back() ? "))));\n" : "), ");
   }
   if (is_math(operation) && is_complex(dtype)) header_ = "complex_functions";
   if (is_math(operation) && header_ == nullptr) header_ = "real_functions";
@@ -114,17 +119,17 @@ Expression::Value Expression::add(Operation operation, DType result, std::span<c
   return last_;
 }
 
-void Expression::write(std::string& source) const {
-  append(source, "#include \"kernels/elements/", header_ != nullptr ? header_ : "arithmetic",
-         ".hpp\"\nnamespace ndx::cuda::kernels {\nstruct Formula {\nusing Result = ",
-         type_name(last_.dtype), ";\nusing Inputs = InputList<");
+void Expression::write(Text& source) const {
+  source.append("#include \"kernels/elements/", header_ != nullptr ? header_ : "arithmetic",
+                ".hpp\"\nnamespace ndx::cuda::kernels {\nstruct Formula {\nusing Result = ",
+                type_name(last_.dtype), ";\nusing Inputs = InputList<");
   for (std::size_t k = 0; k < inputs_.size(); ++k)
-    append(source, k > 0 ? ", " : "", "Input<", k, ", ", type_name(inputs_[k].dtype), ">");
-  source += ">;\nResult operator()(";
+    source.append(k > 0 ? ", " : "", "Input<", k, ", ", type_name(inputs_[k].dtype), ">");
+  source.append(">;\nResult operator()(");
   for (std::size_t k = 0; k < inputs_.size(); ++k)
-    append(source, k > 0 ? ", " : "", "Stored<", type_name(inputs_[k].dtype), "> x", k);
-  append(source, ") const {\n", statements_, "return v", last_.number, ";\n}\nWord words[",
-         constants_.size() + 1, "];\n};\n}\n");
+    source.append(k > 0 ? ", " : "", "Stored<", type_name(inputs_[k].dtype), "> x", k);
+  source.append(") const {\n", statements_.view(), "return v", last_.number, ";\n}\nWord words[",
+                constants_.size() + 1, "];\n};\n}\n");
 }
 
 }  // namespace ndx::cuda

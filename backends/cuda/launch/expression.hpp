@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "launch/tensor.hpp"
+#include "launch/text.hpp"
 #include "ndx/abi/primitives/elements.hpp"
 
 namespace ndx::cuda {
@@ -46,7 +47,7 @@ public:
   bool is_heavy() const { return weight_ > 24; }
 
   /// Appends the class `Formula` and the headers that it needs.
-  void write(std::string& source) const;
+  void write(Text& source) const;
 
 private:
   struct Operand {
@@ -58,7 +59,7 @@ private:
 
   boost::container::small_vector<Tensor, 3> inputs_;
   Words constants_;
-  std::string statements_;
+  Text statements_;
   Value last_{-1, DType::boolean};
   int weight_ = 0;
   const char* header_ = nullptr;  // of the most that it needs beyond arithmetic

@@ -17,7 +17,7 @@ public:
   /// The kernel's template arguments.
   template <class... Parameters>
   Launch& of(const Parameters&... parameters) {
-    ((type_ += type_.empty() ? "" : ", ", add_parameter(parameters)), ...);
+    ((type_.append(", "), add_parameter(parameters)), ...);
     return *this;
   }
 
@@ -32,10 +32,10 @@ public:
   void in_threads(Int threads) { in_blocks(divide_up(threads, kernels::block_size)); }
 
 private:
-  void add_parameter(std::string_view name) { type_ += name; }
-  void add_parameter(Int number) { type_ += std::to_string(number); }
-  void add_parameter(DType dtype) { type_ += type_name(dtype); }
-  void add_parameter(const Expression&) { type_ += "Formula"; }
+  void add_parameter(std::string_view name) { type_.append(name); }
+  void add_parameter(Int number) { type_.append(number); }
+  void add_parameter(DType dtype) { type_.append(type_name(dtype)); }
+  void add_parameter(const Expression&) { type_.append("Formula"); }
   void add_parameter(const Packing& packing);
   void add_parameter(const Axes& axes);
 
@@ -44,8 +44,12 @@ private:
   void add_member(Whole value) { words_.push_back(static_cast<std::uint64_t>(value)); }
   void add_member(double value) { add_member(std::bit_cast<std::uint64_t>(value)); }
   void add_member(const Tensor& array) { add_member(std::bit_cast<std::uint64_t>(array.data)); }
-  void add_member(const Sizes& values) { words_.insert(words_.end(), values.begin(), values.end()); }
-  void add_member(const kernels::Divisor& divisor) { with(divisor.size, divisor.shift, divisor.multiplier); }
+  void add_member(const Sizes& values) {
+    words_.insert(words_.end(), values.begin(), values.end());
+  }
+  void add_member(const kernels::Divisor& divisor) {
+    with(divisor.size, divisor.shift, divisor.multiplier);
+  }
   void add_member(const Axes& axes);
   void add_member(const Expression& formula);
   /// The addresses of a formula's inputs.
@@ -53,7 +57,7 @@ private:
 
   Gpu& gpu_;
   std::string_view name_;
-  std::string source_, type_;
+  Text source_, type_;
   Words words_;
 };
 

@@ -34,7 +34,8 @@ Tensor::Tensor(Gpu& gpu, DType its_dtype, Sizes its_shape)
     : dtype(its_dtype), shape(std::move(its_shape)), strides(strides_in_c_order(shape)) {
   const Int wanted = bytes();
   if (wanted == 0) return;
-  owner.reset(gpu.pool.allocate(wanted), [&gpu, wanted](void* memory) { gpu.pool.release(memory, wanted); });
+  owner.reset(gpu.pool.allocate(wanted),
+              [&gpu, wanted](void* memory) { gpu.pool.release(memory, wanted); });
   data = static_cast<std::byte*>(owner.get());
 }
 

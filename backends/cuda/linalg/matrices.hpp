@@ -30,7 +30,8 @@ Tensor packed(Gpu& gpu, const Tensor& matrices);
 
 /// The elements of one triangle and zeros, with these on the diagonal.
 enum class OnDiagonal { elements, ones, real_parts };
-Expression triangle(Gpu& gpu, const Tensor& matrices, abi::Uplo uplo, OnDiagonal diagonal = OnDiagonal::elements);
+Expression triangle(Gpu& gpu, const Tensor& matrices, abi::Uplo uplo,
+                    OnDiagonal diagonal = OnDiagonal::elements);
 /// Ones where the column is the row's entry of `columns`, which is (..., rows).
 Expression permutation(Gpu& gpu, const Tensor& columns, Int width);
 

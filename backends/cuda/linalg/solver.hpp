@@ -1,5 +1,5 @@
-// LAPACK's routines by cuSOLVER and cuBLAS, on packed batches that are not empty. They work in place
-// as LAPACK's do, and decline where its INFO would not be 0. Their callers check the input.
+// LAPACK's routines by cuSOLVER and cuBLAS, on packed batches that are not empty. They work in
+// place as LAPACK's do, and decline where its INFO would not be 0. Their callers check the input.
 #pragma once
 
 #include "launch/tensor.hpp"
@@ -30,9 +30,11 @@ Tensor geqrf(Gpu& gpu, const Tensor& a);
 void orgqr(Gpu& gpu, const Tensor& a, const Tensor& tau);
 /// \}
 /// For single matrices.
-void ormqr(Gpu& gpu, abi::Side side, abi::Transpose transpose, const Tensor& a, const Tensor& tau, const Tensor& c);
+void ormqr(Gpu& gpu, abi::Side side, abi::Transpose transpose, const Tensor& a, const Tensor& tau,
+           const Tensor& c);
 
-/// What is not asked for is null. `a` may have any layout, and is left as it is; so may the results.
+/// What is not asked for is null. `a` may have any layout, and is left as it is; so may the
+/// results.
 struct SingularFactors {
   Tensor s, u, vt;
 };
@@ -41,7 +43,8 @@ SingularFactors gesvd(Gpu& gpu, abi::SvdJob of_u, abi::SvdJob of_vt, const Tenso
 /// These return the eigenvalues. syevd reads the upper triangle, and sygvd takes single matrices.
 /// \{
 Tensor syevd(Gpu& gpu, abi::EigenJob job, const Tensor& a);
-Tensor sygvd(Gpu& gpu, Int problem, abi::EigenJob job, abi::Uplo uplo, const Tensor& a, const Tensor& b);
+Tensor sygvd(Gpu& gpu, Int problem, abi::EigenJob job, abi::Uplo uplo, const Tensor& a,
+             const Tensor& b);
 /// \}
 
 /// Both are complex. The vectors are those on the right, or null.

@@ -37,7 +37,8 @@ Tensor adjoint_times(Gpu& gpu, const Tensor& a, const Tensor& b, const Tensor& m
 void run(Gpu& gpu, const abi::Svd& attributes, Tensors inputs, Tensors outputs) {
   require_worthwhile(inputs[0], false);
   require_ordinary(gpu, inputs[0]);
-  const SingularFactors factors = gesvd(gpu, attributes.job, attributes.job, converted(gpu, inputs[0], factoring_dtype(inputs[0])));
+  const SingularFactors factors = gesvd(gpu, attributes.job, attributes.job,
+                                        converted(gpu, inputs[0], factoring_dtype(inputs[0])));
   copy(gpu, factors.s, outputs[0]);
   if (attributes.job == abi::SvdJob::none) return;
   copy(gpu, factors.u, outputs[1]);
@@ -47,7 +48,8 @@ void run(Gpu& gpu, const abi::Svd& attributes, Tensors inputs, Tensors outputs) 
 void run(Gpu& gpu, const abi::Eigh& attributes, Tensors inputs, Tensors outputs) {
   require_worthwhile(inputs[0], is_batched(inputs[0]));
   const bool is_upper = attributes.uplo == abi::Uplo::upper;
-  Expression upper = triangle(gpu, is_upper ? inputs[0] : inputs[0].transposed(), abi::Uplo::upper, OnDiagonal::real_parts);
+  Expression upper = triangle(gpu, is_upper ? inputs[0] : inputs[0].transposed(), abi::Uplo::upper,
+                              OnDiagonal::real_parts);
   if (!is_upper) upper.apply(Operation::conj, inputs[0].dtype, {upper.value()});
   const Tensor a = new_matrices(gpu, inputs[0].dtype, inputs[0].shape);
   map(gpu, upper, a);
@@ -66,7 +68,8 @@ void run(Gpu& gpu, const abi::Eig& attributes, Tensors inputs, Tensors outputs) 
 
 void run(Gpu& gpu, const abi::Lstsq& attributes, Tensors inputs, Tensors outputs) {
   const DType dtype = factoring_dtype(inputs[0]);
-  const Tensor a = converted(gpu, inputs[0], dtype), b = converted(gpu, inputs[1], dtype), &x = outputs[0];
+  const Tensor a = converted(gpu, inputs[0], dtype), b = converted(gpu, inputs[1], dtype),
+               &x = outputs[0];
   require_worthwhile(a, false);
   require_worthwhile(x, true);
   require_ordinary(gpu, a);
@@ -78,9 +81,12 @@ void run(Gpu& gpu, const abi::Lstsq& attributes, Tensors inputs, Tensors outputs
   const Tensor s = factors.s.with_axis(-1).broadcast_to(batch_shape(x, {factors.s.length(-1), 1}));
   Expression kept(s);
   const auto value = kept.value();
-  const auto limit = kept.apply(Operation::multiply, DType::float64, {kept.input(s.sliced(-2, 0, 1)), kept.number(attributes.rcond < 0 ? precision : attributes.rcond)});
+  const auto limit = kept.apply(Operation::multiply, DType::float64,
+                                {kept.input(s.sliced(-2, 0, 1)),
+                                 kept.number(attributes.rcond < 0 ? precision : attributes.rcond)});
   const auto is_kept = kept.apply(Operation::less, DType::float64, {limit, value});
-  reduce(gpu, abi::Reduction::sum, kept, AxisSet{1} << (s.rank() - 2), outputs[2].with_axis(-1).with_axis(-1));
+  reduce(gpu, abi::Reduction::sum, kept, AxisSet{1} << (s.rank() - 2),
+         outputs[2].with_axis(-1).with_axis(-1));
 
   const Tensor along_u = adjoint_times(gpu, factors.u, b, x);
   const auto quotient = kept.apply(Operation::divide, dtype, {kept.input(along_u), value});

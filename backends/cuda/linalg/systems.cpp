@@ -47,7 +47,9 @@ struct LuFactors {
 void run(Gpu& gpu, const abi::TriangularSolve& attributes, Tensors inputs, Tensors outputs) {
   const Tensor& out = outputs[0];
   require_worthwhile(out, true);
-  const Tensor a = packed_triangle(gpu, inputs[0], attributes.uplo, attributes.diagonal == abi::Diagonal::unit ? OnDiagonal::ones : OnDiagonal::elements);
+  const Tensor a = packed_triangle(
+      gpu, inputs[0], attributes.uplo,
+      attributes.diagonal == abi::Diagonal::unit ? OnDiagonal::ones : OnDiagonal::elements);
   require_ordinary_pivots(gpu, a);
   require_ordinary(gpu, inputs[1]);
   const Tensor x = packed(gpu, inputs[1].broadcast_to(out.shape));
@@ -85,15 +87,21 @@ void run(Gpu& gpu, const abi::Lu& attributes, Tensors inputs, Tensors outputs) {
   }
   Expression signed_pivots(lu.both.diagonal());
   const auto pivot = signed_pivots.value();
-  const auto stays = signed_pivots.apply(Operation::equal, DType::int64, {signed_pivots.input(lu.pivots), signed_pivots.input(counting(gpu, {k}, 1))});
-  signed_pivots.apply(Operation::where, pivot.dtype, {stays, pivot, signed_pivots.apply(Operation::negative, pivot.dtype, {pivot})});
+  const auto stays = signed_pivots.apply(
+      Operation::equal, DType::int64,
+      {signed_pivots.input(lu.pivots), signed_pivots.input(counting(gpu, {k}, 1))});
+  signed_pivots.apply(
+      Operation::where, pivot.dtype,
+      {stays, pivot, signed_pivots.apply(Operation::negative, pivot.dtype, {pivot})});
   map(gpu, signed_pivots, outputs[0]);
 }
 
 void run(Gpu& gpu, const abi::Cholesky& attributes, Tensors inputs, Tensors outputs) {
   require_worthwhile(inputs[0], true);
   // U is the transpose of the L that belongs to A's transpose.
-  const auto lower = [&](const Tensor& x) { return attributes.uplo == Uplo::lower ? x : x.transposed(); };
+  const auto lower = [&](const Tensor& x) {
+    return attributes.uplo == Uplo::lower ? x : x.transposed();
+  };
   const Tensor a = packed_triangle(gpu, lower(inputs[0]), Uplo::lower, OnDiagonal::real_parts);
   potrf(gpu, Uplo::lower, a);
   map(gpu, triangle(gpu, a, Uplo::lower, OnDiagonal::real_parts), lower(outputs[0]));
@@ -105,7 +113,8 @@ void run(Gpu& gpu, const abi::Qr& attributes, Tensors inputs, Tensors outputs) {
   require_worthwhile(given, false);
   require_ordinary(gpu, given);
   const Int n = given.length(-1), q_columns = r.length(-2);
-  const Tensor room = new_matrices(gpu, factoring_dtype(given), batch_shape(given, {given.length(-2), std::max(n, q_columns)}));
+  const Tensor room = new_matrices(gpu, factoring_dtype(given),
+                                   batch_shape(given, {given.length(-2), std::max(n, q_columns)}));
   const Tensor a = room.sliced(-1, 0, n), q = room.sliced(-1, 0, q_columns);
   copy(gpu, given, a);
   clear(gpu, room.sliced(-1, n, room.length(-1) - n));

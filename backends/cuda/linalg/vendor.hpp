@@ -9,12 +9,15 @@
 namespace ndx::cuda {
 
 inline cudaDataType vendor_type(DType dtype) {
-  constexpr cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
+  constexpr cudaDataType types[] = {CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
+                                    CUDA_R_64F, CUDA_C_32F,  CUDA_C_64F};
   return types[static_cast<int>(dtype) - static_cast<int>(DType::float16)];
 }
 
 inline cublasOperation_t vendor(abi::Transpose op) {
-  return op == abi::Transpose::none ? CUBLAS_OP_N : op == abi::Transpose::transpose ? CUBLAS_OP_T : CUBLAS_OP_C;
+  return op == abi::Transpose::none        ? CUBLAS_OP_N
+         : op == abi::Transpose::transpose ? CUBLAS_OP_T
+                                           : CUBLAS_OP_C;
 }
 inline cublasFillMode_t vendor(abi::Uplo uplo) {
   return uplo == abi::Uplo::lower ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
@@ -63,7 +66,7 @@ auto for_dtype(DType dtype, S s, D d, C c, Z z) {
 
 }  // namespace ndx::cuda
 
-#define NDX_CUDA_TYPED(dtype, library, real_name, complex_name)                           \
+#define NDX_CUDA_TYPED(dtype, library, real_name, complex_name)                      \
   for_dtype(dtype, NDX_CUDA(library##S##real_name), NDX_CUDA(library##D##real_name), \
             NDX_CUDA(library##C##complex_name), NDX_CUDA(library##Z##complex_name))
 #define NDX_CUBLAS(dtype, name) NDX_CUDA_TYPED(dtype, cublas, name, name)

@@ -67,8 +67,8 @@ void copy(Gpu& gpu, const Tensor& from, const Tensor& to) {
   if (from.dtype != to.dtype) return map(gpu, Expression(from), to);
   if (from.size() != to.size() || !from.is_contiguous() || !to.is_contiguous())
     return map(gpu, Expression(from.as_bits()), to.as_bits());
-  if (to.size() > 0 && from.data != to.data)
-    NDX_CUDA(cuMemcpyDtoDAsync)(Address{to.data}, Address{from.data}, to.bytes(), gpu.stream.handle());
+  if (to.size() > 0 && from.data != to.data) NDX_CUDA(cuMemcpyDtoDAsync)
+  (Address{to.data}, Address{from.data}, to.bytes(), gpu.stream.handle());
 }
 
 void clear(Gpu& gpu, const Tensor& out) {

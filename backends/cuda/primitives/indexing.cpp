@@ -14,7 +14,8 @@ namespace {
 
 /// Where the picked slices of an array start. Declines if an index is illegal.
 struct Picks {
-  Picks(Gpu& gpu, const abi::Indexing& indexing, const Tensor& array, Tensors indices) : slice(array) {
+  Picks(Gpu& gpu, const abi::Indexing& indexing, const Tensor& array, Tensors indices)
+      : slice(array) {
     const std::span indexed(indexing.axes, indexing.count);
     AxisSet taken = 0;
     int rank = 0;
@@ -34,14 +35,16 @@ struct Picks {
       slice.strides.erase(slice.strides.begin() + axis);
     }
     slice.data -= base * itemsize(array.dtype);
-    slice.shape.insert(slice.shape.begin() + indexing.place, offsets.shape.begin(), offsets.shape.end());
+    slice.shape.insert(slice.shape.begin() + indexing.place, offsets.shape.begin(),
+                       offsets.shape.end());
     slice.strides.insert(slice.strides.begin() + indexing.place, rank, 0);
     numbers = offsets;
     while (numbers.rank() + indexing.place < slice.rank()) numbers = numbers.with_axis(-1);
 
     if (indices.empty()) clear(gpu, offsets);
     if (offsets.size() == 0) return;
-    const bool is_checked = std::all_of(indexed.begin(), indexed.end(), [](auto& axes) { return axes.is_checked; });
+    const bool is_checked =
+        std::all_of(indexed.begin(), indexed.end(), [](auto& axes) { return axes.is_checked; });
     const Tensor is_bad(gpu, DType::int64, {});
     if (!is_checked) clear(gpu, is_bad);
     for (std::size_t k = 0; k < indices.size(); ++k) {
@@ -52,10 +55,13 @@ struct Picks {
           .with(indices[k], picks, axes, offsets, k == 0, base, is_bad)
           .in_threads(picks.size());
     }
-    if (!is_checked && read_element<Int>(gpu, is_bad) != 0) throw sdk::Declined("an index is out of range");
+    if (!is_checked && read_element<Int>(gpu, is_bad) != 0)
+      throw sdk::Declined("an index is out of range");
   }
 
-  static AxisSet set_of(const abi::IndexedAxes& axes) { return ((AxisSet{1} << axes.count) - 1) << axes.first; }
+  static AxisSet set_of(const abi::IndexedAxes& axes) {
+    return ((AxisSet{1} << axes.count) - 1) << axes.first;
+  }
 
   Tensor offsets;  ///< of each pick, in elements
   Tensor slice;    ///< at offset 0, repeated to the picked shape
@@ -134,9 +140,10 @@ void run(Gpu& gpu, const abi::Scatter& attributes, Tensors inputs, Tensors outpu
   const Tensor arrays[] = {picks.slice, values, Tensor()};
   Axes axes(picks.slice.shape, arrays, ~of_picks);
   axes.sort_by(0);
-  axes.list.insert(std::find_if(axes.list.begin(), axes.list.end(),
-                                [&](const Axis& axis) { return std::abs(axis.strides[0]) > picks.step; }),
-                   {count, {0, 0, 1}});
+  axes.list.insert(
+      std::find_if(axes.list.begin(), axes.list.end(),
+                   [&](const Axis& axis) { return std::abs(axis.strides[0]) > picks.step; }),
+      {count, {0, 0, 1}});
   axes.merge();
   Launch(gpu, "indexing", "Scatter")
       .of(formula, out.dtype, values.dtype, assigns, axes, among_picks)

@@ -15,7 +15,8 @@ void write_sequence(Gpu& gpu, const abi::Iota& iota, const Tensor& out) {
     const abi::RealSequence& real = iota.real;
     Launch(gpu, "iota", "CountReals")
         .of(out.dtype)
-        .with(out, out.size(), real.first, real.last, real.origin, real.step, real.scale, real.rounds_down)
+        .with(out, out.size(), real.first, real.last, real.origin, real.step, real.scale,
+              real.rounds_down)
         .in_threads(threads);
   } else {
     const abi::WholeSequence& whole = iota.whole;
@@ -30,12 +31,17 @@ void write_sequence(Gpu& gpu, const abi::Iota& iota, const Tensor& out) {
 
 Tensor counting(Gpu& gpu, Sizes shape, Int first, Int step) {
   Tensor out(gpu, DType::int64, std::move(shape));
-  write_sequence(gpu, {DType::int64, {static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(step), 0, 1}, {}}, out);
+  write_sequence(gpu,
+                 {DType::int64,
+                  {static_cast<std::uint64_t>(first), static_cast<std::uint64_t>(step), 0, 1},
+                  {}},
+                 out);
   return out;
 }
 
 void run(Gpu& gpu, const abi::Iota& attributes, Tensors, Tensors outputs) {
-  write_contiguously(gpu, outputs[0], [&](const Tensor& out) { write_sequence(gpu, attributes, out); });
+  write_contiguously(gpu, outputs[0],
+                     [&](const Tensor& out) { write_sequence(gpu, attributes, out); });
 }
 
 }  // namespace ndx::cuda

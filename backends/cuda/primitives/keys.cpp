@@ -12,7 +12,8 @@ void sort_keys(Gpu& gpu, Tensor& keys, Tensor& values, int bits) {
   if (keys.size() == 0 || length == 1) return;
   const Int lines = keys.size() / length;
   const Tensor sorted_keys(gpu, keys.dtype, keys.shape);
-  const Tensor sorted_values = values.data != nullptr ? Tensor(gpu, DType::int64, keys.shape) : Tensor();
+  const Tensor sorted_values =
+      values.data != nullptr ? Tensor(gpu, DType::int64, keys.shape) : Tensor();
   if (length <= kernels::sort_tile) {
     Launch(gpu, "sort", "SortTiles")
         .of(unsigned_dtype(key_bytes))
@@ -23,10 +24,18 @@ void sort_keys(Gpu& gpu, Tensor& keys, Tensor& values, int bits) {
     const Int at_once = length / 4096 >= lines ? 1 : std::max<Int>(INT32_MAX / length, 1);
     for (Int line = 0; line < lines; line += at_once) {
       const auto start = [&](const Tensor& array) {
-        return Address{array.data != nullptr ? array.data + line * length * itemsize(array.dtype) : nullptr};
+        return Address{array.data != nullptr ? array.data + line * length * itemsize(array.dtype)
+                                             : nullptr};
       };
-      const SortJob job{start(keys), start(sorted_keys), start(values), start(sorted_values), key_bytes,
-                        std::max(bits, 1), std::min(at_once, lines - line), length, gpu.stream.handle()};
+      const SortJob job{start(keys),
+                        start(sorted_keys),
+                        start(values),
+                        start(sorted_values),
+                        key_bytes,
+                        std::max(bits, 1),
+                        std::min(at_once, lines - line),
+                        length,
+                        gpu.stream.handle()};
       std::size_t bytes = 0;
       NDX_CUDA(ndx_cuda_sort)(&job, nullptr, &bytes);
       const Tensor workspace(gpu, DType::uint8, {std::max<Int>(static_cast<Int>(bytes), 1)});

@@ -12,7 +12,10 @@ void run(Gpu& gpu, const abi::Nonzero& attributes, Tensors inputs, Tensors outpu
   const Axes axes = Axes(in.shape, inputs).merge();
   const Int spans = divide_up(in.size(), kernels::nonzero_span);
   const auto find = [&](const Tensor& counts, const Tensor& positions) {
-    Launch(gpu, "indexing", "FindTrue").of(in.dtype, axes).with(in, axes, counts, positions).in_threads(spans * kernels::warp_size);
+    Launch(gpu, "indexing", "FindTrue")
+        .of(in.dtype, axes)
+        .with(in, axes, counts, positions)
+        .in_threads(spans * kernels::warp_size);
   };
   const Tensor counts(gpu, DType::int64, {spans}), sums(gpu, DType::int64, {spans});
   find(counts, {});
@@ -29,7 +32,8 @@ void run(Gpu& gpu, const abi::Nonzero& attributes, Tensors inputs, Tensors outpu
   const Sizes steps = strides_in_c_order(in.shape);
   for (int axis = 0; axis < in.rank(); ++axis) {
     Expression index(positions);
-    const auto line = index.apply(Operation::floor_divide, DType::uint64, {index.value(), index.number(steps[axis])});
+    const auto line = index.apply(Operation::floor_divide, DType::uint64,
+                                  {index.value(), index.number(steps[axis])});
     index.apply(Operation::fmod, DType::uint64, {line, index.number(in.shape[axis])});
     map(gpu, index, outputs[axis]);
   }

@@ -13,7 +13,8 @@ inline constexpr Int ample_blocks = 1024;
 void reduce(Gpu& gpu, abi::Reduction kind, const Expression& elements, AxisSet axes,
             const Tensor& out, Int ddof = 0);
 /// The same into a new array.
-Tensor reduced(Gpu& gpu, abi::Reduction kind, const Expression& elements, AxisSet axes, DType dtype);
+Tensor reduced(Gpu& gpu, abi::Reduction kind, const Expression& elements, AxisSet axes,
+               DType dtype);
 
 /// The logarithms of sums of terms from 0 to 1, as float64.
 Tensor log_of_sum(Gpu& gpu, const Expression& terms, AxisSet axes);

@@ -15,13 +15,16 @@ void run(Gpu& gpu, const abi::Select& attributes, Tensors inputs, Tensors output
   require_among(attributes.interpolation, {linear, lower, higher, nearest, midpoint});
   write_contiguously(gpu, outputs[0], [&](const Tensor& out) {
     const Int count = out.size() / attributes.fraction_count, length = inputs[0].size() / count;
-    const Tensor lines = contiguous(gpu, inputs[0].moved_last(attributes.axes)).reshaped({count, length});
-    const Tensor sorted(gpu, lines.dtype, lines.shape), fractions(gpu, DType::float64, {attributes.fraction_count});
+    const Tensor lines =
+        contiguous(gpu, inputs[0].moved_last(attributes.axes)).reshaped({count, length});
+    const Tensor sorted(gpu, lines.dtype, lines.shape),
+        fractions(gpu, DType::float64, {attributes.fraction_count});
     gpu.stream.upload(fractions.data, attributes.fractions, fractions.bytes());
     run(gpu, abi::Sort{1, false}, {&lines, 1}, {&sorted, 1});
     Launch(gpu, "search", "Quantiles")
         .of(sorted.dtype, out.dtype)
-        .with(sorted, fractions, out, out.size(), count, length, attributes.interpolation, attributes.skips_nan)
+        .with(sorted, fractions, out, out.size(), count, length, attributes.interpolation,
+              attributes.skips_nan)
         .in_threads(out.size());
   });
 }
@@ -31,7 +34,8 @@ void run(Gpu& gpu, const abi::Searchsorted& attributes, Tensors inputs, Tensors 
     const Tensor &sorted = inputs[0], values = contiguous(gpu, inputs[1]);
     Launch(gpu, "search", "Search")
         .of(sorted.dtype, values.dtype)
-        .with(sorted, sorted.size(), sorted.stride(0), values, out, out.size(), attributes.counts_equal)
+        .with(sorted, sorted.size(), sorted.stride(0), values, out, out.size(),
+              attributes.counts_equal)
         .in_threads(out.size());
   });
 }
@@ -40,7 +44,8 @@ void run(Gpu& gpu, const abi::Histogram& attributes, Tensors inputs, Tensors out
   require_among(attributes.binning, {abi::Binning::edges, abi::Binning::value});
   write_contiguously(gpu, outputs[0], [&](const Tensor& out) {
     const Tensor values = contiguous(gpu, inputs[0]);
-    const Tensor edges = attributes.binning == abi::Binning::edges ? contiguous(gpu, inputs[1]) : Tensor();
+    const Tensor edges =
+        attributes.binning == abi::Binning::edges ? contiguous(gpu, inputs[1]) : Tensor();
     const Int size = values.size(), bins = out.size();
     const auto find_bins = [&](const Tensor& counts, const Tensor& found) {
       const Int span = std::max<Int>(divide_up(size, ample_blocks), 4096);

@@ -31,7 +31,8 @@ bool softmax_in_registers(Gpu& gpu, bool is_logarithmic, const Tensor& in, const
 void run(Gpu& gpu, const abi::Softmax& attributes, Tensors inputs, Tensors outputs) {
   const Tensor &in = inputs[0], &out = outputs[0];
   const AxisSet axis = AxisSet{1} << attributes.axis;
-  if (out.size() == 0 || softmax_in_registers(gpu, attributes.logarithmic, in.moved_last(axis), out.moved_last(axis)))
+  if (out.size() == 0 ||
+      softmax_in_registers(gpu, attributes.logarithmic, in.moved_last(axis), out.moved_last(axis)))
     return;
   const DType dtype = out.dtype == DType::float64 ? DType::float64 : DType::float32;
   Expression result(in);

@@ -34,14 +34,17 @@ Tensor Lapack::identity(const HostMatrix& model) {
   return result;
 }
 
-void Lapack::solve_by_lu(const Tensor& factors, const Int* pivots, abi::Transpose op, const HostMatrix& b, bool inverts) {
+void Lapack::solve_by_lu(const Tensor& factors, const Int* pivots, abi::Transpose op,
+                         const HostMatrix& b, bool inverts) {
   std::vector<Int> sources(b.rows);
   std::iota(sources.begin(), sources.end(), 0);
   for (Int i = 0; i < b.rows; ++i) std::swap(sources[i], sources[pivots[i]]);
-  const Tensor given[] = {inverts ? identity(b) : b.upload(gpu_), upload_vector(sources.data(), b.rows)};
+  const Tensor given[] = {inverts ? identity(b) : b.upload(gpu_),
+                          upload_vector(sources.data(), b.rows)};
   const Tensor x = new_matrices(gpu_, b.dtype, given[0].shape);
   const abi::IndexedAxes rows{0, 1, -1, true};
-  const TriangularSystem lower{abi::Uplo::lower, op, abi::Diagonal::unit}, upper{abi::Uplo::upper, op};
+  const TriangularSystem lower{abi::Uplo::lower, op, abi::Diagonal::unit},
+      upper{abi::Uplo::upper, op};
   if (op == abi::Transpose::none) {
     run(gpu_, abi::Gather{{&rows, 1, 0}}, given, {&x, 1});
     for (const TriangularSystem& system : {lower, upper}) trsm(gpu_, system, factors, x);
@@ -56,7 +59,9 @@ Tensor Lapack::solved_by_cholesky(const HostMatrix& given, const Tensor& b) {
   const Tensor a = factor(given);
   const bool is_lower = given.half == abi::Uplo::lower;
   for (const bool is_first : {true, false})
-    trsm(gpu_, {*given.half, is_first == is_lower ? abi::Transpose::none : abi::Transpose::conjugate}, a, b);
+    trsm(gpu_,
+         {*given.half, is_first == is_lower ? abi::Transpose::none : abi::Transpose::conjugate}, a,
+         b);
   return b;
 }
 

@@ -1,5 +1,5 @@
-// The routines of LAPACK that cuSOLVER has or that follow from those. A call whose INFO would not be
-// 0 is declined, so that the CPU leaves what LAPACK says it does.
+// The routines of LAPACK that cuSOLVER has or that follow from those. A call whose INFO would not
+// be 0 is declined, so that the CPU leaves what LAPACK says it does.
 #pragma once
 
 #include "linalg/matrices.hpp"
@@ -27,7 +27,8 @@ public:
   template <class T>
   void getrs(const abi::Getrs<T>& p) {
     const RoutineTurn turn(gpu_, {p.n, p.nrhs});
-    solve_by_lu(factor({p.a, p.n, p.n, p.lda}), p.pivots, p.trans, {p.b, p.n, p.nrhs, p.ldb}, false);
+    solve_by_lu(factor({p.a, p.n, p.n, p.lda}), p.pivots, p.trans, {p.b, p.n, p.nrhs, p.ldb},
+                false);
   }
 
   template <class T>
@@ -104,14 +105,17 @@ public:
     const RoutineTurn turn(gpu_, {p.m, p.n, p.k});
     const HostMatrix given(p.c, p.m, p.n, p.ldc);
     const Tensor c = given.upload(gpu_);
-    cuda::ormqr(gpu_, p.side, p.trans, reflectors(p.a, p.side == abi::Side::left ? p.m : p.n, p.k, p.lda), upload_vector(p.tau, p.k), c);
+    cuda::ormqr(gpu_, p.side, p.trans,
+                reflectors(p.a, p.side == abi::Side::left ? p.m : p.n, p.k, p.lda),
+                upload_vector(p.tau, p.k), c);
     given.download(gpu_, c);
   }
 
   template <class T>
   void gesvd(const abi::Gesvd<T>& p) {
     const RoutineTurn turn(gpu_, {p.m, p.n});
-    const SingularFactors factors = cuda::gesvd(gpu_, p.job_u, p.job_vt, ordinary({p.a, p.m, p.n, p.lda}));
+    const SingularFactors factors =
+        cuda::gesvd(gpu_, p.job_u, p.job_vt, ordinary({p.a, p.m, p.n, p.lda}));
     download_vector(p.s, factors.s);
     download_matrix(p.u, p.ldu, factors.u);
     download_matrix(p.vt, p.ldvt, factors.vt);
@@ -144,21 +148,33 @@ public:
   void geev(const abi::Geev<T>& p) {
     if (p.vl != nullptr) throw sdk::Declined("cuSOLVER has no left eigenvectors");
     const RoutineTurn turn(gpu_, {p.n});
-    const Eigenpairs pairs = cuda::geev(gpu_, p.vr != nullptr ? abi::EigenJob::vectors : abi::EigenJob::values, ordinary({p.a, p.n, p.n, p.lda}));
+    const Eigenpairs pairs =
+        cuda::geev(gpu_, p.vr != nullptr ? abi::EigenJob::vectors : abi::EigenJob::values,
+                   ordinary({p.a, p.n, p.n, p.lda}));
     download_vector(p.w, pairs.values);
     download_matrix(p.vr, p.ldvr, pairs.vectors);
   }
 
   template <class T>
-  void gesdd(const abi::Gesdd<T>& p) { gesvd<T>({p.job, p.job, p.m, p.n, p.a, p.lda, p.s, p.u, p.ldu, p.vt, p.ldvt}); }
+  void gesdd(const abi::Gesdd<T>& p) {
+    gesvd<T>({p.job, p.job, p.m, p.n, p.a, p.lda, p.s, p.u, p.ldu, p.vt, p.ldvt});
+  }
   template <class T>
-  void ungqr(const abi::Orgqr<T>& p) { orgqr(p); }
+  void ungqr(const abi::Orgqr<T>& p) {
+    orgqr(p);
+  }
   template <class T>
-  void unmqr(const abi::Ormqr<T>& p) { ormqr(p); }
+  void unmqr(const abi::Ormqr<T>& p) {
+    ormqr(p);
+  }
   template <class T>
-  void heevd(const abi::Syevd<T>& p) { syevd(p); }
+  void heevd(const abi::Syevd<T>& p) {
+    syevd(p);
+  }
   template <class T>
-  void hegvd(const abi::Sygvd<T>& p) { sygvd(p); }
+  void hegvd(const abi::Sygvd<T>& p) {
+    sygvd(p);
+  }
 
 private:
   template <class T>
@@ -166,11 +182,14 @@ private:
     return HostMatrix(elements, size, 1, size).upload(gpu_).reshaped({size});
   }
   template <class T>
-  void download_vector(T* to, const Tensor& from) { gpu_.stream.download(to, from.data, from.bytes()); }
+  void download_vector(T* to, const Tensor& from) {
+    gpu_.stream.download(to, from.data, from.bytes());
+  }
   /// Unless `from` is null.
   template <class T>
   void download_matrix(T* to, Int leading, const Tensor& from) {
-    if (from.data != nullptr) HostMatrix(to, from.length(0), from.length(1), leading).download(gpu_, from);
+    if (from.data != nullptr)
+      HostMatrix(to, from.length(0), from.length(1), leading).download(gpu_, from);
   }
   template <class T>
   Tensor reflectors(const T* a, Int rows, Int count, Int leading) {
@@ -185,7 +204,8 @@ private:
   /// \}
   Tensor identity(const HostMatrix& model);
   /// With `inverts`, `b` is only written.
-  void solve_by_lu(const Tensor& factors, const Int* pivots, abi::Transpose op, const HostMatrix& b, bool inverts);
+  void solve_by_lu(const Tensor& factors, const Int* pivots, abi::Transpose op, const HostMatrix& b,
+                   bool inverts);
   /// Returns `b`, which it has changed.
   Tensor solved_by_cholesky(const HostMatrix& given, const Tensor& b);
 

@@ -12,10 +12,16 @@ namespace ndx::cuda {
 /// Column-major, and not empty.
 struct HostMatrix {
   template <class T>
-  HostMatrix(const T* first, Int its_rows, Int its_columns, Int its_leading, std::optional<abi::Uplo> its_half = {},
+  HostMatrix(const T* first, Int its_rows, Int its_columns, Int its_leading,
+             std::optional<abi::Uplo> its_half = {},
              abi::Diagonal its_diagonal = abi::Diagonal::non_unit)
-      : data(reinterpret_cast<std::byte*>(const_cast<T*>(first))), dtype(dtype_of<T>), rows(its_rows), columns(its_columns),
-        leading(its_leading), half(its_half), diagonal(its_diagonal) {}
+      : data(reinterpret_cast<std::byte*>(const_cast<T*>(first))),
+        dtype(dtype_of<T>),
+        rows(its_rows),
+        columns(its_columns),
+        leading(its_leading),
+        half(its_half),
+        diagonal(its_diagonal) {}
 
   /// A new packed matrix, with zeros for the elements that are not its own.
   Tensor upload(Gpu& gpu) const;

@@ -32,8 +32,9 @@ Card::Card(int number) {
   start_driver();
   NDX_CUDA(cuDriverGetVersion)(&driver_version);
   if (driver_version / 1000 < NDX_CUDA_MAJOR) {
-    throw std::runtime_error("NVIDIA's driver is for CUDA " + std::to_string(driver_version / 1000) +
-                             "; install one for CUDA " + std::to_string(NDX_CUDA_MAJOR));
+    throw std::runtime_error("NVIDIA's driver is for CUDA " +
+                             std::to_string(driver_version / 1000) + "; install one for CUDA " +
+                             std::to_string(NDX_CUDA_MAJOR));
   }
   int count = 0;
   NDX_CUDA(cuDeviceGetCount)(&count);

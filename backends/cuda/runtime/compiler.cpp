@@ -36,7 +36,11 @@ Compiler::Compiler(int architecture) {
   }
   gives_machine_code_ = beyond[-1] == architecture;
   // A product that was fused with a sum would round otherwise than on the CPU.
-  options_ = {"-std=c++20", "-default-device", "--fmad=false", "-w", "--no-cache",
+  options_ = {"-std=c++20",
+              "-default-device",
+              "--fmad=false",
+              "-w",
+              "--no-cache",
               (gives_machine_code_ ? "-arch=sm_" : "-arch=compute_") + std::to_string(beyond[-1])};
   identity_ = "NVRTC " + std::to_string(major) + '.' + std::to_string(minor) + ' ' + header_digest;
   for (const std::string& option : options_) identity_ += ' ' + option;
@@ -44,16 +48,19 @@ Compiler::Compiler(int architecture) {
 
 std::string Compiler::compile(const std::string& source) const {
   nvrtcProgram program = nullptr;
-  NDX_CUDA(nvrtcCreateProgram)(&program, source.c_str(), "kernel.cu", static_cast<int>(header_names.size()),
-                               header_texts.data(), header_names.data());
+  NDX_CUDA(nvrtcCreateProgram)
+  (&program, source.c_str(), "kernel.cu", static_cast<int>(header_names.size()),
+   header_texts.data(), header_names.data());
   const auto destroy = [](nvrtcProgram* made) { NDX_CUDA(nvrtcDestroyProgram).unchecked(made); };
   const std::unique_ptr<nvrtcProgram, decltype(destroy)> owner(&program);
   std::vector<const char*> options(options_.size());
   std::transform(options_.begin(), options_.end(), options.begin(),
                  [](const std::string& option) { return option.c_str(); });
-  if (NDX_CUDA(nvrtcCompileProgram).unchecked(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
-    throw std::runtime_error("NVRTC could not compile a kernel: " +
-                             product_of(program, NDX_CUDA(nvrtcGetProgramLogSize), NDX_CUDA(nvrtcGetProgramLog)));
+  if (NDX_CUDA(nvrtcCompileProgram)
+          .unchecked(program, static_cast<int>(options.size()), options.data()) != NVRTC_SUCCESS) {
+    throw std::runtime_error(
+        "NVRTC could not compile a kernel: " +
+        product_of(program, NDX_CUDA(nvrtcGetProgramLogSize), NDX_CUDA(nvrtcGetProgramLog)));
   }
   return gives_machine_code_
              ? product_of(program, NDX_CUDA(nvrtcGetCUBINSize), NDX_CUDA(nvrtcGetCUBIN))

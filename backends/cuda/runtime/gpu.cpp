@@ -28,19 +28,21 @@ CUmodule Gpu::module_of(const std::string& source) {
   const std::string key =
       compiler.identity() + " driver " + std::to_string(card.driver_version) + '\n' + source;
   const auto kept = cache_.find(key);
-  if (kept && NDX_CUDA(cuModuleLoadData).unchecked(&module, kept->c_str()) == CUDA_SUCCESS) return module;
+  if (kept && NDX_CUDA(cuModuleLoadData).unchecked(&module, kept->c_str()) == CUDA_SUCCESS)
+    return module;
   const std::string code = compiler.compile(source);
   pool.making_room([&] { NDX_CUDA(cuModuleLoadData)(&module, code.c_str()); });
   cache_.keep(key, code);
   return module;
 }
 
-CUfunction Gpu::kernel(const std::string& source, const std::string& name) {
+CUfunction Gpu::kernel(std::string_view source, std::string_view name) {
   if (const auto found = kernels_.find(source); found != kernels_.end()) return found->second;
-  const CUmodule module = module_of(source);
+  const CUmodule module = module_of(std::string(source));
+  const std::string entry = "ndx_" + std::string(name);
   CUfunction function = nullptr;
-  pool.making_room([&] { NDX_CUDA(cuModuleGetFunction)(&function, module, name.c_str()); });
-  return kernels_[source] = function;
+  pool.making_room([&] { NDX_CUDA(cuModuleGetFunction)(&function, module, entry.c_str()); });
+  return kernels_[sources_.emplace_back(source)] = function;
 }
 
 cublasHandle_t Gpu::cublas() {

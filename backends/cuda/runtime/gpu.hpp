@@ -1,6 +1,7 @@
 // All that one instance of the backend holds.
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <unordered_map>
 
@@ -31,8 +32,8 @@ public:
   /// Gives back memory from outside a turn.
   void release(void* memory, Int bytes) noexcept;
 
-  /// The function of that name in the source, which is compiled if it has never been.
-  CUfunction kernel(const std::string& source, const std::string& name);
+  /// The entry of the source's NDX_KERNEL, which is compiled if it has never been.
+  CUfunction kernel(std::string_view source, std::string_view name);
 
   /// Made at their first use.
   /// \{
@@ -52,7 +53,8 @@ private:
 
   std::mutex mutex_;
   KernelCache cache_;
-  std::unordered_map<std::string, CUfunction> kernels_;
+  std::deque<std::string> sources_;
+  std::unordered_map<std::string_view, CUfunction> kernels_;
   cublasContext* cublas_ = nullptr;
   cusolverDnContext* cusolver_ = nullptr;
   cusolverDnParams* cusolver_parameters_ = nullptr;

@@ -5,7 +5,7 @@
 
 namespace ndx::cuda {
 
-extern const std::span<const char* const> header_names, header_texts;
+extern const std::span<const char*const> header_names, header_texts;
 /// Changes with any of them.
 extern const char* const header_digest;
 

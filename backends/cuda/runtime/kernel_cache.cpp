@@ -18,7 +18,8 @@ constexpr char entry_extension[] = ".ndx-kernel";
 std::string heading_of(const std::string& key, std::string_view code) {
   boost::crc_32_type checksum;
   checksum.process_bytes(code.data(), code.size());
-  return key + '\n' + std::to_string(code.size()) + ' ' + std::to_string(checksum.checksum()) + '\0';
+  return key + '\n' + std::to_string(code.size()) + ' ' + std::to_string(checksum.checksum()) +
+         '\0';
 }
 
 }  // namespace
@@ -63,7 +64,8 @@ void KernelCache::keep(const std::string& key, const std::string& code) {
 void KernelCache::remove_oldest() const {
   std::vector<std::tuple<fs::file_time_type, std::uintmax_t, fs::path>> entries;
   std::error_code error, ignored;
-  for (fs::directory_iterator next(folder_, error), end; !error && next != end; next.increment(error)) {
+  for (fs::directory_iterator next(folder_, error), end; !error && next != end;
+       next.increment(error)) {
     const std::uintmax_t size = next->file_size(ignored);
     if (!ignored && next->path().extension() == entry_extension)
       entries.emplace_back(next->last_write_time(ignored), size, next->path());

@@ -51,8 +51,9 @@ const Library libraries[] = {
      CUDA_ERROR_OUT_OF_MEMORY, 0}};
 
 const Library& library_of(std::string_view function) {
-  return *std::find_if(std::begin(libraries), std::end(libraries),
-                       [&](const Library& library) { return function.starts_with(library.prefix); });
+  return *std::find_if(std::begin(libraries), std::end(libraries), [&](const Library& library) {
+    return function.starts_with(library.prefix);
+  });
 }
 
 }  // namespace
@@ -62,9 +63,9 @@ void* find_function(const char* name) {
   const std::string owner = library.owner;
   void* const handle = dlopen(library.file, RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr) {
-    throw std::runtime_error(
-        owner + " could not be loaded (" + dlerror() +
-        "); install it for CUDA " NDX_TEXT(NDX_CUDA_MAJOR) ", or add its folder to LD_LIBRARY_PATH");
+    throw std::runtime_error(owner + " could not be loaded (" + dlerror() +
+                             "); install it for CUDA " NDX_TEXT(
+                                 NDX_CUDA_MAJOR) ", or add its folder to LD_LIBRARY_PATH");
   }
   void* const function = dlsym(handle, name);
   if (function == nullptr)
@@ -74,7 +75,8 @@ void* find_function(const char* name) {
 
 void report_failure(const char* name, int status) {
   const Library& library = library_of(name);
-  const std::string message = name + (" of " + std::string(library.owner)) + " gave: " + library.explain(status);
+  const std::string message =
+      name + (" of " + std::string(library.owner)) + " gave: " + library.explain(status);
   if (status == library.lack_of_memory)
     throw sdk::OutOfMemory("the GPU's memory is full (" + message + "); free some arrays");
   if (status == library.refusal) throw sdk::Declined(message);

@@ -46,7 +46,8 @@ void* Pool::allocate(Int bytes) {
   } else {
     try {
       making_room([&] {
-        NDX_CUDA(cuMemAllocFromPoolAsync)(&memory, is_small ? Int{1} << kind : bytes, handle_, stream_.handle());
+        NDX_CUDA(cuMemAllocFromPoolAsync)
+        (&memory, is_small ? Int{1} << kind : bytes, handle_, stream_.handle());
       });
     } catch (const sdk::OutOfMemory&) {
       std::size_t free = 0, total = 0;

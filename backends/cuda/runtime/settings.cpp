@@ -7,7 +7,8 @@ namespace ndx::cuda {
 namespace {
 
 [[noreturn]] void refuse(const char* key, const std::string& text, const std::string& wanted) {
-  throw std::invalid_argument("the option \"" + std::string(key) + "\" is " + text + "; give " + wanted);
+  throw std::invalid_argument("the option \"" + std::string(key) + "\" is " + text + "; give " +
+                              wanted);
 }
 
 Int whole_option(sdk::Options& options, const char* key, Int least, Int most, Int otherwise) {
@@ -17,7 +18,8 @@ Int whole_option(sdk::Options& options, const char* key, Int least, Int most, In
   const char* const end = text->data() + text->size();
   const auto parsed = std::from_chars(text->data(), end, value);
   if (parsed.ec != std::errc{} || parsed.ptr != end || value < least || value > most)
-    refuse(key, *text, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+    refuse(key, *text,
+           "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
   return value;
 }
 
@@ -35,7 +37,8 @@ std::filesystem::path cache_folder(sdk::Options& options) {
     const char* const value = secure_getenv(variable);
     return std::filesystem::path(value != nullptr ? value : "");
   };
-  if (const auto cache = folder_in("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "ndx/kernels";
+  if (const auto cache = folder_in("XDG_CACHE_HOME"); cache.is_absolute())
+    return cache / "ndx/kernels";
   const auto home = folder_in("HOME");
   return home.is_absolute() ? home / ".cache/ndx/kernels" : std::filesystem::path();
 }

@@ -27,7 +27,8 @@ cudaError_t sort(const ndx::cuda::SortJob& job, void* workspace, std::size_t& by
   }
   using Sort = cub::DeviceSegmentedRadixSort;
   const auto lines = static_cast<int>(job.lines), length = static_cast<int>(job.length);
-  const auto starts = thrust::make_transform_iterator(thrust::counting_iterator<int>(0), StartOfLine{length});
+  const auto starts =
+      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), StartOfLine{length});
   return job.values == nullptr
              ? Sort::SortKeys(workspace, bytes, keys, sorted, lines * length, lines, starts,
                               starts + 1, 0, bits, job.stream)

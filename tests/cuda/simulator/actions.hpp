@@ -15,7 +15,9 @@ namespace ndx::simulator {
 /// The parts of a name such as "add.rn.f32".
 struct Opcode {
   explicit Opcode(const std::string& name);
-  bool has(const char* part) const { return std::find(parts.begin() + 1, parts.end(), part) != parts.end(); }
+  bool has(const char* part) const {
+    return std::find(parts.begin() + 1, parts.end(), part) != parts.end();
+  }
   bool is(const char* base) const { return parts[0] == base; }
 
   std::vector<std::string> parts, types;
@@ -31,17 +33,22 @@ Action conversion_action(const Opcode& opcode);
 template <class T>
 T from_register(Word word) {
   if constexpr (std::is_floating_point_v<T>) {
-    return std::bit_cast<T>(static_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, Word>>(word));
+    return std::bit_cast<T>(
+        static_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, Word>>(word));
   } else {
     return static_cast<T>(word);
   }
 }
 
 /// NVIDIA's GPUs have one NaN in single precision.
-inline Word to_register(float value) { return value != value ? 0x7FFFFFFF : std::bit_cast<std::uint32_t>(value); }
+inline Word to_register(float value) {
+  return value != value ? 0x7FFFFFFF : std::bit_cast<std::uint32_t>(value);
+}
 inline Word to_register(double value) { return std::bit_cast<Word>(value); }
 template <std::integral T>
-Word to_register(T value) { return static_cast<Word>(value); }
+Word to_register(T value) {
+  return static_cast<Word>(value);
+}
 
 template <class T>
 T flushed(T value) {
@@ -76,11 +83,17 @@ Action computing(Function) {
         }
       };
       if ((std::is_floating_point_v<Sources> || ...) && instruction.flushes) {
-        for_each_lane(active, [&](int lane) { result[lane] = to_register(flushed(value(flushed(from_register<Sources>(sources[k][lane]))...))); });
+        for_each_lane(active, [&](int lane) {
+          result[lane] =
+              to_register(flushed(value(flushed(from_register<Sources>(sources[k][lane]))...)));
+        });
       } else {
-        for_each_lane(active, [&](int lane) { result[lane] = to_register(value(from_register<Sources>(sources[k][lane])...)); });
+        for_each_lane(active, [&](int lane) {
+          result[lane] = to_register(value(from_register<Sources>(sources[k][lane])...));
+        });
       }
-    }(std::index_sequence_for<Sources...>{});
+    }
+    (std::index_sequence_for<Sources...>{});
   };
 }
 

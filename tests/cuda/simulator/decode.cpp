@@ -16,7 +16,8 @@ void transfer(const Instruction& instruction, const Warp& warp, Mask active) {
   const int* const values = instruction.operands.data() + (is_store ? 1 : 0);
   const Row& addresses = warp.registers[instruction.operands[is_store ? 0 : count]];
   for_each_lane(active, [&](int lane) {
-    std::byte* at = warp.reach((addresses.at[lane] + instruction.offset) & instruction.address_mask, count * sizeof(T), lane);
+    std::byte* at = warp.reach((addresses.at[lane] + instruction.offset) & instruction.address_mask,
+                               count * sizeof(T), lane);
     for (std::size_t k = 0; k < count; ++k, at += sizeof(T)) {
       Word& held = warp.registers[values[k]].at[lane];
       auto value = static_cast<T>(held);
@@ -29,8 +30,11 @@ void transfer(const Instruction& instruction, const Warp& warp, Mask active) {
 template <class T>
 void add_in_memory(const Instruction& instruction, const Warp& warp, Mask active) {
   for_each_lane(active, [&](int lane) {
-    const auto own = [&](std::size_t k) -> Word& { return warp.registers[instruction.operands[k]].at[lane]; };
-    T& sum = *reinterpret_cast<T*>(warp.reach((own(1) + instruction.offset) & instruction.address_mask, sizeof(T), lane));
+    const auto own = [&](std::size_t k) -> Word& {
+      return warp.registers[instruction.operands[k]].at[lane];
+    };
+    T& sum = *reinterpret_cast<T*>(
+        warp.reach((own(1) + instruction.offset) & instruction.address_mask, sizeof(T), lane));
     own(0) = to_register(std::exchange(sum, static_cast<T>(sum + own(2))));
   });
 }
@@ -40,7 +44,9 @@ template <class T, bool is_split>
 void regroup(const Instruction& instruction, const Warp& warp, Mask active) {
   const std::size_t count = instruction.operands.size() - 1, width = 8 * sizeof(T) / count;
   for_each_lane(active, [&](int lane) {
-    const auto own = [&](std::size_t k) -> Word& { return warp.registers[instruction.operands[k]].at[lane]; };
+    const auto own = [&](std::size_t k) -> Word& {
+      return warp.registers[instruction.operands[k]].at[lane];
+    };
     Word whole = is_split ? own(count) : 0;
     for (std::size_t k = 0; k < count; ++k) {
       if (is_split) own(k) = whole >> k * width;
@@ -53,7 +59,9 @@ void regroup(const Instruction& instruction, const Warp& warp, Mask active) {
 /// Copies an argument or a result of a call.
 void pass(const Instruction& instruction, const Warp& warp, Mask active) {
   for_each_lane(active, [&](int lane) {
-    const auto own = [&](std::size_t k) { return warp.registers[instruction.operands[k]].at[lane]; };
+    const auto own = [&](std::size_t k) {
+      return warp.registers[instruction.operands[k]].at[lane];
+    };
     std::memcpy(warp.reach(own(0), 1, lane), warp.reach(own(1), 1, lane), own(2));
   });
 }
@@ -62,12 +70,14 @@ void shuffle(const Instruction& instruction, const Warp& warp, Mask) {
   const int* const sources = &instruction.operands.back() - 3;
   const Row values = warp.registers[sources[0]];
   for (int lane = 0; lane < lanes; ++lane)
-    warp.registers[instruction.operands[0]].at[lane] = values.at[warp.registers[sources[1]].at[lane] % lanes];
+    warp.registers[instruction.operands[0]].at[lane] =
+        values.at[warp.registers[sources[1]].at[lane] % lanes];
 }
 
 void ballot(const Instruction& instruction, const Warp& warp, Mask) {
   Word votes = 0;
-  for (int lane = 0; lane < lanes; ++lane) votes |= (warp.registers[instruction.operands[1]].at[lane] & 1) << lane;
+  for (int lane = 0; lane < lanes; ++lane)
+    votes |= (warp.registers[instruction.operands[1]].at[lane] & 1) << lane;
   std::fill_n(warp.registers[instruction.operands[0]].at, lanes, votes);
 }
 
@@ -80,14 +90,19 @@ Action action_of(const Opcode& op, Instruction& instruction) {
   if (op.is("pass")) return pass;
   if (op.types.empty()) return nullptr;
   const std::string& type = op.types.back();
-  const auto with_bits = [&](auto choose) { return with_integer(type[0] == 'f' ? 'b' + type.substr(1) : type, choose); };
+  const auto with_bits = [&](auto choose) {
+    return with_integer(type[0] == 'f' ? 'b' + type.substr(1) : type, choose);
+  };
   if (op.is("ld")) return with_bits([]<class T>(T) -> Action { return transfer<T, false>; });
   if (op.is("st")) return with_bits([]<class T>(T) -> Action { return transfer<T, true>; });
-  if (op.is("atom") && op.has("add")) return with_integer(type, []<class T>(T) -> Action { return add_in_memory<T>; });
+  if (op.is("atom") && op.has("add"))
+    return with_integer(type, []<class T>(T) -> Action { return add_in_memory<T>; });
   if (op.has("split")) return with_bits([]<class T>(T) -> Action { return regroup<T, true>; });
   if (op.has("join")) return with_bits([]<class T>(T) -> Action { return regroup<T, false>; });
-  if ((op.is("mov") || op.is("cvta")) && instruction.offset == 0) return computing<Word>([](Word a) { return a; });
-  if (op.is("selp")) return computing<Word, Word, Word>([](Word a, Word b, Word c) { return (c & 1) != 0 ? a : b; });
+  if ((op.is("mov") || op.is("cvta")) && instruction.offset == 0)
+    return computing<Word>([](Word a) { return a; });
+  if (op.is("selp"))
+    return computing<Word, Word, Word>([](Word a, Word b, Word c) { return (c & 1) != 0 ? a : b; });
   if (op.is("cvt")) return conversion_action(op);
   if (op.is("shfl") || op.is("vote")) {
     instruction.flow = Flow::among_lanes;
@@ -95,11 +110,13 @@ Action action_of(const Opcode& op, Instruction& instruction) {
   }
   if (op.is("setp") && instruction.operands.size() == 3) {
     static const auto& relations = *new std::map<std::string, int>{
-        {"lt", 1}, {"eq", 2}, {"le", 3}, {"gt", 4}, {"ne", 5}, {"ge", 6}, {"num", 7}, {"nan", 8}, {"ltu", 9},
-        {"equ", 10}, {"leu", 11}, {"gtu", 12}, {"neu", 13}, {"geu", 14}, {"lo", 1}, {"ls", 3}, {"hi", 4}, {"hs", 6}};
+        {"lt", 1},   {"eq", 2},   {"le", 3},  {"gt", 4},   {"ne", 5},   {"ge", 6},
+        {"num", 7},  {"nan", 8},  {"ltu", 9}, {"equ", 10}, {"leu", 11}, {"gtu", 12},
+        {"neu", 13}, {"geu", 14}, {"lo", 1},  {"ls", 3},   {"hi", 4},   {"hs", 6}};
     instruction.relations = relations.at(op.parts[1]);
     return with_number(type, []<class T>(T) {
-      return computing<T, T>([](const Instruction& self, T a, T b) { return relation_holds(self, a, b); });
+      return computing<T, T>(
+          [](const Instruction& self, T a, T b) { return relation_holds(self, a, b); });
     });
   }
   return type[0] == 'f' ? float_action(op) : integer_action(op, instruction);
@@ -118,18 +135,24 @@ Opcode::Opcode(const std::string& name) {
 
 void decode(const std::string& name, Instruction& instruction) {
   const Opcode op(name);
-  instruction.flow = op.is("bra") ? Flow::jump : op.is("ret") ? Flow::jump_to_register : op.is("exit") ? Flow::exit
-                     : name == "bar.sync" ? Flow::barrier : Flow::next;
+  instruction.flow = op.is("bra")         ? Flow::jump
+                     : op.is("ret")       ? Flow::jump_to_register
+                     : op.is("exit")      ? Flow::exit
+                     : name == "bar.sync" ? Flow::barrier
+                                          : Flow::next;
   if (instruction.flow != Flow::next) return;
-  instruction.rounding = op.has("rz") || op.has("rzi") ? FE_TOWARDZERO : op.has("rm") || op.has("rmi") ? FE_DOWNWARD
-                         : op.has("rp") || op.has("rpi") ? FE_UPWARD : FE_TONEAREST;
+  instruction.rounding = op.has("rz") || op.has("rzi")   ? FE_TOWARDZERO
+                         : op.has("rm") || op.has("rmi") ? FE_DOWNWARD
+                         : op.has("rp") || op.has("rpi") ? FE_UPWARD
+                                                         : FE_TONEAREST;
   instruction.flushes = op.has("ftz");
   instruction.saturates = op.has("sat");
   instruction.reads_carry = op.is("addc") || op.is("subc") || op.is("madc");
   instruction.writes_carry = op.has("cc");
   if (op.has("shared")) instruction.address_mask = 0xFFFFFFFF;
   instruction.action = action_of(op, instruction);
-  if (instruction.action == nullptr) throw std::invalid_argument("the simulator lacks the instruction " + name);
+  if (instruction.action == nullptr)
+    throw std::invalid_argument("the simulator lacks the instruction " + name);
 }
 
 }  // namespace ndx::simulator

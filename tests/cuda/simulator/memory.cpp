@@ -18,7 +18,8 @@ auto block_around(Word address, Word bytes) {
   const auto block = block_starts.upper_bound(address);
   if (block == block_starts.end() || address < block->second || address + bytes > block->first) {
     std::ostringstream message;
-    message << "an access of " << bytes << " bytes at 0x" << std::hex << address << " is outside every allocation";
+    message << "an access of " << bytes << " bytes at 0x" << std::hex << address
+            << " is outside every allocation";
     throw std::out_of_range(message.str());
   }
   return block;
@@ -54,7 +55,8 @@ void release(Word address) {
 }
 
 std::byte* on_host(Word address, Word bytes) {
-  if (address < latest_start || address + bytes > latest_end) std::tie(latest_end, latest_start) = *block_around(address, bytes);
+  if (address < latest_start || address + bytes > latest_end)
+    std::tie(latest_end, latest_start) = *block_around(address, bytes);
   return std::bit_cast<std::byte*>(address ^ device_bit);
 }
 

@@ -18,7 +18,10 @@ using Int = std::int64_t;
 using Routine = void (*)(...);
 
 inline Word bytes_of(cudaDataType type) {
-  return type == CUDA_C_64F ? 16 : type == CUDA_C_32F || type == CUDA_R_64F ? 8 : type == CUDA_R_32F ? 4 : 2;
+  return type == CUDA_C_64F                         ? 16
+         : type == CUDA_C_32F || type == CUDA_R_64F ? 8
+         : type == CUDA_R_32F                       ? 4
+                                                    : 2;
 }
 inline bool is_complex(cudaDataType type) { return type == CUDA_C_32F || type == CUDA_C_64F; }
 
@@ -61,7 +64,9 @@ void fortran(Routine routine, Arguments... arguments) {
       return &value;
     }
   };
-  [&](auto... values) { routine(address(values)..., Word{1}, Word{1}, Word{1}, Word{1}); }(held(arguments)...);
+  [&](auto... values) {
+    routine(address(values)..., Word{1}, Word{1}, Word{1}, Word{1});
+  }(held(arguments)...);
 }
 
 inline Routine by_type(cudaDataType type, Routine s, Routine d, Routine c, Routine z) {
@@ -70,10 +75,15 @@ inline Routine by_type(cudaDataType type, Routine s, Routine d, Routine c, Routi
 
 }  // namespace ndx::simulator
 
-#define NDX_NETLIB(real, complex) extern "C" void s##real##_(...), d##real##_(...), c##complex##_(...), z##complex##_(...);
-#define NDX_BY_TYPE(type, real, complex) by_type(type, s##real##_, d##real##_, c##complex##_, z##complex##_)
+#define NDX_NETLIB(real, complex) \
+  extern "C" void s##real##_(...), d##real##_(...), c##complex##_(...), z##complex##_(...);
+#define NDX_BY_TYPE(type, real, complex) \
+  by_type(type, s##real##_, d##real##_, c##complex##_, z##complex##_)
 
 /// X(NVIDIA's letter, netlib's, the type, its real type, its cudaDataType, further arguments)
-#define NDX_REAL_TYPES(X, ...) X(S, s, float, float, CUDA_R_32F, __VA_ARGS__) X(D, d, double, double, CUDA_R_64F, __VA_ARGS__)
-#define NDX_COMPLEX_TYPES(X, ...) X(C, c, cuComplex, float, CUDA_C_32F, __VA_ARGS__) X(Z, z, cuDoubleComplex, double, CUDA_C_64F, __VA_ARGS__)
+#define NDX_REAL_TYPES(X, ...) \
+  X(S, s, float, float, CUDA_R_32F, __VA_ARGS__) X(D, d, double, double, CUDA_R_64F, __VA_ARGS__)
+#define NDX_COMPLEX_TYPES(X, ...)                    \
+  X(C, c, cuComplex, float, CUDA_C_32F, __VA_ARGS__) \
+  X(Z, z, cuDoubleComplex, double, CUDA_C_64F, __VA_ARGS__)
 #define NDX_ALL_TYPES(X, ...) NDX_REAL_TYPES(X, __VA_ARGS__) NDX_COMPLEX_TYPES(X, __VA_ARGS__)

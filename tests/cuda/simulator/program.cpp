@@ -9,7 +9,9 @@ namespace ndx::simulator {
 namespace {
 
 std::vector<std::string> tokens_of(const std::string& text) {
-  const auto is_in_word = [](char c) { return std::isalnum(c) != 0 || c == '_' || c == '$' || c == '%' || c == '.'; };
+  const auto is_in_word = [](char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '$' || c == '%' || c == '.';
+  };
   std::vector<std::string> tokens;
   for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
     end = at + 1;
@@ -24,7 +26,8 @@ std::vector<std::string> tokens_of(const std::string& text) {
 }
 
 Word value_of(const std::string& token) {
-  const bool is_float = token.size() > 2 && token[0] == '0' && std::strchr("fFdD", token[1]) != nullptr;
+  const bool is_float =
+      token.size() > 2 && token[0] == '0' && std::strchr("fFdD", token[1]) != nullptr;
   return is_float ? std::stoull(token.substr(2), nullptr, 16) : std::stoull(token, nullptr, 0);
 }
 
@@ -34,9 +37,11 @@ public:
     while (at_ < tokens_.size()) {
       const std::string word = take();
       if (word == ".entry" || word == ".func") read_function(word == ".entry");
-      if (word == ".global" || word == ".const" || word == ".shared") read_variable(word == ".shared" ? shared : globals);
+      if (word == ".global" || word == ".const" || word == ".shared")
+        read_variable(word == ".shared" ? shared : globals);
     }
-    for (const auto& [position, label] : jumps_) program.instructions[position].offset = labels_.at(label);
+    for (const auto& [position, label] : jumps_)
+      program.instructions[position].offset = labels_.at(label);
   }
 
 private:
@@ -63,10 +68,12 @@ private:
 
   int operand(const std::string& token) {
     if (token[0] == '-' || std::isdigit(token[0]) != 0) return constant(value_of(token));
-    if (const auto found = variables_.find(token); found != variables_.end()) return constant(found->second.address);
+    if (const auto found = variables_.find(token); found != variables_.end())
+      return constant(found->second.address);
     if (token == "%tid.x") return thread_register;
     if (token == "%ctaid.x") return block_register;
-    if (token.find('.') != std::string::npos) throw std::invalid_argument("an unknown register " + token);
+    if (token.find('.') != std::string::npos)
+      throw std::invalid_argument("an unknown register " + token);
     const auto [entry, is_new] = registers_.try_emplace(token, program_.register_count);
     if (is_new) ++program_.register_count;
     return entry->second;
@@ -105,7 +112,8 @@ private:
     for (std::size_t count = 0; next() != "{" && next() != ";";) {
       if (take() != ".param") continue;
       const bool is_known = count < function.parameters.size();
-      const Variable variable = read_variable(is_entry ? parameters : local, is_known ? &function.parameters[count] : nullptr);
+      const Variable variable = read_variable(is_entry ? parameters : local,
+                                              is_known ? &function.parameters[count] : nullptr);
       if (!is_known) function.parameters.push_back(variable);
       ++count;
     }
@@ -162,8 +170,10 @@ private:
     const auto pass = [&](Variable to, Variable from) {
       emit("pass", guarded, {constant(to.address), constant(from.address), constant(to.bytes)});
     };
-    for (std::size_t k = has_result ? 1 : 0; k < given.size(); ++k) pass(function.parameters.at(k), given[k]);
-    emit("mov.b64", guarded, {function.return_register, constant(program_.instructions.size() + 2)});
+    for (std::size_t k = has_result ? 1 : 0; k < given.size(); ++k)
+      pass(function.parameters.at(k), given[k]);
+    emit("mov.b64", guarded,
+         {function.return_register, constant(program_.instructions.size() + 2)});
     jump(guarded, callee);
     if (has_result) pass(given[0], function.parameters[0]);
   }
@@ -177,7 +187,9 @@ private:
     }
     if (name.starts_with("call")) return read_call(instruction);
     if (name.starts_with("bra")) return jump(instruction, take());
-    if (name == "ret") return within != nullptr ? emit(name, instruction, {within->return_register}) : emit("exit", instruction, {});
+    if (name == "ret")
+      return within != nullptr ? emit(name, instruction, {within->return_register})
+                               : emit("exit", instruction, {});
     std::vector<int> operands;
     for (std::string word = take(); word != ";"; word = take()) {
       if (word == "+") {
@@ -209,7 +221,8 @@ private:
 Program::Program(const std::string& ptx) {
   const Reader reader(ptx, *this);
   sizes[local] = (sizes[local] + 15) / 16 * 16;
-  if (sizes[shared] > 48 << 10) throw std::length_error("it wants more shared memory than a block has");
+  if (sizes[shared] > 48 << 10)
+    throw std::length_error("it wants more shared memory than a block has");
 }
 
 }  // namespace ndx::simulator

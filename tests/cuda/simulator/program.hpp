@@ -63,7 +63,8 @@ struct Program {
   std::vector<std::byte> global_values;
 };
 
-/// Sets all of an instruction that follows from a name such as "add.rn.f32". Its operands are known.
+/// Sets all of an instruction that follows from a name such as "add.rn.f32". Its operands are
+/// known.
 void decode(const std::string& name, Instruction& instruction);
 
 /// Blocks and warps take turns in the opposite order at each launch, which shows most races.

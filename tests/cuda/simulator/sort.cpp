@@ -1,8 +1,8 @@
 // In place of CUB's sort, whose machine code the simulator cannot run.
 #include "sort/sort.hpp"
 
-#include <cstring>
 #include <algorithm>
+#include <cstring>
 #include <vector>
 
 #include "netlib.hpp"
@@ -21,10 +21,12 @@ int ndx_cuda_sort(const ndx::cuda::SortJob* job, void* workspace, std::size_t* w
       std::memcpy(&items[i].first, keys + i * width, width);
       items[i] = {items[i].first << (64 - job->key_bits), i};
     }
-    for (auto line = items.begin(); line != items.end(); line += job->length) std::sort(line, line + job->length);
+    for (auto line = items.begin(); line != items.end(); line += job->length)
+      std::sort(line, line + job->length);
     for (Int i = 0; i < size; ++i) {
       std::memcpy(sorted_keys + i * width, keys + items[i].second * width, width);
-      if (job->values != nullptr) list(job->sorted_values, size)[i] = list(job->values, size)[items[i].second];
+      if (job->values != nullptr)
+        list(job->sorted_values, size)[i] = list(job->values, size)[items[i].second];
     }
   });
 }

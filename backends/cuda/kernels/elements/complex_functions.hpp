@@ -74,7 +74,8 @@ NDX_OUTLINED Z log(Z z) {
   const Twofold first = exact_product(larger, larger), second = exact_product(smaller, smaller);
   const Twofold excess = exact_sum(first.high, -1) + second.high + first.low + second.low;
   const bool is_tiny = std::abs(excess.high) < 0x1p-32;
-  return {(is_tiny ? excess - excess.high * excess.high / 2 : logarithm(excess + 1)).high / 2, angle};
+  return {(is_tiny ? excess - excess.high * excess.high / 2 : logarithm(excess + 1)).high / 2,
+          angle};
 }
 
 inline Z exp2(Z z) { return exp(times(z, ln2)); }

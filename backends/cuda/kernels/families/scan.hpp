@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/elements/totals.hpp"
+#include "kernels/formula.hpp"
 
 namespace ndx::cuda::kernels {
 
@@ -19,6 +20,34 @@ enum class Phase : Int { totals, carries, results };
 template <template <class> class Kind, class Value, class In, class Out, int lanes>
 struct Scan {
   using Total = Kind<Value>;
+  template <class T>
+  using Run = Several<Stored<T>, scan_run>;
+  template <class T>
+  using RunBytes = Bytes<sizeof(Run<T>), sizeof(T) == 1 ? 8 : 16>;
+
+  /// Elements from `end` on count for nothing.
+  Run<In> load(Int start, Int first, Int end) const {
+    if (are_runs_aligned != 0 && first + scan_run <= end) {
+      const RunBytes<In> bytes = *reinterpret_cast<const RunBytes<In>*>(in + start + first);
+      return std::bit_cast<Run<In>>(bytes);
+    }
+    Run<In> run;
+    NDX_UNROLLED
+    for (int j = 0; j < scan_run; ++j)
+      run.at[j] = in[start + (first + j < end ? first + j : 0) * inner];
+    return run;
+  }
+
+  void store(const Run<Out>& run, Int start, Int first, Int end) const {
+    if (are_runs_aligned != 0 && first + scan_run <= end) {
+      *reinterpret_cast<RunBytes<Out>*>(out + start + first) = std::bit_cast<RunBytes<Out>>(run);
+      return;
+    }
+    NDX_UNROLLED
+    for (int j = 0; j < scan_run; ++j) {
+      if (first + j < end) out[start + (first + j) * inner] = run.at[j];
+    }
+  }
 
   /// The total of all that comes before a lane's own. Adds the whole warp's to `carry`.
   static Total take_turn(Total own, Total& carry, int lane) {
@@ -55,11 +84,10 @@ struct Scan {
     NDX_ROLLED
     for (Int tile = part * span; tile < end; tile += lanes * scan_run) {
       const Int first = tile + lane * scan_run;
+      const Run<In> given = load(start, first, end);
       Value values[scan_run];
       NDX_UNROLLED
-      for (int j = 0; j < scan_run; ++j)
-        values[j] =
-            operand<Value>(convert<In>(in[start + (first + j < end ? first + j : tile) * inner]));
+      for (int j = 0; j < scan_run; ++j) values[j] = convert<Value>(convert<In>(given.at[j]));
       Total running = carry;
       if constexpr (lanes > 1) {
         Total own;
@@ -70,13 +98,13 @@ struct Scan {
         running = take_turn(own, carry, lane);
         if (phase != Phase::results) continue;
       }
+      Run<Out> results;
       NDX_UNROLLED
       for (int j = 0; j < scan_run; ++j) {
-        if (first + j >= end) break;
-        running.add(values[j], 0);
-        if (phase == Phase::results)
-          out[start + (first + j) * inner] = convert<Out>(running.value(1));
+        if (first + j < end) running.add(values[j], 0);
+        results.at[j] = convert<Out>(running.value(1));
       }
+      if (phase == Phase::results) store(results, start, first, end);
       if (lanes == 1) carry = running;
     }
     if (phase == Phase::totals && lane == 0) *post = carry;
@@ -99,6 +127,7 @@ struct Scan {
   Int inner;
   Int parts;
   Int span;
+  Int are_runs_aligned;  // and contiguous, so that they move in wide accesses
   Phase phase;
 
   static_assert(sizeof(Total) <= largest_total);
