@@ -46,17 +46,17 @@ set_target_properties(ndx_cuda PROPERTIES
 
 # nvcc runs as a command, so that the project needs no second language and any compiler builds the rest.
 set(NDX_CUDA_ARCHITECTURES "75;80;90;100;120" CACHE STRING
-    "The GPUs for which long sorts have machine code, oldest first; the driver compiles it for later ones")
+    "The GPUs for which long sorts have machine code, oldest first; the driver compiles it for others")
 set(code)
 foreach(architecture IN LISTS NDX_CUDA_ARCHITECTURES)
   list(APPEND code -gencode=arch=compute_${architecture},code=sm_${architecture})
 endforeach()
-list(GET NDX_CUDA_ARCHITECTURES -1 newest)
+list(GET NDX_CUDA_ARCHITECTURES 0 oldest)
 set(sort ${NDX_MODULE_DIR}/libndx_cuda_sort.so)
 add_custom_command(OUTPUT ${sort} DEPENDS sort/sort.cu sort/sort.hpp VERBATIM
   COMMAND ${CUDAToolkit_NVCC_EXECUTABLE} -std=c++17 -O2 -shared -ccbin g++ --threads 0
           -Xcompiler=-fPIC,-fvisibility=hidden -Xlinker=--exclude-libs,ALL
-          ${code} -gencode=arch=compute_${newest},code=compute_${newest}
+          ${code} -gencode=arch=compute_${oldest},code=compute_${oldest}
           -I${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/sort/sort.cu -o ${sort})
 add_custom_target(ndx_cuda_sort ALL DEPENDS ${sort})
 install(FILES ${sort} DESTINATION ${CMAKE_INSTALL_LIBDIR}/ndx)

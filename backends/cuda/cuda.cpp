@@ -53,13 +53,22 @@ struct Primitives {
     for (const abi::Array& array : sdk::outputs_of(task)) outputs.emplace_back(array);
     const Gpu::Turn turn(gpu);
     switch (task.primitive) {
-#define NDX_X(id, name, Attributes, ...)                                         \
-  case abi::Primitive::name:                                                     \
-    return cuda::run(gpu, *static_cast<const abi::Attributes*>(task.attributes), \
-                     {inputs.data(), inputs.size()}, {outputs.data(), outputs.size()});
+#define NDX_X(id, name, Attributes, writes)                                        \
+  case abi::Primitive::name:                                                       \
+    return attempt(abi::Writes::writes, [&] {                                      \
+      cuda::run(gpu, *static_cast<const abi::Attributes*>(task.attributes),        \
+                {inputs.data(), inputs.size()}, {outputs.data(), outputs.size()}); \
+    });
       NDX_PRIMITIVES(NDX_X)
 #undef NDX_X
     }
+  }
+
+  /// NVIDIA's libraries allocate beside the pool, so a task that may start again gets room for
+  /// that.
+  template <class Work>
+  void attempt(abi::Writes writes, Work work) {
+    writes == abi::Writes::apart ? gpu.pool.making_room(work) : work();
   }
 
   Gpu& gpu;

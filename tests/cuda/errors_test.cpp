@@ -66,6 +66,12 @@ TEST_SUITE("simulated") {
     CHECK_HOLDS(conform("qr", with_libraries(folder)).output, "cuSOLVER could not be loaded");
   }
 
+  TEST_CASE("a library that fails on a full card says that it is full") {
+    const TemporaryFolder folder;
+    CHECK_HOLDS(conform("qr", with_libraries(folder, {{"NDX_SIMULATED_MEBIBYTES", "2"}})).output,
+                "memory is full");
+  }
+
   TEST_CASE("the options choose a GPU, and bad ones are named") {
     const TemporaryFolder folder;
     const auto with = [&](const std::string& options) {
@@ -127,6 +133,19 @@ TEST_CASE("the pool keeps to its limit, and a primitive that runs out frees what
   for (int round = 0; round < 3; ++round)
     CHECK_HOLDS(lack_of_memory([&] { (void)sort(a(range(0, 1 << 20))); }), "pool_mebibytes");
   CHECK(max(ones({4 << 20}, DType::uint8)).item<int>() == 1);
+  // Each takes up a whole MiB.
+  std::vector<NDArray> blocks;
+  lack_of_memory([&] {
+    while (true) blocks.push_back(zeros({(1 << 19) + 1}, DType::uint8));
+  });
+  CHECK(blocks.size() == 5);
+}
+
+TEST_CASE("a batch of eigenproblems is cut to the workspace that there is room for") {
+  const BackendScope scope("limited");
+  const NDArray scales = arange(1.0, 301.0).reshape({300, 1});
+  CHECK(allclose(linalg::eigvalsh(array({{2.0, 1.0}, {1.0, 2.0}}) * scales(ellipsis, new_axis)),
+                 array({1, 3}) * scales));
 }
 
 TEST_CASE("a forked child is told that it cannot use the GPU") {

@@ -66,9 +66,25 @@ TEST_CASE("systems are solved one by one and in batches") {
     };
     CHECK_AS_ON_CPU(linalg::solve(flip(definite(), -2), noise({3, 1, shape[1], 2}, DType::float64)),
                     1000);
+    CHECK_AS_ON_CPU(linalg::solve(definite(), noise({shape[1]}, DType::float64) * 1e-200), 1000);
     CHECK_AS_ON_CPU(linalg::cholesky(definite()), 100);
     CHECK_AS_ON_CPU(linalg::eigvalsh(definite()), 100);
   }
+}
+
+// A wrong argument would only send the work back to the CPU, and a run without any passes fails.
+TEST_CASE("NVIDIA's libraries take every kind of call" * doctest::test_suite("long")) {
+  const auto check_taken = [](const char* option, const char* name) {
+    CHECK_MESSAGE(
+        run({tool(), "conform", "--backend", "cuda", option, name, "--kind", "medium"}).status == 0,
+        std::string(name));
+  };
+  for (const char* name : {"matmul", "triangular_solve", "solve", "lu", "cholesky", "qr", "svd",
+                           "eigh", "eig", "lstsq"})
+    check_taken("--primitive", name);
+  for (const char* name : {"gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm",
+                           "ormqr", "unmqr", "sygvd", "hegvd"})
+    check_taken("--routine", name);
 }
 
 TEST_CASE("places beyond 2^31 are reached") {

@@ -1,5 +1,7 @@
 #include "linalg/matrices.hpp"
 
+#include <limits>
+
 #include "primitives/elements.hpp"
 #include "primitives/iota.hpp"
 #include "primitives/reduce.hpp"
@@ -97,6 +99,10 @@ void require_ordinary(Gpu& gpu, const Tensor& matrices) {
                                  AxisSet{3} << (matrices.rank() - 2), real);
   const double most = real == DType::float32 ? 0x1p48 : 0x1p480;
   require_within(gpu, Expression(largest), 1 / most, most, true);
+}
+
+void require_finite(Gpu& gpu, const Tensor& array) {
+  require_within(gpu, magnitudes(array), 0, std::numeric_limits<double>::max(), false);
 }
 
 void require_ordinary_pivots(Gpu& gpu, const Tensor& matrices) {

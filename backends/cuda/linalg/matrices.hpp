@@ -40,6 +40,7 @@ Expression permutation(Gpu& gpu, const Tensor& columns, Int width);
 /// \{
 /// Each matrix is finite, and so scaled that its squares stay in range.
 void require_ordinary(Gpu& gpu, const Tensor& matrices);
+void require_finite(Gpu& gpu, const Tensor& array);
 /// Each element of the diagonals has a reciprocal in range.
 void require_ordinary_pivots(Gpu& gpu, const Tensor& matrices);
 /// Each is 0, as LAPACK's INFO is after success.

@@ -29,6 +29,7 @@ public:
 
   /// After a query has set the sizes.
   void allocate(DType dtype = DType::uint8) {
+    on_gpu_ = {};
     on_gpu_ = Tensor(gpu_, dtype, {std::max<Int>({static_cast<Int>(gpu_bytes), elements, 1})});
     on_host_.resize(host_bytes);
   }
@@ -75,6 +76,29 @@ void solve_each_typed(Gpu& gpu, const Tensor& a, Query query, Solve solve,
     });
   }
   require_success(gpu, space.infos());
+}
+
+/// cuSOLVER refuses large batches, and may want many times their size as its workspace.
+template <class WithArguments>
+void syevd_in_batches(Gpu& gpu, Workspace& space, Int n, WithArguments with_arguments) {
+  const auto most_bytes =
+      static_cast<std::size_t>(std::min(Int{1} << 30, gpu.settings.pool_bytes / 4));
+  Int count = std::min<Int>(1 << 14, (1 << 28) / n / n);
+  for (Int first = 0; first < space.count(); first += count) {
+    with_arguments(first, [&](auto... leading) {
+      for (count = std::min(count, space.count() - first);; count /= 2) {
+        NDX_CUDA(cusolverDnXsyevBatched_bufferSize)
+        (gpu.cusolver(), gpu.cusolver_parameters(), leading..., &space.gpu_bytes, &space.host_bytes,
+         count);
+        if (count == 1 || space.gpu_bytes <= most_bytes) break;
+      }
+      space.allocate();
+      NDX_CUDA(cusolverDnXsyevBatched)
+      (gpu.cusolver(), gpu.cusolver_parameters(), leading..., space.on_gpu(), space.gpu_bytes,
+       space.on_host(), space.host_bytes, space.info(first), count);
+    });
+    if (space.host_bytes > 0) gpu.stream.synchronize();
+  }
 }
 
 }  // namespace
@@ -214,22 +238,8 @@ Tensor syevd(Gpu& gpu, abi::EigenJob job, const Tensor& a) {
          item(values, i, 1), type);
   };
   Workspace space(gpu, a);
-  if (!is_batched(a)) solve_each(gpu, space, NDX_GENERIC(syevd), with_arguments);
-  // cuSOLVER refuses larger batches.
-  const Int at_once = std::min<Int>(1 << 14, (1 << 28) / n / n);
-  for (Int first = 0; is_batched(a) && first < space.count(); first += at_once) {
-    const Int count = std::min(at_once, space.count() - first);
-    with_arguments(first, [&](auto... leading) {
-      NDX_CUDA(cusolverDnXsyevBatched_bufferSize)
-      (gpu.cusolver(), gpu.cusolver_parameters(), leading..., &space.gpu_bytes, &space.host_bytes,
-       count);
-      space.allocate();
-      NDX_CUDA(cusolverDnXsyevBatched)
-      (gpu.cusolver(), gpu.cusolver_parameters(), leading..., space.on_gpu(), space.gpu_bytes,
-       space.on_host(), space.host_bytes, space.info(first), count);
-    });
-    gpu.stream.synchronize();
-  }
+  is_batched(a) ? syevd_in_batches(gpu, space, n, with_arguments)
+                : solve_each(gpu, space, NDX_GENERIC(syevd), with_arguments);
   require_success(gpu, space.infos());
   return values;
 }

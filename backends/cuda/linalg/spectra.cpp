@@ -73,7 +73,7 @@ void run(Gpu& gpu, const abi::Lstsq& attributes, Tensors inputs, Tensors outputs
   require_worthwhile(a, false);
   require_worthwhile(x, true);
   require_ordinary(gpu, a);
-  require_ordinary(gpu, b);
+  require_finite(gpu, b);
   const SingularFactors factors = gesvd(gpu, abi::SvdJob::thin, abi::SvdJob::thin, a);
   copy(gpu, factors.s, outputs[1]);
 

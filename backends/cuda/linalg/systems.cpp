@@ -51,7 +51,7 @@ void run(Gpu& gpu, const abi::TriangularSolve& attributes, Tensors inputs, Tenso
       gpu, inputs[0], attributes.uplo,
       attributes.diagonal == abi::Diagonal::unit ? OnDiagonal::ones : OnDiagonal::elements);
   require_ordinary_pivots(gpu, a);
-  require_ordinary(gpu, inputs[1]);
+  require_finite(gpu, inputs[1]);
   const Tensor x = packed(gpu, inputs[1].broadcast_to(out.shape));
   trsm(gpu, {attributes.uplo, attributes.transpose, attributes.diagonal}, a, x);
   copy(gpu, x, out);
@@ -60,7 +60,7 @@ void run(Gpu& gpu, const abi::TriangularSolve& attributes, Tensors inputs, Tenso
 void run(Gpu& gpu, const abi::Solve&, Tensors inputs, Tensors outputs) {
   const Tensor& out = outputs[0];
   require_worthwhile(out, true);
-  if (inputs.size() > 1) require_ordinary(gpu, inputs[1]);
+  if (inputs.size() > 1) require_finite(gpu, inputs[1]);
   const LuFactors lu(gpu, inputs[0]);
   const Tensor x = new_matrices(gpu, out.dtype, out.shape);
   if (inputs.size() > 1) {

@@ -37,8 +37,8 @@ const Library libraries[] = {
      },
      CUBLAS_STATUS_ALLOC_FAILED, CUBLAS_STATUS_NOT_SUPPORTED},
     {"cusolver", "libcusolver.so." NDX_TEXT(CUSOLVER_VER_MAJOR), "cuSOLVER",
-     [](int status) { return "status " + std::to_string(status); }, CUSOLVER_STATUS_ALLOC_FAILED,
-     CUSOLVER_STATUS_INVALID_VALUE},
+     [](int status) { return "cusolverStatus_t " + std::to_string(status); },
+     CUSOLVER_STATUS_ALLOC_FAILED, CUSOLVER_STATUS_INVALID_VALUE},
     {"ndx_cuda_sort", "libndx_cuda_sort.so", "the rest of this backend",
      [](int status) -> std::string { return NDX_CUDA(ndx_cuda_sort_error).unchecked(status); },
      cudaErrorMemoryAllocation, 0},
@@ -54,6 +54,11 @@ const Library& library_of(std::string_view function) {
   return *std::find_if(std::begin(libraries), std::end(libraries), [&](const Library& library) {
     return function.starts_with(library.prefix);
   });
+}
+
+bool is_card_full() {
+  std::size_t free = 0, total = 0;
+  return NDX_CUDA(cuMemGetInfo).unchecked(&free, &total) == CUDA_SUCCESS && free < 256 << 20;
 }
 
 }  // namespace
@@ -77,7 +82,9 @@ void report_failure(const char* name, int status) {
   const Library& library = library_of(name);
   const std::string message =
       name + (" of " + std::string(library.owner)) + " gave: " + library.explain(status);
-  if (status == library.lack_of_memory)
+  // cuBLAS and cuSOLVER give other statuses too where their own allocations fail.
+  if (status == library.lack_of_memory ||
+      (library.refusal != 0 && status != library.refusal && is_card_full()))
     throw sdk::OutOfMemory("the GPU's memory is full (" + message + "); free some arrays");
   if (status == library.refusal) throw sdk::Declined(message);
   throw std::runtime_error(message);

@@ -32,22 +32,24 @@ void* Pool::allocate(Int bytes) {
     return sdk::OutOfMemory(in_mebibytes(bytes) + " are wanted beside the " + in_mebibytes(used_) +
                             " in use, " + cause);
   };
+  const std::size_t kind = size_class(bytes);
+  const bool is_small = kind < std::size(spares_);
+  if (is_small) bytes = Int{1} << kind;
   if (bytes > limit_ - used_) {
     throw lack("and the GPU's pool is limited to " + in_mebibytes(limit_) +
                "; free some arrays, or raise the option \"pool_mebibytes\"");
   }
-  const std::size_t kind = size_class(bytes);
-  const bool is_small = kind < std::size(spares_);
   CUdeviceptr memory = 0;
   if (is_small && !spares_[kind].empty()) {
     memory = Address{spares_[kind].back()};
     spares_[kind].pop_back();
-    spare_bytes_ -= Int{1} << kind;
+    spare_bytes_ -= bytes;
   } else {
+    if (bytes > limit_ - used_ - spare_bytes_) trim();
     try {
       making_room([&] {
         NDX_CUDA(cuMemAllocFromPoolAsync)
-        (&memory, is_small ? Int{1} << kind : bytes, handle_, stream_.handle());
+        (&memory, bytes, handle_, stream_.handle());
       });
     } catch (const sdk::OutOfMemory&) {
       std::size_t free = 0, total = 0;
@@ -61,12 +63,14 @@ void* Pool::allocate(Int bytes) {
 }
 
 void Pool::release(void* memory, Int bytes) noexcept {
+  const std::size_t kind = size_class(bytes);
+  const bool is_small = kind < std::size(spares_);
+  if (is_small) bytes = Int{1} << kind;
   used_ -= bytes;
   try {
-    const std::size_t kind = size_class(bytes);
-    if (kind < std::size(spares_) && spare_bytes_ < std::min(most_spare_bytes, limit_ / 8)) {
+    if (is_small && spare_bytes_ < most_spare_bytes) {
       spares_[kind].push_back(memory);
-      spare_bytes_ += Int{1} << kind;
+      spare_bytes_ += bytes;
     } else {
       NDX_CUDA(cuMemFreeAsync)(Address{memory}, stream_.handle());
     }

@@ -6,8 +6,9 @@
 
 NDX_NETLIB(getrf, getrf)
 NDX_NETLIB(potrf, potrf)
-NDX_NETLIB(geqrf, geqrf) NDX_NETLIB(orgqr, ungqr) NDX_NETLIB(ormqr, unmqr) NDX_NETLIB(gesvd, gesvd)
-    NDX_NETLIB(syev, heev) NDX_NETLIB(sygv, hegv) NDX_NETLIB(geev, geev)
+NDX_NETLIB(geqrf, geqrf)
+NDX_NETLIB(orgqr, ungqr) NDX_NETLIB(ormqr, unmqr) NDX_NETLIB(gesvd, gesvd) NDX_NETLIB(syev, heev)
+    NDX_NETLIB(sygv, hegv) NDX_NETLIB(geev, geev)
 
         namespace ndx::simulator {
   namespace {
@@ -58,6 +59,7 @@ using Parameters = cusolverDnParams_t;
 using Type = cudaDataType;
 
 cusolverStatus_t cusolverDnCreate(Handle* handle) {
+  if (total_bytes() - used_bytes() < 4 << 20) return CUSOLVER_STATUS_INTERNAL_ERROR;  // as NVIDIA's
   return solver_call([&] { *handle = std::bit_cast<Handle>(Word{1}); });
 }
 cusolverStatus_t cusolverDnCreateParams(Parameters* parameters) {
@@ -86,8 +88,8 @@ NDX_QUERY(geev, cusolverEigMode_t, cusolverEigMode_t, Int, Type, const void*, In
 cusolverStatus_t cusolverDnXsyevBatched_bufferSize(Handle, Parameters, cusolverEigMode_t,
                                                    cublasFillMode_t, Int, Type, const void*, Int,
                                                    Type, const void*, Type, size_t* on_gpu,
-                                                   size_t* on_host, Int) {
-  return ask(on_gpu, on_host);
+                                                   size_t* on_host, Int count) {
+  return solver_call([&] { *on_gpu = count << 16, *on_host = asked_size; });
 }
 
 cusolverStatus_t cusolverDnXgetrf(Handle, Parameters, Int m, Int n, Type type, void* a, Int lda,
