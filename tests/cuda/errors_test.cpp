@@ -69,7 +69,7 @@ TEST_SUITE("simulated") {
   TEST_CASE("a library that fails on a full card says that it is full") {
     const TemporaryFolder folder;
     CHECK_HOLDS(conform("qr", with_libraries(folder, {{"NDX_SIMULATED_MEBIBYTES", "2"}})).output,
-                "memory is full");
+                "lack of memory");
   }
 
   TEST_CASE("the options choose a GPU, and bad ones are named") {

@@ -30,7 +30,7 @@ void check_families(DType dtype) {
   CHECK_AS_ON_CPU(linspace(0, 1, 1500, dtype));
   CHECK_AS_ON_CPU(table()[picks()]);
   CHECK_AS_ON_CPU([&] {
-    const NDArray target = table();
+    NDArray target = table();
     scatter_update(ScatterOp::add, target, picks(), digits(dtype, {300, 40}), {1});
     return target;
   }());

@@ -38,7 +38,7 @@ inline void* matrix(cudaDataType type, const void* first, Int rows, Int columns,
 
 template <class T>
 T* list(const T* first, Int count) {
-  return reinterpret_cast<T*>(on_host(std::bit_cast<Word>(first), count * sizeof(T)));
+  return reinterpret_cast<T*>(on_host(std::bit_cast<Word>(first), count * sizeof(T[1])));
 }
 
 inline char letter(cublasOperation_t op) { return "NTC"[op]; }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdio>
+#include <memory>
 #include <new>
 #include <optional>
 #include <stdexcept>
@@ -27,12 +28,13 @@ struct Declined : std::runtime_error {
 class OutOfMemory : public std::bad_alloc {
 public:
   /// Keeps a copy of the message.
-  explicit OutOfMemory(const std::string& message) : message_(message) {}
+  explicit OutOfMemory(const std::string& message)
+      : message_(std::make_shared<std::string>(message)) {}
   /// The message.
-  const char* what() const noexcept override { return message_.what(); }
+  const char* what() const noexcept override { return message_->c_str(); }
 
 private:
-  std::runtime_error message_;  // whose copy cannot throw
+  std::shared_ptr<const std::string> message_;  // whose copy cannot throw
 };
 
 /// The host where the setup has none, as in ABI 1.0: the calling thread alone.

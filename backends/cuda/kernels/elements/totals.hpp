@@ -96,9 +96,14 @@ struct Sum<Complex<T>> {
 
 /// Rounds at each step as the CPU's running sums do, for a thread that takes a whole line.
 template <class T>
-struct PlainSum : Tally<false> {
-  void add(T x, Int) { sum += x; }
-  double value(double) const { return sum; }
+struct PlainSum : Sum<T> {
+  void add(T x, Int) {
+    Sum<T>::add(x, 0);
+    plain += x;
+  }
+  double value(double) const { return is_finite(plain) ? plain : Sum<T>::value(1); }
+
+  double plain = 0;
 };
 
 template <class T>
