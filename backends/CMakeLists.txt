@@ -73,6 +73,7 @@ ndx_add_sealed_backend(openblas libopenblas-openmp-dev NDX_OPENBLAS_ARCHIVE)
 ndx_add_sealed_backend(blis "libblis-openmp-dev and liblapack-dev"
                        NDX_NETLIB_LAPACK_ARCHIVE NDX_BLIS_ARCHIVE NDX_BLIS_INCLUDE_DIR)
 ndx_add_backend(generic ndx_fortran ${CMAKE_DL_LIBS})
+ndx_add_backend(fftw ${CMAKE_DL_LIBS})
 add_dependencies(ndx ndx_modules)
 
 if(TARGET ndx_openblas)

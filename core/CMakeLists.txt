@@ -12,9 +12,11 @@ add_library(ndx::ndx ALIAS ndx)
 ndx_configure_target(ndx)
 ndx_add_folders(ndx base runtime array primitives
   cpu cpu/kernels cpu/iterate cpu/elements cpu/generation cpu/axes cpu/indexing cpu/order cpu/linalg
+  cpu/signal
   device dispatch
-  ops ops/elementwise ops/reduce ops/shape ops/index ops/sort ops/random ops/linalg
-  gradients gradients/rules raw raw/routines sparse io)
+  ops ops/elementwise ops/reduce ops/shape ops/index ops/sort ops/random ops/linalg ops/signal
+  ops/numeric
+  gradients gradients/rules raw raw/routines sparse io io/table)
 # The soname counts changes of the binary interface, which source-compatible releases may make.
 set_target_properties(ndx PROPERTIES VERSION 2.${PROJECT_VERSION} SOVERSION 2)
 target_include_directories(ndx PRIVATE .)
@@ -35,6 +37,9 @@ set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
 # g++ interleaves independent vectors only if asked to.
 set_property(SOURCE cpu/kernels/math.cpp APPEND PROPERTY COMPILE_OPTIONS
   "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>;$<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>")
+# Fused products make transforms and filters faster and more accurate, and their bits are not promised.
+set_property(SOURCE cpu/kernels/fourier.cpp cpu/kernels/filters.cpp APPEND PROPERTY COMPILE_OPTIONS
+  -ffp-contract=fast -Wno-psabi)
 # cpu/kernels/wide/call.hpp gives the reason.
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   target_compile_definitions(ndx PRIVATE NDX_WIDE_CALLS)
@@ -57,5 +62,14 @@ target_link_libraries(ndx
   PRIVATE Boost::headers nlohmann_json::nlohmann_json hwy::hwy PkgConfig::SLEEF PkgConfig::LIBZIP
           Threads::Threads ${CMAKE_DL_LIBS})
 install(TARGETS ndx EXPORT ndx-targets)
+# gdb looks for a library's printers under that library's whole path, which only a system's has.
+install(FILES ../api/gdb/printers.py DESTINATION ${CMAKE_INSTALL_DATADIR}/ndx/gdb)
+install(CODE "
+  set(folder \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_DATADIR}/gdb/auto-load\")
+  if(CMAKE_INSTALL_PREFIX STREQUAL /usr)
+    string(APPEND folder /usr/${CMAKE_INSTALL_LIBDIR})
+    file(MAKE_DIRECTORY \${folder})
+    file(COPY_FILE \"${PROJECT_SOURCE_DIR}/api/gdb/printers.py\" \${folder}/$<TARGET_FILE_NAME:ndx>-gdb.py)
+  endif()")
 
 add_subdirectory(tool)

@@ -19,15 +19,15 @@ NOT_FOR_FRONT_END = re.compile(
     r"ndx/(typed_view|vectorize|blas|lapack)\.hpp|(thread|future|execution|omp\.h)$")
 # The public headers whose functions the front end defines.
 FRONT_END_HEADERS = re.compile(
-    r"ndx/(arithmetic|arranging|averaging|creation|gradients|indexing|joining|linalg|logic|math|"
-    r"ndx|products|random|reductions|saturate|scans|selection|sorting|"
+    r"ndx/(arithmetic|arranging|averaging|creation|fft|gradients|indexing|joining|linalg|logic|math|"
+    r"ndx|nn|numeric|products|random|reductions|saturate|scans|selection|sets|signal|sorting|"
     r"statistics|tensors|views)\.hpp")
 # Of the last two they use only what needs no libndx.
 FOR_BACKENDS = ("abi", "sdk", "dtype.hpp", "half.hpp")
 # The same order for the folders of backends/cuda/.
-CUDA_LAYERS = ["kernels", "sort", "runtime", "launch", "primitives", "linalg", "routines"]
+CUDA_LAYERS = ["kernels", "sort", "runtime", "launch", "primitives", "linalg", "signal", "routines"]
 # Optional headers, which ndx.hpp leaves out, that exist to meet another library.
-BRIDGES = {"eigen.hpp": "Eigen/", "dlpack.hpp": "dlpack/"}
+BRIDGES = {"eigen.hpp": "Eigen/", "dlpack.hpp": "dlpack/", "fmt.hpp": "fmt/"}
 
 INCLUDE = re.compile(r'^#include [<"]([^>"]+)', re.MULTILINE)
 COMMENT_OR_TEXT = re.compile(r'//[^\n]*|"(?:[^"\\\n]|\\.)*"')

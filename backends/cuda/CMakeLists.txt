@@ -5,7 +5,8 @@ find_package(CUDAToolkit 13 REQUIRED)
 file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} kernels/*.hpp)
 set(names)
 set(texts)
-foreach(name IN LISTS kernel_headers ITEMS ndx/half.hpp ndx/sdk/binomial.hpp ndx/sdk/portable_math.hpp)
+foreach(name IN LISTS kernel_headers ITEMS ndx/half.hpp ndx/sdk/binomial.hpp ndx/sdk/gamma.hpp
+        ndx/sdk/portable_math.hpp)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/${name})
   if(name MATCHES ^ndx/)
     set(path ${PROJECT_SOURCE_DIR}/api/include/${name})
@@ -32,7 +33,7 @@ target_compile_definitions(ndx_cuda_runtime PRIVATE NDX_CUDA_MAJOR=${CUDAToolkit
 target_link_libraries(ndx_cuda_runtime PUBLIC ndx::sdk Boost::boost ${CMAKE_DL_LIBS})
 
 ndx_add_module(cuda backend .)
-ndx_add_folders(ndx_cuda launch primitives linalg routines)
+ndx_add_folders(ndx_cuda launch primitives linalg signal routines)
 target_link_libraries(ndx_cuda PRIVATE ndx_cuda_runtime)
 target_link_options(ndx_cuda PRIVATE LINKER:--version-script=${exports},--enable-new-dtags)
 # g++ 12 wrongly sees reads past the end in copies of Boost's small_vector.

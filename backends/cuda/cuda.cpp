@@ -1,5 +1,5 @@
 // The backend for NVIDIA's GPUs. Each folder uses only those before it: kernels, sort, runtime,
-// launch, primitives, linalg, routines.
+// launch, primitives, linalg, signal, routines.
 #include "ndx/sdk/backend.hpp"
 #include "ndx/sdk/task.hpp"
 #include "primitives/run.hpp"

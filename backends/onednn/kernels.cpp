@@ -3,31 +3,10 @@
 #include <memory>
 #include <string_view>
 
-// These bind to the OpenMP that oneDNN brings, and are null if it has none.
-extern "C" {
-[[gnu::weak, gnu::visibility("default")]] int omp_get_max_threads();
-[[gnu::weak, gnu::visibility("default")]] void omp_set_num_threads(int);
-}
+#include "onednn/threads.hpp"
 
 namespace ndx::onednn {
 namespace {
-
-/// oneDNN plans for the calling thread's OpenMP team. A team would make sums depend on its size,
-/// wait for members that have no core, and hang in a forked child.
-class WithoutTeam {
-public:
-  WithoutTeam() : before_(omp_get_max_threads != nullptr ? omp_get_max_threads() : 1) {
-    if (before_ != 1) omp_set_num_threads(1);
-  }
-  WithoutTeam(const WithoutTeam&) = delete;
-  WithoutTeam& operator=(const WithoutTeam&) = delete;
-  ~WithoutTeam() {
-    if (before_ != 1) omp_set_num_threads(before_);
-  }
-
-private:
-  int before_;
-};
 
 /// Each level of oneDNN's has the bits of those that it includes.
 bool includes(dnnl_cpu_isa_t level) { return (dnnl_get_effective_cpu_isa() & level) == level; }

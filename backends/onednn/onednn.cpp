@@ -1,15 +1,16 @@
 // Matrix products by oneDNN: those of bfloat16 where the processor has instructions for them, and
 // those of float32 for whoever names this backend. ndx's threads share blocks of the product.
+// It also offers convolutions.
 #include <algorithm>
-#include <atomic>
-#include <exception>
 #include <string>
 
 #include "fortran/deep_stack.hpp"
 #include "fortran/vendor.hpp"
 #include "ndx/abi/primitives/linalg.hpp"
 #include "ndx/sdk/backend.hpp"
+#include "onednn/convolution.hpp"
 #include "onednn/kernels.hpp"
+#include "onednn/threads.hpp"
 #include "onednn/underflow.hpp"
 
 namespace ndx::onednn {
@@ -17,8 +18,6 @@ namespace {
 
 /// Longer sums in float32 would lose digits that the dtype has.
 constexpr Int most_float32_terms = 8192, most_bfloat16_terms = 32768;
-
-Int divide_up(Int count, Int each) { return (count + each - 1) / each; }
 
 /// How C is cut, which follows from the shapes alone. Bands of rows keep dense matrices dense, as
 /// oneDNN's best kernels want them, but each band packs B again.
@@ -42,35 +41,12 @@ struct Blocks {
   Shapes first{}, last{};
 };
 
-/// Calls `body` with each number below `count`, on ndx's threads, and rethrows an exception.
-template <class Body>
-void share(const abi::Host& host, Int count, const Body& body) {
-  std::atomic<Int> next = 0;
-  std::atomic_flag has_failed;
-  std::exception_ptr failure;
-  auto work = [&]() noexcept {
-    try {
-      fortran::on_deep_stack([&] {
-        for (Int i = next++; i < count; i = next++) body(i);
-      });
-    } catch (...) {
-      if (!has_failed.test_and_set()) failure = std::current_exception();
-    }
-  };
-  const abi::Step step = [](void* context, Int) {
-    (*static_cast<decltype(work)*>(context))();
-    return true;
-  };
-  const Int threads = std::min(count, host.threads());
-  threads > 1 ? host.share(threads, step, &work) : work();
-  if (failure) std::rethrow_exception(failure);
-}
-
 class Primitives {
 public:
   explicit Primitives(const abi::Host& host) : host_(host) {}
 
   bool takes(const abi::Task& task) const {
+    if (task.primitive == abi::Primitive::conv) return suits_convolution(task);
     const DType dtype = task.outputs[0].dtype;
     return dtype == DType::float32 || (dtype == DType::bfloat16 && takes_bfloat16_);
   }
@@ -90,17 +66,26 @@ public:
           2, scan);
       if (may_underflow(lowest[0], lowest[1])) throw sdk::Declined("it would lose tiny numbers");
     }
+    reporting_memory([&] { multiply(*product); });
+  }
+
+  void conv(const abi::Conv&, const abi::Task& task) {
+    reporting_memory([&] { convolve(host_, task); });
+  }
+
+  Int threads() const { return host_.threads(); }
+
+private:
+  template <class Work>
+  static void reporting_memory(Work work) {
     try {
-      multiply(*product);
+      work();
     } catch (const dnnl::error& error) {
       if (error.status == dnnl_out_of_memory) throw std::bad_alloc();
       throw;
     }
   }
 
-  Int threads() const { return host_.threads(); }
-
-private:
   void multiply(const Product& product) {
     const Blocks blocks(product);
     Kernel first, last;

@@ -68,6 +68,9 @@ struct detail::Buffer {
 };
 
 static_assert(sizeof(detail::Buffer) <= cache_line);
+static_assert(offsetof(detail::Buffer, start) == 8 &&
+                  offsetof(detail::Buffer, pending_writers) == 60,
+              "api/gdb/printers.py reads them there");
 
 /// Inside fuse, work on this many elements is deferred, and a new array of as many has no memory
 /// until it is placed. Elsewhere no array is so large.

@@ -130,7 +130,16 @@ void uncomment_header(LineReader lines, std::vector<Row>& rows, const CsvOptions
   if (names.cells == first.cells && names.is_names()) rows.insert(rows.begin(), *comment);
 }
 
-/// Refuses rows such as 1,000.5 and 12,500, in which the delimiter is more likely a thousands mark.
+/// Empty rows above a header are padding, even where others are kept.
+void drop_padding_above_header(std::vector<Row>& rows, const CsvOptions& options) {
+  const auto first = std::find_if_not(rows.begin(), rows.end(), std::mem_fn(&Row::is_empty));
+  if (first != rows.end() && options.header != false && take_census(*first, options).is_names()) {
+    rows.erase(rows.begin(), first);
+  }
+}
+
+}  // namespace
+
 void refuse_grouped_digits(const ByteSource& input, std::span<const Row> rows,
                            const CsvHead& head) {
   const char mark = *head.options.delimiter;
@@ -148,43 +157,28 @@ void refuse_grouped_digits(const ByteSource& input, std::span<const Row> rows,
                '\''));
 }
 
-/// Empty rows above a header are padding, even where others are kept.
-void drop_padding_above_header(std::vector<Row>& rows, const CsvOptions& options) {
-  const auto first = std::find_if_not(rows.begin(), rows.end(), std::mem_fn(&Row::is_empty));
-  if (first != rows.end() && options.header != false && take_census(*first, options).is_names()) {
-    rows.erase(rows.begin(), first);
-  }
-}
-
-}  // namespace
-
-CsvHead read_head(const ByteSource& input, const CsvOptions& options) {
+HeadReader::HeadReader(const ByteSource& input, const CsvOptions& options,
+                       char (*choose_delimiter)(std::span<const Row>, const CsvOptions&))
+    : lines(input, start_of_text(input), input.size()), input_(input) {
   if (options.skip_rows == 0 && options.comments != '%' && input.start(14) == "%%MatrixMarket") {
     input.fail("it is a Matrix Market file; use sparse::load_mtx, or end its name with .mtx");
   }
-  CsvHead head;
   head.options = options;
-  LineReader lines(input, start_of_text(input), input.size());
   while (lines.line() < options.skip_rows && lines.next()) continue;
 
-  std::vector<Row> rows = sample_rows(lines, options);
+  rows = sample_rows(lines, options);
   if (!options.delimiter && !rows.empty()) {
     // Excel takes a first line such as "sep=;" to name the delimiter.
     const std::string& first = rows[0].text;
     const bool is_named = first.size() == 5 && first.starts_with("sep=") &&
                           first.find_first_of(options.decimal == ',' ? ";\t|" : ",;\t|") == 4;
-    head.options.delimiter = is_named ? first[4] : find_delimiter(rows, options);
+    head.options.delimiter = is_named ? first[4] : choose_delimiter(rows, options);
     rows = sample_rows(lines, head.options);
   }
   // The data, with any empty rows above it, lies below all that is taken from the sample.
   head.data_offset = lines.offset();
   head.lines_above_data = lines.line();
-  const auto take_first_row = [&] {
-    head.data_offset = rows[0].end_offset;
-    head.lines_above_data = rows[0].last_line;
-    rows.erase(rows.begin());
-  };
-  if (!rows.empty() && rows[0].text == text("sep=", *head.options.delimiter)) take_first_row();
+  if (!rows.empty() && rows[0].text == text("sep=", *head.options.delimiter)) pass_row();
   if (rows.empty()) {
     if (input.size() == 0) input.fail("it is empty; export the table again");
     input.fail("it has no rows but blank ones and comments",
@@ -192,30 +186,48 @@ CsvHead read_head(const ByteSource& input, const CsvOptions& options) {
                    ? text(" after line ", lines.line(), "; lower the option skip_rows")
                    : "; check the option comments");
   }
+}
 
+void HeadReader::pass_row() {
+  head.data_offset = rows[0].end_offset;
+  head.lines_above_data = rows[0].last_line;
+  rows.erase(rows.begin());
+}
+
+void HeadReader::finish(bool has_names,
+                        FunctionRef<std::string(std::string_view, const CellCursor&)> name_of) {
   const char delimiter = *head.options.delimiter;
-  if (!options.delimiter && (delimiter == ',' || delimiter == ' '))
-    refuse_grouped_digits(input, rows, head);
-  drop_padding_above_header(rows, head.options);
-  head.title = find_title(rows, head.options);
-  if (asks_for_header(options)) uncomment_header(lines, rows, head.options);
-  head.has_row_names = has_row_names(rows, head.options);
-  if (head.has_row_names) head.names.emplace_back();
-  if (has_header(input, rows, head)) {
+  if (has_names) {
     for (CellCursor cursor(rows[0].text, delimiter); !cursor.at_end();) {
-      const Index column = std::ssize(head.names) + 1;
-      head.names.push_back(cell_to_name(take_text(input, head, cursor, rows[0].line, column)));
+      const std::string_view cell =
+          take_text(input_, head, cursor, rows[0].line, std::ssize(head.names) + 1);
+      head.names.push_back(name_of(cell, cursor));
     }
     head.header_line = rows[0].line;
-    take_first_row();
+    pass_row();
   }
   head.data_line = rows.empty() ? head.header_line + 1 : rows[0].line;
   if (rows.empty()) {
     head.cells = std::ssize(head.names);
-    return head;
+    return;
   }
   for (CellCursor cursor(rows[0].text, delimiter); !cursor.at_end(); ++head.cells)
-    take_text(input, head, cursor, rows[0].line, head.cells + 1);
+    take_text(input_, head, cursor, rows[0].line, head.cells + 1);
+}
+
+CsvHead read_head(const ByteSource& input, const CsvOptions& options) {
+  HeadReader reader(input, options, find_delimiter);
+  CsvHead& head = reader.head;
+  std::vector<Row>& rows = reader.rows;
+  if (!options.delimiter && (head.options.delimiter == ',' || head.options.delimiter == ' '))
+    refuse_grouped_digits(input, rows, head);
+  drop_padding_above_header(rows, head.options);
+  head.title = find_title(rows, head.options);
+  if (asks_for_header(options)) uncomment_header(reader.lines, rows, head.options);
+  head.has_row_names = has_row_names(rows, head.options);
+  if (head.has_row_names) head.names.emplace_back();
+  reader.finish(has_header(input, rows, head),
+                [](std::string_view cell, const CellCursor&) { return cell_to_name(cell); });
   return head;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/function_ref.hpp"
 #include "io/byte_source.hpp"
 #include "io/csv_sample.hpp"
 #include "ndx/csv.hpp"
@@ -23,6 +24,31 @@ struct CsvHead {
   Title title;
 };
 
+/// The steps that are the same for any kind of table.
+class HeadReader {
+public:
+  /// Samples the first rows, of which there is at least one, and settles the delimiter.
+  HeadReader(const ByteSource&, const CsvOptions&,
+             char (*choose_delimiter)(std::span<const Row>, const CsvOptions&));
+
+  /// Leaves the first of the rows above the table.
+  void pass_row();
+  /// Takes the names from the first of the rows if it has them, and the width from the next.
+  void finish(bool has_names,
+              FunctionRef<std::string(std::string_view cell, const CellCursor&)> name_of);
+
+  CsvHead head;
+  LineReader lines;  ///< after those that the options skip
+  std::vector<Row> rows;
+
+private:
+  const ByteSource& input_;
+};
+
+/// Refuses rows such as 1,000.5 and 12,500, in which the delimiter is more likely a thousands mark.
+void refuse_grouped_digits(const ByteSource&, std::span<const Row>, const CsvHead&);
+
+/// For a table of numbers.
 CsvHead read_head(const ByteSource&, const CsvOptions&);
 
 /// Throws the IoError for a place in the table, where columns count from 1. If the place may be

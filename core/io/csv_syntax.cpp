@@ -85,6 +85,51 @@ void check_marks(std::string_view operation, std::optional<char> delimiter, char
   }
 }
 
+void check_options(std::string_view operation, const CsvOptions& options) {
+  check_marks(operation, options.delimiter, options.decimal);
+  if (options.skip_rows < 0) {
+    fail<ValueError>(operation, "the option skip_rows is ", options.skip_rows, "; use 0 or more");
+  }
+  if (const auto mark = options.thousands;
+      mark && (*mark == options.decimal || std::string_view(",. '_").find(*mark) > 4)) {
+    fail<ValueError>(operation, "the option thousands is ", excerpt({&*mark, 1}),
+                     "; use one of , . ' _ or a space, and not the decimal mark");
+  }
+  if (const auto mark = options.comments;
+      mark && (mark == options.delimiter || is_blank(*mark) ||
+               is_number(text(*mark, '1'), options.decimal) || *mark == '"')) {
+    fail<ValueError>(operation, "the option comments is ", excerpt({&*mark, 1}),
+                     ", which rows of numbers hold too; use another, such as '#' or '%'");
+  }
+  if (!options.named_columns.empty() && (!options.columns.empty() || options.header == false)) {
+    fail<ValueError>(operation, "the option named_columns needs a header, and no option columns; ",
+                     "choose columns either by name or by number");
+  }
+}
+
+bool can_scan_numbers(const CsvOptions& options) {
+  return options.decimal == '.' &&
+         std::ranges::none_of(options.missing_values,
+                              [](const std::string& word) { return is_number(word); });
+}
+
+std::string marks_that_read(std::string_view cell) {
+  std::string marks;
+  for (const char decimal : {'.', ','}) {
+    const std::string setting = text(marks.empty() ? "" : ", or ", "decimal to '", decimal, '\'');
+    if (is_number(cell, decimal)) {
+      marks += setting;
+      continue;
+    }
+    for (const char thousands : {decimal == '.' ? ',' : '.', ' ', '\'', '_'}) {
+      if (!is_number(cell, decimal, thousands)) continue;
+      marks += text(setting, " and thousands to '", thousands, '\'');
+      break;
+    }
+  }
+  return marks;
+}
+
 bool starts_comment(std::string_view line, std::size_t at, const CsvOptions& options) {
   std::size_t before = at;
   while (before > 0 && is_blank(line[before - 1])) --before;
@@ -164,10 +209,12 @@ std::optional<std::string_view> RowReader::next() {
 std::string_view CellCursor::take() {
   const char* begin = after_padding(at_);
   const char* stop = begin;
+  quoted_.reset();
   if (begin != end_ && *begin == '"') {
     stop = std::find(begin + 1, end_, '"');
     while (end_ - stop >= 2 && stop[1] == '"') stop = std::find(stop + 2, end_, '"');
-    if (stop != end_ && end_cell_at(stop + 1)) return without_blanks({begin + 1, stop});
+    if (stop != end_ && end_cell_at(stop + 1))
+      return without_blanks(quoted_.emplace(begin + 1, stop));
   }
   stop = std::find_if(stop, end_,
                       [&](char c) { return c == delimiter_ || (delimiter_ == ' ' && c == '\t'); });
@@ -230,21 +277,29 @@ bool is_word(std::string_view cell) {
          std::count(std::begin(gaps), std::end(gaps), cell) == 0;
 }
 
+std::string quoted_if_needed(const std::string& text, char delimiter) {
+  if (!text.empty() && text.find_first_of("\",;|\t #\r\n=") == nowhere &&
+      text.find(delimiter) == nowhere)
+    return text;
+  std::string cell = "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+std::string without_doubled_quotes(std::string_view cell) {
+  std::string text;
+  for (std::size_t at = 0; at < cell.size(); at += cell.substr(at).starts_with("\"\"") ? 2 : 1)
+    text += cell[at];
+  return text;
+}
+
 std::string name_to_cell(const std::string& name, char delimiter) {
-  std::string cell = needs_apostrophe(name) ? "'" : "";
-  for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
-  const bool is_plain = !name.empty() && name.find_first_of("\",;\t #\r\n=") == nowhere &&
-                        name.find(delimiter) == nowhere;
-  return is_plain ? cell : '"' + cell + '"';
+  return quoted_if_needed((needs_apostrophe(name) ? "'" : "") + name, delimiter);
 }
 
 std::string cell_to_name(std::string_view cell) {
-  if (cell.starts_with('\'') && needs_apostrophe(cell)) cell.remove_prefix(1);
-  std::string name;
-  for (std::size_t at = 0; at < cell.size(); at += cell.substr(at).starts_with("\"\"") ? 2 : 1) {
-    name += cell[at];
-  }
-  return name;
+  return without_doubled_quotes(
+      cell.substr(cell.starts_with('\'') && needs_apostrophe(cell) ? 1 : 0));
 }
 
 }  // namespace ndx::io

@@ -14,6 +14,12 @@ namespace ndx::io {
 
 /// A ValueError unless the delimiter and the decimal mark can be told from numbers and each other.
 void check_marks(std::string_view operation, std::optional<char> delimiter, char decimal);
+/// The same for all the options.
+void check_options(std::string_view operation, const CsvOptions&);
+/// Whether a cell that a NumberScanner takes means what that says.
+bool can_scan_numbers(const CsvOptions&);
+/// The settings of the options under which the cell is a number, for a message; or nothing.
+std::string marks_that_read(std::string_view cell);
 
 /// Whether the mark at `at` starts a comment. Elsewhere it is text, as in "Item #" or "#DIV/0!".
 bool starts_comment(std::string_view line, std::size_t at, const CsvOptions&);
@@ -71,6 +77,8 @@ public:
   /// Takes a cell, and returns it without the blanks and quotes around it. Quotes that are not
   /// closed at the end of the cell stay.
   std::string_view take();
+  /// What stood between the quotes of that cell, blanks included, if it had any.
+  std::optional<std::string_view> quoted() const { return quoted_; }
   /// Takes a cell only if it is a number that the scanner can store.
   bool scan(NumberScanner scanner, void* element) {
     const char* stop = scanner(after_padding(at_), end_, element);
@@ -98,6 +106,7 @@ private:
   const char* end_;
   char delimiter_;
   bool met_stray_quote_ = false;
+  std::optional<std::string_view> quoted_;
 };
 
 std::vector<std::string_view> split_cells(std::string_view row, char delimiter);
@@ -119,6 +128,9 @@ bool is_placeholder(std::string_view cell);
 bool starts_like_number(std::string_view cell);
 /// Whether a cell that is no number could be a name, rather than a bad or a missing value.
 bool is_word(std::string_view cell);
+
+std::string quoted_if_needed(const std::string& text, char delimiter);
+std::string without_doubled_quotes(std::string_view cell);
 
 /// A column's name as a cell, and back. One that a reader could take for a number, or a spreadsheet
 /// for a formula, gets an apostrophe in front.

@@ -114,6 +114,20 @@ NDArray read_npy_elements(const NpyHeader& header, ReadNext read) {
   return sent_home(std::move(array));
 }
 
+ByteSource open_to_map(std::string_view operation, const std::string& path, MapMode mode) {
+  using Access = ByteSource::Access;
+  return ByteSource::file(operation, path,
+                          mode == MapMode::read_write ? Access::read_and_write : Access::read);
+}
+
+NDArray MappedFile::view(const NpyHeader& header) const {
+  std::byte* const elements = static_cast<std::byte*>(mapping_.get()) + header.data_offset;
+  if (const char* obstacle = obstacle_to_view(header, elements))
+    input_.fail("it cannot be mapped, since ", obstacle, "; ", remedy_);
+  const NDArray whole = view_of(header, elements, mapping_);
+  return mode_ == MapMode::read_only ? whole.read_only() : whole;
+}
+
 NpyBlocks::NpyBlocks(std::string_view operation, const NDArray& array)
     : NpyBlocks(operation, array,
                 array.is_contiguous(Order::f) && !array.is_contiguous() ? Order::f : Order::c) {}
@@ -149,17 +163,9 @@ NDArray wrap_npy(std::span<const std::byte> bytes, std::shared_ptr<const void> o
 }
 
 NDArray map_npy(const std::filesystem::path& path, MapMode mode) {
-  using Access = io::ByteSource::Access;
-  const Access access = mode == MapMode::read_write ? Access::read_and_write : Access::read;
-  const io::NpyFile file(io::ByteSource::file("map_npy", path, access));
-  const auto mapping = file.input.map(mode != MapMode::read_only, mode != MapMode::copy_on_write);
-  std::byte* elements = static_cast<std::byte*>(mapping.get()) + file.header.data_offset;
-  if (const char* obstacle = io::obstacle_to_view(file.header, elements)) {
-    file.input.fail("it cannot be mapped, since ", obstacle,
-                    "; use load_npy, and save_npy for a copy that can be");
-  }
-  const NDArray view = io::view_of(file.header, elements, mapping);
-  return mode == MapMode::read_only ? view.read_only() : view;
+  const io::NpyFile file(io::open_to_map("map_npy", path, mode));
+  return io::MappedFile(file.input, mode, "use load_npy, and save_npy for a copy that can be")
+      .view(file.header);
 }
 
 NDArray create_npy(const std::filesystem::path& path, const Shape& shape, DType dtype,

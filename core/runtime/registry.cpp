@@ -152,7 +152,8 @@ RouteTable load_routes() {
 
 bool is_candidate(const Manifest& manifest) {
   return !manifest.is_abstract && manifest.default_for.empty() &&
-         (manifest.roles & Role::device) == 0;
+         (manifest.roles & Role::device) == 0 &&
+         (manifest.roles & (Role::routines | Role::factory)) != 0;
 }
 
 const Driver& open_driver(std::string_view name_or_path) {

@@ -1,5 +1,5 @@
 // Principal components and nearest-neighbour classification, on every backend.
-// usage: example_classify [FILE.csv]    a table of numbers whose last column is the label
+// usage: example_classify [FILE.csv]    a table whose last column is the label
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -42,16 +42,19 @@ NDArray classify(const NDArray& training, const NDArray& labels, const NDArray& 
   return take(labels, nearest, 0);
 }
 
+/// Text counts by its codes, and rows with a gap are left out.
+NDArray table_in(const char* path) {
+  const NDArray whole = load_table(path).to_matrix();
+  NDArray complete = whole[all_of(isfinite(whole), 1)];
+  if (const Index gaps = whole.size(0) - complete.size(0); gaps > 0)
+    std::printf("%ld rows with a missing or infinite value are left out.\n", gaps);
+  return complete;
+}
+
 void check_table(const NDArray& table) {
   if (table.size(0) < 4 || table.size(1) < 2) {
     throw ValueError("the table has shape " + to_string(table.shape()) +
                      "; it needs at least 4 rows, and a column besides the label");
-  }
-  if (!all_of(isfinite(table))) {
-    const auto at = argmin(isfinite(table)).item<Index>();
-    throw ValueError("data row " + std::to_string(at / table.size(1) + 1) + ", column " +
-                     std::to_string(at % table.size(1) + 1) +
-                     " is empty or not finite; fill it in or drop the row");
   }
 }
 
@@ -95,7 +98,7 @@ int main(int argc, char** argv) {
   try {
     backend();  // fails, with the reason, if there is none to run on
     if (argc < 2) std::puts("No file was given, so this is generated data, from seed 1.");
-    report(argc < 2 ? generated_table() : load_csv(argv[1]));
+    report(argc < 2 ? generated_table() : table_in(argv[1]));
     return 0;
   } catch (const Error& error) {
     std::fprintf(stderr, "%s\n", error.what());

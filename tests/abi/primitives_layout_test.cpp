@@ -12,6 +12,7 @@
 #include "ndx/abi/primitives/indexing.hpp"
 #include "ndx/abi/primitives/linalg.hpp"
 #include "ndx/abi/primitives/order.hpp"
+#include "ndx/abi/primitives/signal.hpp"
 #include "pin.hpp"
 
 namespace ndx::abi {
@@ -69,6 +70,9 @@ PIN(Svd, 4, job,0)
 PIN(Eigh, 8, uplo,0, job,4)
 PIN(Eig, 4, job,0)
 PIN(Lstsq, 8, rcond,0)
+PIN(Fft, 24, kind,0, axes,8, scale,16)
+PIN(ConvAxis, 24, stride,0, dilation,8, padding,16)
+PIN(Conv, 24, target,0, groups,8, axes,16)
 // clang-format on
 
 template <class Id>
@@ -97,7 +101,10 @@ TEST_CASE("dtypes and the enumerators of attributes keep their values") {
   CHECK(count_up({Origin::input, Origin::constant, Origin::instruction}));
   CHECK(count_up({Law::uniform, Law::normal, Law::truncated_normal, Law::lognormal, Law::bernoulli,
                   Law::binomial, Law::integers, Law::bits, Law::weighted, Law::distinct,
-                  Law::weighted_distinct, Law::orthogonal}));
+                  Law::weighted_distinct, Law::orthogonal, Law::gamma, Law::beta, Law::poisson}));
+  CHECK(count_up({Transform::forward, Transform::backward, Transform::real_forward,
+                  Transform::real_backward}));
+  CHECK(count_up({ConvTarget::images, ConvTarget::filters, ConvTarget::responses}));
   using R = Reduction;
   CHECK(count_up({R::sum, R::mean, R::product, R::min, R::max, R::argmin, R::argmax, R::variance,
                   R::deviation, R::norm, R::logsumexp}));
@@ -126,7 +133,7 @@ TEST_CASE("primitives keep their ids, attributes and ways of writing") {
       "14:searchsorted:Searchsorted:apart 15:histogram:Histogram:apart 16:matmul:Matmul:apart "
       "17:triangular_solve:TriangularSolve:apart 18:solve:Solve:apart 19:lu:Lu:apart "
       "20:cholesky:Cholesky:apart 21:qr:Qr:apart 22:svd:Svd:apart 23:eigh:Eigh:apart "
-      "24:eig:Eig:apart 25:lstsq:Lstsq:apart "));
+      "24:eig:Eig:apart 25:lstsq:Lstsq:apart 26:fft:Fft:apart 27:conv:Conv:apart "));
 }
 
 TEST_CASE("operations keep their ids and numbers of operands") {

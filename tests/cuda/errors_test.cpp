@@ -104,7 +104,7 @@ TEST_SUITE("simulated") {
       return output_of({"nm", "-D", "--defined-only", "--without-symbol-versions", "-j", library});
     };
     std::string real = '\n' + symbols_of(NDX_CUDA_STUB);
-    for (const char* name : {"/libcublas.so", "/libcusolver.so"})
+    for (const char* name : {"/libcublas.so", "/libcusolver.so", "/libcufft.so"})
       real += symbols_of(NDX_CUDA_LIBRARY_DIR + std::string(name));
     // The simulated libraries have all that the backend calls.
     std::istringstream names(symbols_of(NDX_SIMULATED_GPU "/libcuda.so.1"));

@@ -38,6 +38,7 @@ void check_families(DType dtype) {
   CHECK_AS_ON_CPU(sort(table()));
   CHECK_AS_ON_CPU(searchsorted(sort(line()), line()));
   CHECK_AS_ON_CPU(matmul(table(), table().transpose()), 1);
+  CHECK_AS_ON_CPU(convolve(table(), digits(dtype, {2, 3})), 1);
   if (is_complex(dtype)) return;
   CHECK_AS_ON_CPU(softmax(table(), 1), 4);
   CHECK_AS_ON_CPU(median(table(), 1));

@@ -80,7 +80,7 @@ TEST_CASE("NVIDIA's libraries take every kind of call" * doctest::test_suite("lo
         std::string(name));
   };
   for (const char* name : {"matmul", "triangular_solve", "solve", "lu", "cholesky", "qr", "svd",
-                           "eigh", "eig", "lstsq"})
+                           "eigh", "eig", "lstsq", "fft", "conv"})
     check_taken("--primitive", name);
   for (const char* name : {"gemm", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm",
                            "ormqr", "unmqr", "sygvd", "hegvd"})

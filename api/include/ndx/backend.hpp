@@ -66,7 +66,8 @@ NDX_API void use_backend(std::string_view name);
 /// The same, from a handle.
 NDX_API void use_backend(Backend);
 /// The names of the backends that are installed or configured, highest priority first, but for
-/// devices, which must be named. None is loaded, so load_backend may still refuse one.
+/// devices and those with only primitives, which must be named. None is loaded, so load_backend may
+/// still refuse one.
 NDX_API std::vector<std::string> backend_names();
 
 /// Makes a backend current in this thread until the scope ends. Scopes nest.

@@ -47,6 +47,18 @@ NDX_API NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& st
 NDX_API NDArray linspace(const Scalar& first, const Scalar& last, Index count,
                          DType = DType::float64, bool endpoint = true);
 
+/// \cond
+template <Integer... Sizes>
+NDArray empty(Index, Index, Sizes...)
+    NDX_SLIP("ndx: a shape is one argument; write empty({rows, columns})");
+template <Integer... Sizes>
+NDArray zeros(Index, Index, Sizes...)
+    NDX_SLIP("ndx: a shape is one argument; write zeros({rows, columns})");
+template <Integer... Sizes>
+NDArray ones(Index, Index, Sizes...)
+    NDX_SLIP("ndx: a shape is one argument; write ones({rows, columns})");
+/// \endcond
+
 namespace detail {
 
 NDX_API NDArray from_elements(const void* elements, Index count, DType, const Shape&, Order);

@@ -84,6 +84,18 @@ public:
     return static_cast<const NDArray&&>(*this)(std::span(list.begin(), list.size()));
   }
   /// \}
+  /// \cond
+  template <class... Subscripts>
+  requires(std::floating_point<Subscripts> || ...) NDArray operator()(Subscripts...)
+      const& NDX_SLIP("ndx: an index is an integer, not a float; cast it to ndx::Index");
+  template <Integer Number>
+  NDArray operator[](Number) const& NDX_SLIP(
+      "ndx: a[...] takes masks and arrays of indices; for a number write a(i)");
+  template <Integer... Sizes>
+  NDArray reshape(Index, Index, Sizes...) const& NDX_SLIP(
+      "ndx: a shape is one argument; write reshape({rows, columns})");
+  double item() const NDX_SLIP("ndx: item needs the type to give; write item<double>()");
+  /// \endcond
   /// The same, with a list built at run time.
   /// \{
   NDArray operator()(std::span<const Subscript>) const&;
@@ -133,6 +145,9 @@ public:
   }
   /// The truth of the only element, so that `if (max(a) > 1)` works.
   explicit operator bool() const { return item<bool>(); }
+  /// The same for `static_cast<double>(sum(a))` and the other numbers.
+  template <Element T>
+  requires(!std::is_same_v<T, bool>) explicit operator T() const { return item<T>(); }
   /// The elements in C order, converted as by item().
   template <Element T>
   std::vector<T> to_vector() const {
@@ -145,6 +160,14 @@ public:
       return values;
     }
   }
+
+  class Iterator;
+  /// The ends of the views along the first axis, for `for (NDArray row : a)`. A ShapeError for rank
+  /// 0.
+  /// \{
+  Iterator begin() const;
+  Iterator end() const;
+  /// \}
 
   /// The same elements, read and laid out in `order`; one size may be -1. A view if the strides
   /// allow, else a copy.
@@ -260,6 +283,26 @@ private:
   // counts only on an unnamed handle, and a copy of the handle goes without it.
   bool is_stand_in_ = false;
   bool was_made_in_c_order_ = false;  // which spares small calls a look at the strides
+};
+
+/// Goes through the views along an array's first axis. It refers to the array.
+class NDArray::Iterator {
+public:
+  /// \cond
+  using value_type = NDArray;
+  using difference_type = Index;
+
+  Iterator() = default;
+  Iterator(const NDArray& array, Index position) : array_(&array), position_(position) {}
+  NDArray operator*() const { return array_->slice(position_); }
+  Iterator& operator++() { return ++position_, *this; }
+  Iterator operator++(int) { return {*array_, position_++}; }
+  bool operator==(const Iterator&) const = default;
+  /// \endcond
+
+private:
+  const NDArray* array_ = nullptr;
+  Index position_ = 0;
 };
 
 /// An argument that is an array or a number. It refers to the array, so it is for parameters only.

@@ -60,7 +60,23 @@ public:
   /// The exponential of normal() with these parameters.
   NDArray lognormal(const Shape&, double mean = 0, double stddev = 1, DType = DType::float64);
   void fill_lognormal(Destination out, double mean = 0, double stddev = 1);
+  /// The gamma distribution of shape `k`, whose mean is `k * scale`.
+  NDArray gamma(const Shape&, double k, double scale = 1, DType = DType::float64);
+  /// The exponential distribution with that mean.
+  NDArray exponential(const Shape&, double scale = 1, DType = DType::float64);
+  /// The beta distribution, whose mean is `a / (a + b)`.
+  NDArray beta(const Shape&, double a, double b, DType = DType::float64);
+  /// The chi-squared and Student's distributions, with `df` degrees of freedom.
+  /// \{
+  NDArray chisquare(const Shape&, double df, DType = DType::float64);
+  NDArray standard_t(const Shape&, double df, DType = DType::float64);
+  /// \}
+  /// Vectors along a further axis. The covariance may be singular. The last bits depend on the
+  /// backend.
+  NDArray multivariate_normal(const Shape&, const NDArray& mean, const NDArray& covariance);
 
+  /// The Poisson distribution, for a mean of at most 10^12.
+  NDArray poisson(const Shape&, double mean, DType = DType::int64);
   /// 1 with probability `p`, and otherwise 0, in any dtype.
   NDArray bernoulli(const Shape&, double p = 0.5, DType = DType::boolean);
   void fill_bernoulli(Destination out, double p = 0.5);

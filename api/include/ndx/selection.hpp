@@ -24,7 +24,7 @@ class Selector {
 public:
   /// Anything that `a(...)` takes.
   template <std::convertible_to<Subscript> T>
-  Selector(const T& subscript) : subscript_(subscript) {}
+  requires(!std::derived_from<T, NDArray>) Selector(const T& subscript) : subscript_(subscript) {}
   /// Integer indices for one axis, or a boolean mask for as many axes as it has.
   /// \{
   Selector(const NDArray& indices) : arrays_(1, indices), is_basic_(false) {}

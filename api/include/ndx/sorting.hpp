@@ -20,6 +20,10 @@ NDX_API NDArray argsort(const NDArray&, int axis = -1, SortOptions = {});
 /// the whole array. One axis gives NumPy's `a.sort(axis)`.
 NDX_API void sort_in_place(Destination, const Axes& kept = all, SortOptions = {});
 
+/// The indices that sort by the last key, and among equals by those before it. The keys have one
+/// shape.
+NDX_API NDArray lexsort(const std::vector<NDArray>& keys, int axis = -1);
+
 /// Options of top_k.
 struct TopKOptions {
   bool largest = true;  ///< False for the least values.

@@ -69,6 +69,39 @@ NDX_API Histogram histogram(const NDArray&, Index bins = 10, const HistogramOpti
 /// The same between ascending edges.
 NDX_API Histogram histogram(const NDArray&, const NDArray& edges, const HistogramOptions& = {});
 
+/// Options of histogram2d.
+struct Histogram2dOptions {
+  /// The ends of equal bins; by default the least and the greatest value.
+  /// \{
+  std::optional<std::pair<double, double>> x_range = none;
+  std::optional<std::pair<double, double>> y_range = none;
+  /// \}
+  std::optional<NDArray> weights = none;  ///< What each point counts for.
+  bool density = false;                   ///< Whether to scale so that the integral is 1.
+};
+
+/// The result of histogram2d.
+struct Histogram2d {
+  NDArray counts;   ///< With x along the first axis: int64, or float64 with weights or density.
+  NDArray x_edges;  ///< One more than there are rows.
+  NDArray y_edges;  ///< One more than there are columns.
+};
+
+/// Counts the points (x, y) in equal bins, as many along both axes or along each.
+NDX_API Histogram2d histogram2d(const NDArray& x, const NDArray& y, const Shape& bins = 10,
+                                const Histogram2dOptions& = {});
+/// The same between the given edges.
+NDX_API Histogram2d histogram2d(const NDArray& x, const NDArray& y, const NDArray& x_edges,
+                                const NDArray& y_edges, const Histogram2dOptions& = {});
+
+/// Options of digitize.
+struct DigitizeOptions {
+  bool right = false;  ///< Whether a bin takes its greater edge, rather than its lesser.
+};
+
+/// For each element, how many of the edges it has passed. They only rise, or only fall.
+NDX_API NDArray digitize(const NDArray& x, const NDArray& bins, DigitizeOptions = {});
+
 /// Options of bincount.
 struct BincountOptions {
   std::optional<NDArray> weights = none;  ///< What each element counts for; gives float64.

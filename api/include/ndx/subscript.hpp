@@ -11,6 +11,8 @@
 
 namespace ndx {
 
+class NDArray;
+
 /// The type of ndx::new_axis.
 struct NewAxis {};
 /// Inserts an axis of size 1, as NumPy's `None`.
@@ -67,6 +69,8 @@ struct Subscript {
   constexpr Subscript(All) : kind(Kind::range) {}
   constexpr Subscript(NewAxis) : kind(Kind::new_axis) {}
   constexpr Subscript(Ellipsis) : kind(Kind::ellipsis) {}
+  /// From an integer array of rank 0, as argmax gives. Any other array is an error at once.
+  NDX_API Subscript(const NDArray& index);
 
   Kind kind;        ///< Says which of the fields below holds.
   Index index = 0;  ///< For Kind::index.

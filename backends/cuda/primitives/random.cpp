@@ -35,6 +35,9 @@ void draw(Gpu& gpu, const abi::Random& random, const Tensor& weights, const Tens
     case Law::truncated_normal: return by_chunks("TruncatedNormal");
     case Law::bernoulli: return by_words("Bernoulli", 8);
     case Law::binomial: return by_chunks("Binomial");
+    case Law::gamma: return by_chunks("Gamma");
+    case Law::beta: return by_chunks("Beta");
+    case Law::poisson: return by_chunks("Poisson");
     case Law::integers:
       return random.count <= 1 << 28 ? by_words("NarrowIntegers", 4) : by_chunks("WideIntegers");
     case Law::bits: return by_words("RandomBits", itemsize(out.dtype));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <memory>
 #include <mutex>
 #include <unordered_map>
 
@@ -14,6 +16,11 @@ struct cusolverDnContext;
 struct cusolverDnParams;
 
 namespace ndx::cuda {
+
+struct FftPlan {
+  std::shared_ptr<const int> handle;
+  std::size_t workspace_bytes;
+};
 
 class Gpu {
 public:
@@ -47,6 +54,8 @@ public:
   const Compiler compiler;
   Stream stream;
   Pool pool;
+  /// By lengths, count and dtypes.
+  std::map<std::vector<long long>, FftPlan> fft_plans;
 
 private:
   CUmodule module_of(const std::string& source);

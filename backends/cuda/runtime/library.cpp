@@ -1,6 +1,7 @@
 #include "runtime/library.hpp"
 
 #include <cuda.h>
+#include <cufft.h>
 #include <cusolverDn.h>
 #include <dlfcn.h>
 #include <nvrtc.h>
@@ -39,6 +40,9 @@ const Library libraries[] = {
     {"cusolver", "libcusolver.so." NDX_TEXT(CUSOLVER_VER_MAJOR), "cuSOLVER",
      [](int status) { return "cusolverStatus_t " + std::to_string(status); },
      CUSOLVER_STATUS_ALLOC_FAILED, CUSOLVER_STATUS_INVALID_VALUE},
+    {"cufft", "libcufft.so." NDX_TEXT(CUFFT_VER_MAJOR), "cuFFT",
+     [](int status) { return "cufftResult " + std::to_string(status); }, CUFFT_ALLOC_FAILED,
+     CUFFT_INVALID_SIZE},
     {"ndx_cuda_sort", "libndx_cuda_sort.so", "the rest of this backend",
      [](int status) -> std::string { return NDX_CUDA(ndx_cuda_sort_error).unchecked(status); },
      cudaErrorMemoryAllocation, 0},

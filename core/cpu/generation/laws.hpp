@@ -34,6 +34,10 @@ void draw_chunks(const abi::Random&, DType drawn, Sampler, const NDArray& out);
 /// The uniform, normal, truncated normal and lognormal laws.
 void draw_continuous(const abi::Random&, const NDArray& out);
 
+/// The gamma and beta laws.
+void draw_gamma(const abi::Random&, const NDArray& out);
+void draw_poisson(const abi::Random&, const NDArray& out);
+
 void draw_bernoulli(const abi::Random&, const NDArray& out);
 void draw_binomial(const abi::Random&, const NDArray& out);
 void draw_integers(const abi::Random&, const NDArray& out);

@@ -44,6 +44,9 @@ void run(const abi::Random& random, const Task& task) {
     case Law::normal:
     case Law::truncated_normal:
     case Law::lognormal: return write(own, draw_continuous);
+    case Law::gamma:
+    case Law::beta: return write(own, draw_gamma);
+    case Law::poisson: return write(own, draw_poisson);
     case Law::bernoulli: return write(own, draw_bernoulli);
     case Law::binomial: return write(own, draw_binomial);
     case Law::integers: return write(own, draw_integers);

@@ -54,7 +54,7 @@ int run_convert(const options::variables_map& given, bool json) {
 }  // namespace
 
 const Command convert_command = {
-    "convert", "IN OUT", "Convert between .npy, .npz, .mtx and tables, or to another --dtype",
+    "convert", "IN OUT", "Convert between .npy, .npz, .safetensors, .mtx and tables, or dtypes",
     declare_convert, run_convert};
 
 }  // namespace ndx::cli

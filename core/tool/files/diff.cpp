@@ -3,6 +3,8 @@
 #include <limits>
 #include <map>
 
+#include "io/table/dates.hpp"
+#include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
@@ -158,7 +160,12 @@ struct File {
   FileArrays arrays;
 
   bool is_table() const { return kind == Format::Kind::table; }
-  bool holds_a_matrix() const { return is_table() || kind == Format::Kind::matrix; }
+  bool has_names() const {
+    return kind == Format::Kind::archive || (!arrays.empty() && arrays[0].column);
+  }
+  bool holds_a_matrix() const {
+    return !has_names() && (is_table() || kind == Format::Kind::matrix);
+  }
 };
 
 /// A table has no dtype, so it takes that of the array beside it, if its numbers fit.
@@ -167,8 +174,38 @@ void load(File& file, const FileArrays& beside, const options::variables_map& gi
       load_file(file.path, given, beside.size() == 1 ? beside[0].values.dtype() : DType::float64);
 }
 
+/// Text is compared by its labels, and dates and times in the finer unit. Tolerances are for
+/// numbers.
+Json compare_columns(const FileArray& a, const FileArray& b, Tolerances tolerances) {
+  const auto kind_of = [](const FileArray& array) {
+    return array.column ? array.column->kind : ColumnKind::number;
+  };
+  if (kind_of(a) != kind_of(b))
+    return mismatch("they are of different kinds among numbers, text, dates and times");
+  if (kind_of(a) == ColumnKind::number || a.shape() != b.shape())
+    return compare_arrays(a, b, tolerances);
+  if (kind_of(a) != ColumnKind::text) {
+    const Index finer = io::nanoseconds_in(std::max(a.column->unit, b.column->unit));
+    const auto counts = [&](const FileArray& array) {
+      return FileArray{array.values * (io::nanoseconds_in(array.column->unit) / finer)};
+    };
+    return compare_arrays(counts(a), counts(b), {0, 0});
+  }
+  const auto of_a = a.values.to_vector<Index>(), of_b = b.values.to_vector<Index>();
+  const auto label = [](const FileArray& array, Index code) {
+    return code < 0 ? Json() : Json(array.column->labels[code]);
+  };
+  for (std::size_t row = 0; row < of_a.size(); ++row) {
+    const Json x = label(a, of_a[row]), y = label(b, of_b[row]);
+    if (x != y)
+      return mismatch(
+          text("the first row that differs is ", row, ": ", to_text(x), " against ", to_text(y)));
+  }
+  return compare_arrays(a, a, tolerances);
+}
+
 Json compare_files(const File& a, const File& b, Tolerances tolerances) {
-  const bool by_name = a.kind == Format::Kind::archive && b.kind == Format::Kind::archive;
+  const bool by_name = a.has_names() && b.has_names();
   if (!by_name && (a.arrays.size() != 1 || b.arrays.size() != 1)) {
     throw UsageError("the files do not hold one array each; choose one with --member");
   }
@@ -184,13 +221,22 @@ Json compare_files(const File& a, const File& b, Tolerances tolerances) {
     return array;
   };
   std::map<std::string, std::pair<std::optional<FileArray>, std::optional<FileArray>>> pairs;
-  for (const FileArray& each : a.arrays) pairs[by_name ? *each.name : ""].first = shaped(each);
-  for (const FileArray& each : b.arrays) pairs[by_name ? *each.name : ""].second = shaped(each);
+  for (const File* file : {&a, &b}) {
+    for (const FileArray& each : file->arrays) {
+      const auto side = [&](const std::string& name) -> auto& {
+        return file == &a ? pairs[name].first : pairs[name].second;
+      };
+      // Columns may share a name.
+      std::string name = by_name ? *each.name : "";
+      for (int repeat = 2; side(name); ++repeat) name = text(*each.name, " (", repeat, ')');
+      side(name) = shaped(each);
+    }
+  }
 
   Json results = Json::array();
   for (const auto& [name, pair] : pairs) {
     const auto& [x, y] = pair;
-    results.push_back(x && y ? compare_arrays(*x, *y, tolerances)
+    results.push_back(x && y ? compare_columns(*x, *y, tolerances)
                              : mismatch("only in " + (x ? a.path : b.path)));
     if (by_name) results.back()["name"] = name;
   }

@@ -7,9 +7,11 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "io/npz.hpp"
+#include "io/table/read.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/mtx.hpp"
 #include "ndx/reductions.hpp"
+#include "ndx/safetensors.hpp"
 #include "runtime/names.hpp"
 
 namespace ndx::cli {
@@ -19,6 +21,7 @@ struct FileOptions {
   std::optional<std::string> member;
   bool compress = false;
   bool has_dtype = false;
+  TableOptions columns = {};
 };
 
 namespace {
@@ -36,16 +39,38 @@ FileArrays load_archive(const std::string& path, const FileOptions& given) {
   return arrays;
 }
 
-void save_archive(const std::string& path, const FileArrays& arrays, const FileOptions& given) {
+std::map<std::string, NDArray> by_name(const FileArrays& arrays, const FileOptions& given) {
   std::map<std::string, NDArray> named;
   for (const FileArray& array : arrays) {
-    named.emplace(array.name.value_or(given.member.value_or("arr_0")), array.values);
+    const std::string name = array.name.value_or(given.member.value_or("arr_0"));
+    if (!named.emplace(name, array.values).second)
+      throw UsageError(
+          text("two columns are named ", runtime::in_quotes(name), "; choose one with --columns"));
   }
-  io::update_npz("convert", path, named, {.compressed = given.compress});
+  return named;
 }
 
-FileArrays load_table(const std::string& path, const FileOptions& given) {
-  const io::ByteSource input = io::ByteSource::file("load_csv_table", path);
+void save_archive(const std::string& path, const FileArrays& arrays, const FileOptions& given) {
+  io::update_npz("convert", path, by_name(arrays, given), {.compressed = given.compress});
+}
+
+FileArrays load_tensors(const std::string& path, const FileOptions& given) {
+  if (given.member) return {{load_safetensors(path, *given.member), given.member}};
+  FileArrays arrays;
+  for (const auto& [name, values] : load_safetensors(path)) arrays.push_back({values, name});
+  return arrays;
+}
+
+/// As with an .npz file, what it holds under other names stays.
+void save_tensors(const std::string& path, const FileArrays& arrays, const FileOptions& given) {
+  auto named = by_name(arrays, given);
+  const bool exists = std::filesystem::is_regular_file(path) && !std::filesystem::is_empty(path);
+  if (exists) named.merge(load_safetensors(path));
+  save_safetensors(path, named,
+                   exists ? safetensors_metadata(path) : std::map<std::string, std::string>{});
+}
+
+FileArrays load_numbers(const io::ByteSource& input, const FileOptions& given) {
   const auto read_as = [&](DType dtype) {
     CsvOptions chosen = given.table;
     chosen.dtype = dtype;
@@ -77,8 +102,30 @@ FileArrays load_table(const std::string& path, const FileOptions& given) {
   return {fitting.value_or(floats)};
 }
 
+/// A matrix if it holds only numbers, and otherwise its columns.
+FileArrays load_table(const std::string& path, const FileOptions& given) {
+  const io::ByteSource input = io::ByteSource::file("load_csv_table", path);
+  const bool asks_for_columns = given.columns.day_first || !given.columns.text_columns.empty();
+  try {
+    if (!asks_for_columns) return load_numbers(input, given);
+  } catch (const IoError&) {
+    if (given.has_dtype || !io::has_more_than_numbers(input, given.columns)) throw;
+  }
+  FileArrays arrays;
+  for (ndx::Table::Column& column : io::read_columns("load_table", input, given.columns).columns) {
+    if (column.name == given.member.value_or(column.name))
+      arrays.push_back({.values = column.values, .name = column.name, .column = std::move(column)});
+  }
+  return arrays;
+}
+
 template <char delimiter>
 void save_table(const std::string& path, const FileArrays& arrays, const FileOptions&) {
+  if (arrays[0].column) {
+    ndx::Table table;
+    for (const FileArray& array : arrays) table.columns.push_back(*array.column);
+    return ndx::save_table(path, table, {delimiter});
+  }
   save_csv(path, arrays[0].values, {.delimiter = delimiter, .names = arrays[0].column_names});
 }
 
@@ -105,6 +152,7 @@ void save_matrix(const std::string& path, const FileArrays& arrays, const FileOp
 constexpr Format formats[] = {
     {".npy", Format::Kind::array, load_array, save_array},
     {".npz", Format::Kind::archive, load_archive, save_archive},
+    {".safetensors", Format::Kind::archive, load_tensors, save_tensors},
     {".mtx", Format::Kind::matrix, load_matrix, save_matrix},
     {".csv", Format::Kind::table, load_table, save_table<','>},
     {".tsv", Format::Kind::table, load_table, save_table<'\t'>},
@@ -156,8 +204,22 @@ FileOptions file_options(const options::variables_map& given) {
                             "; give numbers from 0, or use --named-columns"));
     }
   }
-  return {table, value_of<std::string>(given, "member"), given.count("compress") != 0,
-          given.count("dtype") != 0};
+  return {table,
+          value_of<std::string>(given, "member"),
+          given.count("compress") != 0,
+          given.count("dtype") != 0,
+          {.skip_rows = table.skip_rows,
+           .delimiter = table.delimiter,
+           .decimal = mark_of(given, "decimal"),
+           .thousands = table.thousands,
+           .header = table.header,
+           .columns = table.columns,
+           .named_columns = table.named_columns,
+           .text_columns = list_of(given, "text-columns"),
+           .missing_values = table.missing_values,
+           .day_first = value_of<bool>(given, "day-first"),
+           .comments = mark_of(given, "comments"),
+           .keep_empty_rows = table.keep_empty_rows}};
 }
 
 const Format* format_named_by(const std::string& path) {
@@ -195,7 +257,7 @@ void declare_files(const std::vector<const char*>& operands,
     positions.add(operand, 1);
   }
   description.add_options()                                                                       //
-      ("member", word("NAME"), "use only this array of an .npz file")                             //
+      ("member", word("NAME"), "use only this array of an archive, or column of a mixed table")   //
       ("dtype", word("DTYPE"), "read a table as this dtype, such as int64")                       //
       ("skip-rows", options::value<Index>()->value_name("N"), "pass over a table's first lines")  //
       ("delimiter", word("CHAR"), "what separates its cells; also tab or space")                  //
@@ -204,6 +266,8 @@ void declare_files(const std::vector<const char*>& operands,
       ("header", truth(), "whether its first row holds names")                                    //
       ("columns", word("I,J..."), "the columns to read, from 0")                                  //
       ("named-columns", word("A,B..."), "the same, by name")                                      //
+      ("text-columns", word("A,B..."), "those to read as text")                                   //
+      ("day-first", truth(), "whether 01/02/2024 is in February")                                 //
       ("missing-values", word("A,B..."), "words that mean NaN")                                   //
       ("comments", word("CHAR"), "what starts a comment in place of #; also none")                //
       ("keep-empty-rows", truth(), "whether a row of bare delimiters is a row of NaN");
@@ -234,7 +298,15 @@ FileArrays load_file(const std::string& path, const options::variables_map& give
 
 void save_file(const std::string& path, FileArrays arrays, const options::variables_map& given) {
   const Format& format = format_to_write(path);
-  if (format.kind != Format::Kind::archive && arrays.size() != 1) {
+  const bool is_table_to_table =
+      format.kind == Format::Kind::table && !arrays.empty() && arrays[0].column;
+  for (const FileArray& array : arrays) {
+    if (is_table_to_table || !array.column || array.column->kind == ColumnKind::number) continue;
+    throw UsageError(
+        text("a ", format.extension, " file would lose the labels or the unit of the column ",
+             runtime::in_quotes(*array.name), "; choose columns of numbers with --named-columns"));
+  }
+  if (format.kind != Format::Kind::archive && arrays.size() != 1 && !is_table_to_table) {
     throw UsageError(text("there are ", arrays.size(), " arrays, and a ", format.extension,
                           " file holds one; choose it with --member"));
   }

@@ -7,6 +7,7 @@
 
 #include "io/csv_read.hpp"
 #include "ndx/sparse.hpp"
+#include "ndx/table.hpp"
 #include "tool/command.hpp"
 
 namespace ndx::cli {
@@ -20,6 +21,8 @@ struct FileArray {
   std::optional<sparse::Coo> pattern = {};
   /// The integers of a table that no dtype holds together with its other cells.
   std::vector<io::RoundedInteger> rounded = {};
+  /// What the values stand for, if they are one column of a table that is no matrix.
+  std::optional<ndx::Table::Column> column = {};
 
   const Shape& shape() const { return pattern ? pattern->shape() : values.shape(); }
   NDArray dense() const { return pattern ? pattern->with_values(values).to_dense() : values; }
@@ -42,7 +45,7 @@ struct Format {
     array,    ///< one array, with its shape and dtype
     archive,  ///< any number of them, by name
     matrix,   ///< one matrix or vector with its dtype, which is read as sparse
-    table,    ///< a matrix as text, with no dtype of its own
+    table,    ///< a matrix as text, with no dtype of its own, or else columns by name
   };
 
   const char* extension;

@@ -1,5 +1,6 @@
 // ndx show: the shape, dtype, statistics and a preview of each array in a file.
 
+#include "io/table/dates.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/creation.hpp"
 #include "ndx/indexing.hpp"
@@ -75,7 +76,14 @@ Json describe(const FileArray& array) {
   facts["shape"] = to_json(array.shape());
   facts["dtype"] = to_string(array.values.dtype());
   if (!array.column_names.empty()) facts["columns"] = array.column_names;
-  if (array.pattern) {
+  const ColumnKind kind = array.column ? array.column->kind : ColumnKind::number;
+  if (kind == ColumnKind::date || kind == ColumnKind::time)
+    facts["unit"] = text(io::name_of(array.column->unit),
+                         kind == ColumnKind::date ? " since 1970" : " since midnight");
+  if (kind == ColumnKind::text) {
+    facts["labels"] = array.column->labels;
+    facts["missing"] = count_nonzero(array.values < 0).item<Index>();
+  } else if (array.pattern) {
     facts["entries"] = array.pattern->nnz();
     add_statistics(*array.pattern, facts);
   } else {
@@ -91,12 +99,15 @@ void print_for_people(const FileArray& array, const Json& facts) {
   if (array.name) table.add({"name", to_text(*array.name)});
   table.add({"shape", to_string(array.shape())});
   table.add({"dtype", plain(facts["dtype"])});
-  std::vector<std::string> names;
-  for (const std::string& name : array.column_names) {
-    if (names.size() <= 20) names.push_back(names.size() < 20 ? to_text(name) : "...");
+  for (const char* list : {"columns", "labels"}) {
+    std::vector<std::string> names;
+    for (const Json& name : facts.value(list, Json::array())) {
+      if (names.size() <= 20) names.push_back(names.size() < 20 ? to_text(name) : "...");
+    }
+    if (!names.empty()) table.add({list, runtime::joined(names)});
   }
-  if (!names.empty()) table.add({"columns", runtime::joined(names)});
-  for (const char* statistic : {"entries", "nans", "min", "max", "mean", "stddev"}) {
+  for (const char* statistic :
+       {"unit", "missing", "entries", "nans", "min", "max", "mean", "stddev"}) {
     if (facts.contains(statistic)) table.add({statistic, plain(facts[statistic])});
   }
   table.print(std::cout);

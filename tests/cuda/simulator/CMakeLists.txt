@@ -1,4 +1,4 @@
-# One library that stands in for NVIDIA's driver, cuBLAS, cuSOLVER and CUB, and interprets the PTX that
+# One library that stands in for NVIDIA's driver, cuBLAS, cuSOLVER, cuFFT and CUB, and interprets the PTX that
 # the real NVRTC makes. To run any program on it, put this folder in LD_LIBRARY_PATH:
 set(NDX_SIMULATED_GPU ${PROJECT_BINARY_DIR}/tests/cuda/simulated)
 set(NDX_SIMULATED_GPU ${NDX_SIMULATED_GPU} PARENT_SCOPE)
@@ -15,6 +15,6 @@ target_link_options(gpu_simulator PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(gpu_simulator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${NDX_SIMULATED_GPU})
 
 file(MAKE_DIRECTORY ${NDX_SIMULATED_GPU})
-foreach(name libcuda.so.1 libcublas.so.13 libcusolver.so.12 libndx_cuda_sort.so)
+foreach(name libcuda.so.1 libcublas.so.13 libcusolver.so.12 libcufft.so.12 libndx_cuda_sort.so)
   file(CREATE_LINK libgpu_simulator.so ${NDX_SIMULATED_GPU}/${name} SYMBOLIC)
 endforeach()

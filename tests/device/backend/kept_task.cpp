@@ -9,6 +9,7 @@
 #include "ndx/abi/primitives/indexing.hpp"
 #include "ndx/abi/primitives/linalg.hpp"
 #include "ndx/abi/primitives/order.hpp"
+#include "ndx/abi/primitives/signal.hpp"
 
 namespace ndx::test_device {
 namespace {
@@ -63,6 +64,9 @@ bool keep_unless_it_may_decline(KeptTask& kept) {
       return keep_if_checked(kept, keep_attributes<abi::Gather>(kept).indexing);
     case abi::Primitive::scatter:
       return keep_if_checked(kept, keep_attributes<abi::Scatter>(kept).indexing);
+    case abi::Primitive::conv:
+      keep(kept, keep_attributes<abi::Conv>(kept).axes, kept.task.outputs[0].rank - 2);
+      return true;
     case abi::Primitive::select: {
       auto& select = keep_attributes<abi::Select>(kept);
       keep(kept, select.fractions, select.fraction_count);
@@ -70,7 +74,8 @@ bool keep_unless_it_may_decline(KeptTask& kept) {
     }
     default:  // these point to nothing
       return keep_if_among<abi::Iota, abi::Random, abi::Scan, abi::Softmax, abi::Concat, abi::Sort,
-                           abi::Argsort, abi::Searchsorted, abi::Histogram, abi::Matmul>(kept);
+                           abi::Argsort, abi::Searchsorted, abi::Histogram, abi::Matmul, abi::Fft>(
+          kept);
   }
 }
 

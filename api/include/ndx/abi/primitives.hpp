@@ -59,7 +59,10 @@ enum class Writes : std::int32_t {
   X(22, svd, Svd, apart)                          \
   X(23, eigh, Eigh, apart)                        \
   X(24, eig, Eig, apart)                          \
-  X(25, lstsq, Lstsq, apart)
+  X(25, lstsq, Lstsq, apart)                      \
+  /* signal.hpp */                                \
+  X(26, fft, Fft, apart)                          \
+  X(27, conv, Conv, apart)
 
 /// What a task does.
 enum class Primitive : std::int32_t {

@@ -26,7 +26,7 @@ public:
     mode_ = std::floor((n_ + 1) * p);
     if (!is_small()) {
       at_mode_ = (mode_ + 0.5) * portable::log((mode_ + 1) / (odds_ * (n_ - mode_ + 1))) +
-                 stirling_error(mode_) + stirling_error(n_ - mode_);
+                 portable::stirling_error(mode_) + portable::stirling_error(n_ - mode_);
     }
   }
 
@@ -37,14 +37,6 @@ public:
   }
 
 private:
-  /// log(k!) less Stirling's approximation of it, for a whole k.
-  static double stirling_error(double k) {
-    double x = (k < 16 ? 16 : k) + 1;
-    double error = (1.0 / 12 - (1.0 / 360 - 1.0 / 1260 / (x * x)) / (x * x)) / x;
-    while (--x > k) error = error + (x + 0.5) * portable::log((x + 1) / x) - 1;
-    return error;
-  }
-
   bool is_small() const { return n_ * p_ < 10; }
 
   template <class Bytes>
@@ -73,7 +65,7 @@ private:
       const double log_chance = at_mode_ +
                                 (n_ + 1) * portable::log((n_ - mode_ + 1) / (n_ - k + 1)) +
                                 (k + 0.5) * portable::log(odds_ * (n_ - k + 1) / (k + 1)) -
-                                stirling_error(k) - stirling_error(n_ - k);
+                                portable::stirling_error(k) - portable::stirling_error(n_ - k);
       if (portable::log(v * alpha_ / (a_ / (margin * margin) + b_)) <= log_chance) return k;
     }
   }

@@ -128,4 +128,12 @@ template <class T>
   second = (turn & 2) != 0 ? x : y;
 }
 
+/// log(k!) less Stirling's approximation of it, for a whole k.
+inline double stirling_error(double k) {
+  double x = (k < 16 ? 16 : k) + 1;
+  double error = (1.0 / 12 - (1.0 / 360 - 1.0 / 1260 / (x * x)) / (x * x)) / x;
+  while (--x > k) error = error + (x + 0.5) * log((x + 1) / x) - 1;
+  return error;
+}
+
 }  // namespace ndx::sdk::portable

@@ -4,6 +4,7 @@
 #include "kernels/elements/philox.hpp"
 #include "kernels/walk.hpp"
 #include "ndx/sdk/binomial.hpp"
+#include "ndx/sdk/gamma.hpp"
 #include "ndx/sdk/portable_math.hpp"
 
 namespace ndx::cuda::kernels {
@@ -136,6 +137,30 @@ struct Binomial : Draw<Out> {
       const Int drawn = rarer(words);
       return counts_failures ? trials - drawn : drawn;
     });
+  }
+};
+
+template <class Out>
+struct Gamma : Draw<Out> {
+  void run() const {
+    sdk::Gamma gamma(this->p);
+    draw_in_turn(*this, [&](int, RandomWords& words) { return gamma(words) * this->scale; });
+  }
+};
+
+template <class Out>
+struct Beta : Draw<Out> {
+  void run() const {
+    sdk::Gamma gamma(this->p), other(this->shift);
+    draw_in_turn(*this, [&](int, RandomWords& words) { return gamma.share(other, words); });
+  }
+};
+
+template <class Out>
+struct Poisson : Draw<Out> {
+  void run() const {
+    const sdk::Poisson poisson(this->p);
+    draw_in_turn(*this, [&](int, RandomWords& words) { return poisson(words); });
   }
 };
 

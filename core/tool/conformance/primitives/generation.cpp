@@ -51,10 +51,10 @@ void iota_case(Case& c) {
 }
 
 std::vector<Law> laws_for(DType dtype) {
-  std::vector<Law> laws{Law::bernoulli, Law::binomial, Law::integers,
-                        Law::weighted,  Law::distinct, Law::weighted_distinct};
+  std::vector<Law> laws{Law::bernoulli, Law::binomial,          Law::integers, Law::weighted,
+                        Law::distinct,  Law::weighted_distinct, Law::poisson};
   if (is_integer(dtype)) laws.push_back(Law::bits);
-  if (is_floating(dtype)) laws.push_back(Law::orthogonal);
+  if (is_floating(dtype)) laws.insert(laws.end(), {Law::orthogonal, Law::gamma, Law::beta});
   if (is_inexact(dtype)) {
     laws.insert(laws.end(), {Law::uniform, Law::normal, Law::truncated_normal, Law::lognormal});
   }
@@ -72,9 +72,10 @@ Sample draw_weights(Case& c, Int positive) {
 }
 
 void random_case(Case& c) {
-  constexpr const char* names[] = {"uniform",   "normal",   "truncated_normal",  "lognormal",
-                                   "bernoulli", "binomial", "integers",          "bits",
-                                   "weighted",  "distinct", "weighted_distinct", "orthogonal"};
+  constexpr const char* names[] = {
+      "uniform",  "normal", "truncated_normal", "lognormal", "bernoulli",         "binomial",
+      "integers", "bits",   "weighted",         "distinct",  "weighted_distinct", "orthogonal",
+      "gamma",    "beta",   "poisson"};
   const std::vector<Law> laws = laws_for(c.dtype);
   const Law law = laws[c.next_choice(std::ssize(laws))];
   c.add_argument("law", names[static_cast<int>(law)]);
@@ -109,6 +110,10 @@ void random_case(Case& c) {
   } else if (law == Law::weighted || law == Law::weighted_distinct) {
     random.scale = parameter("scale", c.one_in(2) ? 0 : 3);
     inputs.push_back(draw_weights(c, law == Law::weighted ? c.integer(1, 40) : size));
+  } else if (law >= Law::gamma) {
+    random.p = c.pick<double>("p", {0.01, 0.5, 1, 3, 40, 1e9});
+    random.shift = c.pick<double>("shift", {0.02, 1, 7});
+    random.scale = parameter("scale", c.uniform(0.1, 2));
   } else if (law == Law::orthogonal) {
     random.scale = parameter("scale", c.uniform(0.1, 2));
   }

@@ -78,7 +78,12 @@ enum class Law : std::int32_t {
   /// `scale` times a matrix with orthonormal rows or columns. The output is floating, and has its
   /// rows along the first of two axes or more. It is made in double from standard normal values, as
   /// ndx's core/cpu/generation/orthogonal.cpp does.
-  orthogonal
+  orthogonal,
+  /// `scale` times a gamma value of shape `p`. The values of this law and the next two take their
+  /// words one after another, as ndx/sdk/gamma.hpp does, and are made in double.
+  gamma,
+  beta,    ///< Of the shapes `p` and `shift`.
+  poisson  ///< Of mean `p`, which is at most 10^12.
 };
 
 /// Converts random values into the only output, in C order. They are cut into chunks of 1024.
@@ -94,7 +99,7 @@ struct Random {
   double shift = 0;  ///< added after scaling
   double least = 0;  ///< may be minus infinity
   double most = 0;   ///< may be infinity
-  double p = 0;      ///< a chance, from 0 to 1
+  double p = 0;      ///< a chance, a shape or a mean
   Int low = 0;       ///< the least integer; the greatest is an int64 too
   std::uint64_t count = 0;  ///< of trials, of integers or of items
 };
