@@ -31,6 +31,7 @@ set_tests_properties(example_fit_rod PROPERTIES
 
 find_package(ZLIB REQUIRED) # as libzip does
 target_link_libraries(example_train PRIVATE ZLIB::ZLIB)
+target_link_libraries(example_convnet PRIVATE ZLIB::ZLIB)
 foreach(backend openblas blis reference)
   if(TARGET ndx_${backend} AND (NOT NDX_SANITIZE OR backend STREQUAL openblas))
     add_test(NAME example_train_${backend} COMMAND example_train ${backend}.npz)

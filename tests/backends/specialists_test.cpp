@@ -55,6 +55,38 @@ TEST_CASE("onednn multiplies exactly in blocks, batches and every order" *
   }
 }
 
+TEST_CASE("onednn convolves exactly, with gradients, in every rank" *
+          doctest::skip(!was_built("onednn"))) {
+  SEEDED_GENERATOR(generator);
+  Random random(generator());
+  const nn::ConvOptions options{.stride = 2, .padding = 1, .groups = 2};
+  const auto total = [&](const std::vector<NDArray>& v) {
+    return sum(square(nn::conv(v[0], v[1], options)));
+  };
+  for (const auto& [images, filters] : {std::pair<Shape, Shape>{{3, 16, 301}, {24, 8, 5}},
+                                        {{5, 6, 27, 30}, {34, 3, 3, 2}},
+                                        {{2, 8, 9, 8, 11}, {16, 4, 2, 3, 3}}}) {
+    const NDArray a = random.integers(images, -1, 2), b = random.integers(filters, -1, 2);
+    const auto expected =
+        grad(total)(std::vector{a.astype(DType::float64), b.astype(DType::float64)});
+    const BackendScope scope("onednn");
+    const std::vector singles{a.astype(DType::float32).copy(Order::f), b.astype(DType::float32)};
+    CHECK(array_equal(nn::conv(singles[0], singles[1], options), nn::conv(a, b, options)));
+    const auto found = grad(total)(singles);
+    CHECK((array_equal(found[0], expected[0]) && array_equal(found[1], expected[1])));
+  }
+}
+
+TEST_CASE_FIXTURE(Sandbox,
+                  "fftw transforms only when it is named" * doctest::skip(!was_built("fftw"))) {
+  environment["NDX_PLUGINS"] = "profile";
+  CHECK(host({"fft"}).find(" fftw ") == std::string::npos);
+  environment["NDX_BACKEND"] = "fftw";
+  const std::string output = host({"fft"});
+  CHECK(output.starts_with("8\n"));
+  CHECK_HOLDS(output, " fftw ");
+}
+
 TEST_CASE("no default backend flushes the subnormal terms of a bfloat16 product") {
   const NDArray tiny = full({64, 64}, 0x1p-130, DType::bfloat16);
   CHECK(all_of(matmul(tiny, full({64, 64}, 0x1p20, DType::bfloat16)) == 0x1p-104));

@@ -3,23 +3,11 @@
 namespace ndx::test {
 namespace {
 
-Results fields(const TopK& r) { return {r.values, r.indices}; }
-Results fields(const UniqueCounts& r) { return {r.values, r.counts}; }
-Results fields(const UniqueAll& r) { return {r.values, r.indices, r.inverse_indices, r.counts}; }
-Results fields(const Histogram& r) { return {r.counts, r.edges}; }
-Results fields(const NDArray& r) { return {r}; }
-Results fields(const Results& r) { return r; }
-
 constexpr PadMode pad_modes[] = {PadMode::constant, PadMode::edge, PadMode::reflect,
                                  PadMode::symmetric, PadMode::wrap};
 
 }  // namespace
 
-#define AS(name, ...)                                                \
-  {                                                                  \
-#name, [](const Invocation& c) { return fields((__VA_ARGS__)); } \
-  }
-#define PLAIN(name, ...) AS(name, name(__VA_ARGS__))
 #define WITH_OUT(name, ...) \
   AS(name, c.out ? (name(__VA_ARGS__, *c.out), *c.out) : name(__VA_ARGS__))
 #define WITH_OPTIONS(name, options, ...) \
@@ -34,9 +22,9 @@ constexpr PadMode pad_modes[] = {PadMode::constant, PadMode::edge, PadMode::refl
   WITH_OPTIONS(name, (QuantileOptions{static_cast<QuantileMethod>(c.integer(3)), c.flag(4)}), \
                c.array(0), c.array(1), c.axes(2))
 
-const std::map<std::string, Results (*)(const Invocation&)>& functions() {
+Functions array_functions() {
   // clang-format off
-  static const std::map<std::string, Results (*)(const Invocation&)> table{
+  return {
     BINARY(add), BINARY(subtract), BINARY(multiply), BINARY(divide), BINARY(floor_divide),
     BINARY(remainder), BINARY(fmod), BINARY(maximum), BINARY(minimum), BINARY(fmax), BINARY(fmin),
     BINARY(copysign), BINARY(nextafter), BINARY(equal), BINARY(not_equal), BINARY(less),
@@ -122,7 +110,6 @@ const std::map<std::string, Results (*)(const Invocation&)>& functions() {
     AS(put, c.array(0)[c.array(1)] = c.array(2), c.array(0)),
   };
   // clang-format on
-  return table;
 }
 
 }  // namespace ndx::test

@@ -23,6 +23,7 @@ struct Invocation {
   }
   const Scalar& number(int i) const { return arguments.at(i).number.value(); }
   int integer(int i) const { return number(i).item<int>(); }
+  double real(int i) const { return number(i).item<double>(); }
   bool flag(int i) const { return integer(i) != 0; }
   const std::vector<Index>& list(int i) const { return arguments.at(i).list.value(); }
   Axes axes(int i) const {
@@ -34,6 +35,24 @@ struct Invocation {
 };
 
 using Results = std::vector<NDArray>;
-const std::map<std::string, Results (*)(const Invocation&)>& functions();
+using Functions = std::map<std::string, Results (*)(const Invocation&)>;
+Functions array_functions();
+Functions signal_functions();
+
+inline Results fields(const TopK& r) { return {r.values, r.indices}; }
+inline Results fields(const UniqueCounts& r) { return {r.values, r.counts}; }
+inline Results fields(const UniqueAll& r) {
+  return {r.values, r.indices, r.inverse_indices, r.counts};
+}
+inline Results fields(const Histogram& r) { return {r.counts, r.edges}; }
+inline Results fields(const Histogram2d& r) { return {r.counts, r.x_edges, r.y_edges}; }
+inline Results fields(const NDArray& r) { return {r}; }
+inline Results fields(const Results& r) { return r; }
 
 }  // namespace ndx::test
+
+#define AS(name, ...)                                                \
+  {                                                                  \
+#name, [](const Invocation& c) { return fields((__VA_ARGS__)); } \
+  }
+#define PLAIN(name, ...) AS(name, name(__VA_ARGS__))

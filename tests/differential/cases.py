@@ -10,14 +10,17 @@ import numpy as np
 
 from answers import Case, Near, rounded
 from elementwise import conversion_case, elementwise_case, ufunc_case
+from everyday import calculus_case, set_case
 from ordering import order_case, statistics_case
 from samples import Array, DTYPES, chance, laid_out, rng
 from shaping import creation_case, shape_case
+from signals import filter_case, layer_case, transform_case
 from totals import reduction_case, scan_case
 
 REFUSALS = (TypeError, ValueError, IndexError, OverflowError)
 FAMILIES = [ufunc_case] * 14 + [reduction_case] * 6 + [shape_case] * 5 + [creation_case] + [
-    elementwise_case, conversion_case, scan_case, order_case, statistics_case] * 2
+    elementwise_case, conversion_case, scan_case, order_case, statistics_case] * 2 + [
+    transform_case, calculus_case] * 3 + [filter_case, layer_case, set_case] * 2
 
 
 def add_output(case: Case, result: Any) -> Any:

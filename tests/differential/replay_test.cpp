@@ -11,7 +11,16 @@
 namespace ndx::test {
 namespace {
 
-constexpr int case_count = 8000;
+constexpr int case_count = 11'000;
+
+const Functions& functions() {
+  static const Functions every = [] {
+    Functions table = array_functions();
+    table.merge(signal_functions());
+    return table;
+  }();
+  return every;
+}
 
 template <class T = std::string>
 T next(std::istream& words) {

@@ -1,7 +1,7 @@
 # Every build checks that the targets compile; only clang can link them.
 add_library(ndx_fuzz_targets OBJECT)
 ndx_configure_target(ndx_fuzz_targets)
-target_sources(ndx_fuzz_targets PRIVATE csv.cpp mtx.cpp npy.cpp npz.cpp)
+target_sources(ndx_fuzz_targets PRIVATE csv.cpp mtx.cpp npy.cpp npz.cpp safetensors.cpp table.cpp)
 target_compile_options(ndx_fuzz_targets PRIVATE -O0)
 target_link_libraries(ndx_fuzz_targets PRIVATE ndx::ndx)
 
@@ -54,13 +54,18 @@ function(ndx_add_fuzzer name)
   add_dependencies(run_fuzz_${name} fuzz_${name})
 endfunction()
 
-set(input_sources array/mappings.cpp io/input.cpp)
+set(input_sources array/mappings.cpp io/byte_source.cpp)
 set(text_sources ${input_sources} io/lines.cpp io/numbers.cpp)
 set(npy_sources ${input_sources} io/permissions.cpp io/output.cpp io/npy_header.cpp io/npy.cpp)
-ndx_add_fuzzer(csv SEEDS a.csv a.tsv a.txt
-  SOURCES ${text_sources} io/csv_syntax.cpp io/csv_sample.cpp io/csv_head.cpp io/csv_lost_rows.cpp
-          io/csv_read.cpp)
+set(row_sources ${text_sources} io/csv_syntax.cpp io/csv_sample.cpp io/csv_head.cpp
+                io/csv_lost_rows.cpp io/csv_rows.cpp)
+ndx_add_fuzzer(csv SEEDS a.csv a.tsv a.txt SOURCES ${row_sources} io/csv_read.cpp)
+ndx_add_fuzzer(table SEEDS a.csv a.tsv
+  SOURCES ${row_sources} io/table/cells.cpp io/table/columns.cpp io/table/dates.cpp io/table/head.cpp
+          io/table/read.cpp)
 ndx_add_fuzzer(mtx SEEDS a.mtx "b.mtx --dtype complex128"
   SOURCES ${text_sources} io/mtx_head.cpp io/mtx_read.cpp)
 ndx_add_fuzzer(npy SEEDS a.npy "b.npy --dtype complex64" SOURCES ${npy_sources})
 ndx_add_fuzzer(npz SEEDS a.npz "b.npz --compress" SOURCES ${npy_sources} io/zip.cpp io/npz.cpp)
+ndx_add_fuzzer(safetensors SEEDS "a.safetensors --member a" "b.safetensors --member b --dtype bfloat16"
+  SOURCES ${npy_sources} io/safetensors_header.cpp io/safetensors.cpp)

@@ -15,12 +15,14 @@ from sweep.public_names import public_names
 REASONS = {
     "give booleans or integers, which are constants": """
         logic.hpp argm* nanargm* all_of any_of count_nonzero argsort searchsorted isin nonzero
-        argwhere flatnonzero unravel_index ix_ linalg::matrix_rank shares_memory""",
+        argwhere flatnonzero unravel_index ix_ linalg::matrix_rank shares_memory lexsort digitize""",
     "take integers alone": "*::operator[&|^]= *::operator<<= *::operator>>=",
-    "make arrays from numbers, shapes or files": "creation.hpp factory.hpp random.hpp wrap.hpp",
+    "make arrays from numbers, shapes or files": """
+        creation.hpp factory.hpp random.hpp wrap.hpp table.hpp safetensors.hpp fft::*freq hanning
+        hamming blackman bartlett kaiser logspace geomspace""",
     "give numbers or text, which are constants": """
-        NDArray::item NDArray::to_vector NDArray::operator?bool print.hpp csv.hpp mtx.hpp npy.hpp
-        stop_gradient""",
+        NDArray::item NDArray::to_vector NDArray::operator?[bT]* print.hpp csv.hpp mtx.hpp npy.hpp
+        fmt.hpp stop_gradient""",
     "work through addresses, and refuse a followed array": """
         NDArray::at NDArray::data typed_view.hpp vectorize.hpp blas.hpp lapack.hpp dlpack.hpp
         eigen.hpp""",
@@ -31,7 +33,8 @@ REASONS = {
         NDArray::is_* NDArray::device NDArray::tensors_along_dimension shape.hpp dtype.hpp
         subscript.hpp scalar.hpp half.hpp array_list.hpp ndindex.hpp Tensors::* Operand::*
         Destination* Selector::* Selection::Selection PadWidths::* Quantiles::* linalg::NormOrder::*
-        Fused::* backend.hpp memory.hpp simd.hpp abi/*.hpp sdk/*.hpp testing.hpp""",
+        Fused::* backend.hpp memory.hpp simd.hpp abi/*.hpp sdk/*.hpp testing.hpp
+        NDArray::end NDArray::Iterator::* fft::next_fast_len""",
 }
 
 COMPILER, FOLDER = sys.argv[1], Path(sys.argv[2])

@@ -125,6 +125,7 @@ TEST_CASE("gradients of element-wise operations, reductions and order") {
 }
 TEST_CASE("gradients of views, writes and indexing") { check_rows(arrangement_rows()); }
 TEST_CASE("gradients of linear algebra") { check_rows(matrix_rows()); }
+TEST_CASE("gradients of transforms, filters and layers") { check_rows(signal_rows()); }
 
 }  // namespace
 }  // namespace ndx::test

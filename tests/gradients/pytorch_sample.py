@@ -1,6 +1,7 @@
 """Prints pytorch_sample.txt: PyTorch's gradients of the functions in pytorch_test.cpp."""
 
 import torch
+import torch.nn.functional as F
 
 STEPS = torch.arange(9, dtype=torch.float64).reshape(3, 3)
 REAL = (STEPS * STEPS).sin() + 2 * torch.eye(3)
@@ -29,6 +30,18 @@ SAMPLE = {
     "zeros in products": (TIED, lambda x: x.prod(1).sum() + x.cumprod(0).sum() + (x**0).sum()),
     "norm of zeros": (TIED, lambda x: (x - x.detach()).norm() + x.sum()),
     "ties in a sort": (TIED, lambda x: (x.sort(stable=True).values * torch.arange(3)).sum()),
+    "convolution": (REAL, lambda x: F.conv2d(
+        x[None], x[None, None, :2], stride=(1, 2), padding=2, dilation=(2, 1)).sin().sum()),
+    "ties in a pool": (TIED, lambda x: F.max_pool2d(x[None], 2, 1, 1).exp().sum()),
+    "last windows": (REAL, lambda x: (
+        F.max_pool2d(x[None], 2, ceil_mode=True) * F.avg_pool2d(x[None], 2, ceil_mode=True)
+        + F.avg_pool2d(x[None], 3, 2, 1, count_include_pad=False)
+        * F.avg_pool2d(x[None], 2, 2, 1, ceil_mode=True)).sin().sum()),
+    "layers": (REAL, lambda x: (
+        F.gelu(F.layer_norm(x, [3], x[0], x[1])) * F.gelu(x, approximate="tanh")).sum()),
+    "short-time transform": (REAL, lambda x: torch.istft(
+        torch.stft(x.flatten(), 4, 2, window=x.flatten()[3:7], return_complex=True)**2, 4, 2,
+        window=torch.hamming_window(4, dtype=torch.float64)).sin().sum()),
     "second order": (
         REAL,
         lambda x: torch.func.grad(lambda v: (v @ v).sin().sum())(x).square().sum()),

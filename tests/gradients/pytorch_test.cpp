@@ -53,5 +53,27 @@ TEST_CASE("gradients are PyTorch's") {
                    sum(square(grad([](const NDArray& v) { return sum(sin(matmul(v, v))); })(x))));
 }
 
+TEST_CASE("layers mean what PyTorch's do") {
+  using namespace nn;
+  const NDArray steps = arange(9.0).reshape({3, 3});
+  const NDArray reals = sin(steps * steps) + 2 * eye(3);
+  const NDArray tied = array({{2.0, 2.0, 0.0}, {0.0, -1.0, 0.0}, {-1.0, 2.0, 3.0}});
+  CHECK_AS_PYTORCH("convolution", reals,
+                   sum(sin(conv(x(new_axis), x(new_axis, new_axis, range(0, 2)),
+                                {.stride = {1, 2}, .padding = 2, .dilation = {2, 1}}))));
+  CHECK_AS_PYTORCH("ties in a pool", tied,
+                   sum(exp(max_pool(x, {2, 2}, {.stride = 1, .padding = 1}))));
+  CHECK_AS_PYTORCH(
+      "last windows", reals,
+      sum(sin(max_pool(x, {2, 2}, {.ceil_mode = true}) * avg_pool(x, {2, 2}, {.ceil_mode = true}) +
+              avg_pool(x, {3, 3}, {.stride = 2, .padding = 1, .count_include_pad = false}) *
+                  avg_pool(x, {2, 2}, {.padding = 1, .ceil_mode = true}))));
+  CHECK_AS_PYTORCH("layers", reals,
+                   sum(gelu(layer_norm(x, {.weight = x(0), .bias = x(1)})) * gelu(x, {true})));
+  CHECK_AS_PYTORCH("short-time transform", reals,
+                   sum(sin(istft(square(stft(x.flatten(), x.flatten()(range(3, 7)), {.hop = 2})),
+                                 hamming(4, {.periodic = true}), {.hop = 2}))));
+}
+
 }  // namespace
 }  // namespace ndx::test

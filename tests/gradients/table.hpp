@@ -46,6 +46,7 @@ inline const Argument grid{Values::any, {3, 4}}, line{Values::any, {4}},
 std::vector<Row> element_rows();
 std::vector<Row> arrangement_rows();
 std::vector<Row> matrix_rows();
+std::vector<Row> signal_rows();
 
 }  // namespace ndx::test
 

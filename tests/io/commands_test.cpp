@@ -280,3 +280,21 @@ TEST_CASE("the commands take a sparse vector") {
   CHECK(desk.ndx({"diff", "v.mtx", "v.npy"}).status == 0);
   CHECK(desk.ndx({"diff", "v.mtx", "w.mtx"}).status == 0);
 }
+
+TEST_CASE("the commands take tables with text and dates, and safetensors files") {
+  const Desk desk;
+  desk.write("a.csv", "name,day,n\nash,2024-01-31,1\nelm,2024-02-29,NA\n");
+  desk.write("b.csv", "name,day,n\nash,2024-01-31,1\noak,2024-02-29,NA\n");
+  for (const char* part : {"name", "ash", "2024-02-29"})
+    CHECK_HOLDS(desk.ndx({"show", "a.csv"}).output, part);
+  CHECK(desk.ndx({"convert", "a.csv", "a.tsv"}).status == 0);
+  CHECK(read_file(desk.path() / "a.tsv") ==
+        "name\tday\tn\nash\t2024-01-31\t1.0\nelm\t2024-02-29\tNA\n");
+  CHECK(desk.ndx({"diff", "a.csv", "a.tsv"}).status == 0);
+  CHECK(desk.ndx({"diff", "a.csv", "b.csv"}).status == 1);
+
+  save_npz(desk.path() / "w.npz", {{"w", eye(2)}, {"b", arange(3)}});
+  CHECK(desk.ndx({"convert", "w.npz", "w.safetensors"}).status == 0);
+  CHECK(same(load_safetensors(desk.path() / "w.safetensors", "b"), array<Index>({0, 1, 2})));
+  CHECK(desk.ndx({"diff", "w.npz", "w.safetensors"}).status == 0);
+}

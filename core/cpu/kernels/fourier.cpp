@@ -18,7 +18,8 @@ namespace {
 using abi::Transform;
 using lanes::Of, lanes::width;
 
-/// Moves `count` real numbers of each line between memory and the vectors of its bundle.
+/// Moves `count` real numbers of each line between memory and the vectors of its bundle. Of lanes
+/// that repeat a line, the first is stored last, since only it had the right twiddles.
 template <class T, bool is_store>
 struct Mover {
   static HWY_INLINE void move(Of<T>& held, T* at) {
@@ -55,7 +56,7 @@ struct Mover {
       const Index s = std::min(next, count - width<T>);
       Of<T> rows[width<T>];
       if (is_store) lanes::transpose(held + s, rows);
-      for (int lane = 0; lane < width<T>; ++lane) move(rows[lane], starts[lane] + s);
+      for (int lane = width<T>; lane-- > 0;) move(rows[lane], starts[lane] + s);
       if (!is_store) lanes::transpose(rows, held + s);
     }
   }
@@ -64,7 +65,7 @@ struct Mover {
     for (Index s = 0; s < count; ++s) {
       T* const at = memory + s / 2 * side.step + s % 2 * side.imag;
       Of<T> values = is_store ? held[s] : Of<T>{};
-      for (int lane = 0; lane < width<T>; ++lane) {
+      for (int lane = width<T>; lane-- > 0;) {
         if (is_store) at[offsets[lane]] = values[lane];
         if (!is_store) values[lane] = at[offsets[lane]];
       }
@@ -152,9 +153,8 @@ void untangle_line(const void* given, void* result, Index half, const void* half
 
 template <class T>
 void multiply_line(const void* given, const void* by, void* result, Index count, bool conjugates) {
-  const auto *const from = static_cast<const Point<T>*>(given), *const factors =
-                                                                    static_cast<const Point<T>*>(
-                                                                        by);
+  const auto* const from = static_cast<const Point<T>*>(given);
+  const auto* const factors = static_cast<const Point<T>*>(by);
   const T sign = conjugates ? -1 : 1;
   NDX_INDEPENDENT_ITERATIONS
   for (Index i = 0; i < count; ++i) {

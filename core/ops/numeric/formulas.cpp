@@ -66,11 +66,12 @@ NDArray rad2deg(const NDArray& x) { return scaled_angles("rad2deg", x, 180 / std
 NDArray sinc(const NDArray& x) {
   const DType dtype = floating_dtype(x.dtype());
   return fuse([&] {
-    const NDArray angle = as_dtype(x, working_dtype(dtype)) * std::numbers::pi,
-                  divisor = where(angle == 0, 1, angle);
-    // The series gives the right derivatives at 0 too.
-    return as_dtype(where(angle == 0, 1 - angle * angle * (1.0 / 6), sin(divisor) / divisor),
-                    dtype);
+    const NDArray angle = as_dtype(x, working_dtype(dtype)) * std::numbers::pi;
+    // Near 0 the quotient's derivatives would cancel, and the series' do not.
+    const NDArray is_small = abs(angle) < 0.01, divisor = where(is_small, 1, angle),
+                  small = square(where(is_small, angle, 0));
+    const NDArray series = 1 - small * (1.0 / 6 - small * (1.0 / 120 - small * (1.0 / 5040)));
+    return as_dtype(where(is_small, series, sin(divisor) / divisor), dtype);
   })();
 }
 

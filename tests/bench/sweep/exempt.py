@@ -15,15 +15,15 @@ EXEMPT = {
     "are arguments, lists and iterators": """
         shape.hpp dtype.hpp subscript.hpp scalar.hpp half.hpp array_list.hpp ndindex.hpp
         typed_view.hpp Tensors::* Operand::* Destination* Selector::* PadWidths::* Quantiles::*
-        linalg::NormOrder::*""",
+        linalg::NormOrder::* NDArray::begin NDArray::end NDArray::Iterator::*""",
     "work on a few numbers, whatever the size of the arrays": """
-        Blas::rotg Blas::rotmg NDArray::operator?bool sparse::C??::at""",
+        Blas::rotg Blas::rotmg NDArray::operator?[bT]* sparse::C??::at fft::next_fast_len""",
     "are settings": """
         backend.hpp memory.hpp simd.hpp Blas::Blas Blas::backend Blas::vendor Blas::num_threads
         Lapack::Lapack Lapack::backend Random::Random Random::seed Random::spawn Random::*position
         default_random""",
     "read and write files and text, which have a benchmark of their own": """
-        csv.hpp mtx.hpp npy.hpp print.hpp""",
+        csv.hpp mtx.hpp npy.hpp print.hpp fmt.hpp table.hpp safetensors.hpp""",
     "move an array between devices": "NDArray::to NDArray::to_host",
     "are timed by the rows of the functions that they serve or forward to": """
         factory.hpp Fused::* Vectorized::* Selection::Selection""",

@@ -7,7 +7,10 @@ from typing import Any, TextIO
 
 import numexpr
 import numpy as np
+import scipy.fft
 import scipy.linalg
+import scipy.ndimage
+import scipy.signal
 import scipy.sparse
 import scipy.special
 import torch
@@ -60,7 +63,7 @@ class Contender:
     def start(self, number: str, n: str, m: str, dtype: str, path: str, *inputs: str) -> str:
         setup, statements, result = parts(spelling(self.peer, ROWS[int(number)], dtype))
         names = {"np": np, "scipy": scipy, "torch": torch, "numexpr": numexpr, "n": int(n),
-                 "m": int(m), "rng": np.random.default_rng(1),
+                 "m": int(m), "timeit": timeit, "rng": np.random.default_rng(1),
                  "dtype": getattr(torch if self.peer == "PyTorch" else np, dtype)}
         names |= {inputs[k]: self.input(*inputs[k:k + 3]) for k in range(0, len(inputs), 3)}
         exec(setup, names)

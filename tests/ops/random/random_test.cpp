@@ -259,3 +259,55 @@ TEST_CASE("bad arguments change neither the array nor the generator") {
   CHECK(random.position() == 0);
   CHECK(test::holds(a, {3, 2}, {0, 1, 2, 3, 4, 5}));
 }
+
+TEST_CASE("the gamma family and Poisson's law have their distribution functions") {
+  constexpr Index count = 40'000;
+  constexpr double pi = 3.141592653589793;
+  Random random(5);
+  const auto erlang = [](int k, double x) {
+    double term = 1, total = 0;
+    for (int i = 1; i <= k; ++i) total += term, term *= x / i;
+    return 1 - std::exp(-x) * total;
+  };
+  for (const DType dtype : {DType::float64, DType::float32}) {
+    CHECK(distance(random.gamma({count}, 0.5, 1, dtype),
+                   [](double x) { return std::erf(std::sqrt(x)); }) < 2.2);
+    for (const int k : {1, 3, 60})
+      CHECK(distance(random.gamma({count}, k, 2, dtype),
+                     [&](double x) { return erlang(k, x / 2); }) < 2.2);
+    CHECK(distance(random.exponential({count}, 3, dtype),
+                   [&](double x) { return erlang(1, x / 3); }) < 2.2);
+    CHECK(distance(random.chisquare({count}, 4, dtype),
+                   [&](double x) { return erlang(2, x / 2); }) < 2.2);
+    CHECK(distance(random.beta({count}, 2, 3, dtype),
+                   [](double x) { return x * x * (6 - 8 * x + 3 * x * x); }) < 2.2);
+    CHECK(distance(random.beta({count}, 0.5, 0.5, dtype),
+                   [&](double x) { return 2 / pi * std::asin(std::sqrt(x)); }) < 2.2);
+    CHECK(distance(random.standard_t({count}, 1, dtype),
+                   [&](double x) { return 0.5 + std::atan(x) / pi; }) < 2.2);
+  }
+  for (const double rate : {0.01, 3.0, 9.9, 10.0, 75.5, 4000.0}) {
+    const auto chance = [&](double k) {
+      return std::exp(k * std::log(rate) - rate - std::lgamma(k + 1));
+    };
+    CHECK_MESSAGE(discrete_distance(random.poisson({count}, rate), chance) < 2.2, rate);
+  }
+  CHECK(distance((random.poisson({count}, 1e12) - 1e12) / 1e6, bell) < 2.2);
+  // Both of its gamma variates underflow.
+  const NDArray ends = random.beta({count}, 1e-4, 3e-4);
+  CHECK(all_of((ends >= 0) & (ends <= 1)));
+  CHECK(std::abs(mean(ends).item<double>() - 0.25) < 0.01);
+  CHECK_ERROR(ValueError, random.gamma({2}, -1), "gamma", "-1");
+  CHECK_ERROR(ValueError, random.poisson({2}, NAN), "poisson");
+}
+
+TEST_CASE("multivariate_normal has the mean and the covariance, even a singular one") {
+  Random random(6);
+  const NDArray centre = array({1.0, -2.0, 3.0});
+  const NDArray covariance = array({{4.0, 1.0, 5.0}, {1.0, 1.0, 2.0}, {5.0, 2.0, 7.0}});
+  const NDArray sample = random.multivariate_normal({40'000}, centre, covariance);
+  CHECK(allclose(mean(sample, 0), centre, 0, 0.06));
+  CHECK(allclose(cov(sample, {.rowvar = false}), covariance, 0.05, 0));
+  CHECK(allclose(sample(all, 0) + sample(all, 1) - sample(all, 2), -4, 0, 1e-6));
+  CHECK_ERROR(Error, random.multivariate_normal({2}, centre, -covariance), "multivariate_normal");
+}

@@ -18,7 +18,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 target_link_libraries(test_conformance PRIVATE nlohmann_json::nlohmann_json)
 
 # The default run, on each backend that was built.
-foreach(backend openblas blis reference onednn)
+foreach(backend openblas blis reference onednn fftw)
   if(TARGET ndx_${backend})
     add_test(NAME conform_${backend} COMMAND ndx_tool conform --backend ${backend})
     set_tests_properties(conform_${backend} PROPERTIES ENVIRONMENT

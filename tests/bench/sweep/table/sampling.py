@@ -32,6 +32,12 @@ RANDOM = [
     *both("integers", ", 0, 100", "rng.integers(0, 100, (n, m), dtype)", "w.random_(0, 100)",
           "int64 int32 uint8"),
     *both("bits", "", "rng.integers(0, 2**32, (n, m), dtype)", "", "uint32"),
+    *(draw(f"Random::{name}", f"rng.{name}({{n, m}}, {arguments})",
+           f"rng.{name}({arguments}, (n, m))", dtypes="int64" if name == "poisson" else "float64")
+      for name, arguments in [("gamma", "2.5, 1"), ("exponential", "2"), ("beta", "2, 3"),
+                              ("chisquare", "4"), ("standard_t", "5"), ("poisson", "12")]),
+    draw("Random::multivariate_normal", "rng.multivariate_normal({n * m / 4}, a, b)",
+         "rng.multivariate_normal(a, b, n * m // 4)", on="a[4] b:definite[4,4]", dtypes="float64"),
     draw("rand", "rand({n, m}, dtype)", UNIFORM, "torch.rand((n, m), dtype=dtype)",
          dtypes="float64"),
     draw("randn", "randn({n, m}, dtype)", NORMAL, "torch.randn((n, m), dtype=dtype)",

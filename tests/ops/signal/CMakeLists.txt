@@ -1,0 +1,3 @@
+ndx_add_test_suite(signal)
+ndx_repeat_for_instruction_sets(signal)
+ndx_repeat_on_devices(signal)
