@@ -109,7 +109,8 @@ public:
     });
   }
 
-  const char* version() const { return of_doubles_.find<const char>("version"); }
+  /// Without the "fftw-" that it starts with.
+  const char* version() const { return of_doubles_.find<const char>("version") + 5; }
 
 private:
   template <class T>

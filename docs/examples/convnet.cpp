@@ -33,7 +33,7 @@ void train(const std::string& weights, const std::string& folder) {
   add_layer("output", {classes, 128});
   Adam adam;
   int epoch = 0;
-  for (const double step_size : {2e-3, 2e-3, 4e-4}) {
+  for (const double step_size : {2e-3, 2e-3, 2e-3, 3e-4}) {
     adam.step_size = step_size;
     train_one_epoch(++epoch, scores, net, adam, training, random);
     save_safetensors(weights, net, {{"epochs", std::to_string(epoch)}});

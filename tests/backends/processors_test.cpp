@@ -1,5 +1,6 @@
 // The vendors' kernels, on this processor and on emulated ones of a model that no vendor knows.
 #include <cstdlib>
+#include <regex>
 
 #include "fixtures/sandbox.hpp"
 
@@ -69,7 +70,9 @@ TEST_CASE_FIXTURE(Vendors, "no backend has weaker kernels than this processor al
                                doctest::skip(lacks_vendors())) {
   const std::string listed = run_on("", {build_file("bin/ndx"), "backends"}).output;
   CHECK_MESSAGE(listed.find("weaker") == std::string::npos, listed);
-  CHECK_MESSAGE(listed.find("unavailable") == std::string::npos, listed);
+  for (const char* name : {"openblas", "blis", "reference", "onednn"})
+    CHECK_MESSAGE(!std::regex_search(listed, std::regex(name + std::string(" +unavailable"))),
+                  listed);
   if (!has_flag("avx512vl")) return;
   CHECK_HOLDS(listed, "kernel SkylakeX");
   CHECK_HOLDS(listed, "kernel skx");

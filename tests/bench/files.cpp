@@ -9,6 +9,7 @@
 #include "ndx/csv.hpp"
 #include "ndx/npy.hpp"
 #include "ndx/reductions.hpp"
+#include "ndx/table.hpp"
 
 namespace {
 
@@ -32,11 +33,17 @@ int main(int argc, char** argv) {
   ndx::zeros({1});  // Loading the backend is left out, as importing NumPy is.
   const double before = peak_resident_bytes();
   const auto start = std::chrono::steady_clock::now();
-  const ndx::NDArray values =
-      path.extension() == ".npy" ? ndx::load_npy(path) : ndx::load_csv(path);
+  const ndx::Table table =
+      path.stem() == "mixed"
+          ? ndx::load_table(path)
+          : ndx::Table{
+                {{"", path.extension() == ".npy" ? ndx::load_npy(path) : ndx::load_csv(path)}}};
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   const double growth = peak_resident_bytes() - before;
-  std::printf("%.6f %.0f %.0f %.17g\n", seconds.count(), growth,
-              static_cast<double>(values.size() * itemsize(values.dtype())),
-              sum(values).item<double>());
+  double bytes = 0, total = 0;
+  for (const ndx::Table::Column& column : table.columns) {
+    bytes += static_cast<double>(column.values.size() * itemsize(column.values.dtype()));
+    total += nansum(column.values.astype(ndx::DType::float64)).item<double>();
+  }
+  std::printf("%.6f %.0f %.0f %.17g\n", seconds.count(), growth, bytes, total);
 }

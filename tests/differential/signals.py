@@ -71,9 +71,8 @@ def filter_case() -> Case:
     rank = rng.choice([1, 1, 2, 2, 3, 4])
     most = [0, 900, 40, 9, 4][rank] if chance(0.3) else 5
     dtype = rng.choice(DTYPES + INEXACT)
-    a, b = (some_values([rng.randint(1, most) for _ in range(rank)],
-                        dtype if chance(0.8) else rng.choice(DTYPES[:-2]), dtype in INTEGERS)
-            for _ in "ab")
+    a, b = (some_values([rng.randint(1, most) for _ in range(rank)], own, own in INTEGERS)
+            for own in [dtype, dtype if chance(0.8) else rng.choice(DTYPES[:-2])])
     if a.dtype.kind == "f" and b.dtype.kind != "c" and chance(0.3):
         a.flat[rng.randrange(a.size)] = rng.choice([math.nan, math.inf])
     arguments = [laid_out(a), laid_out(b), rng.randrange(3)]

@@ -51,7 +51,9 @@ TEST_CASE("show gives the shape, dtype, statistics and a preview") {
                         "--missing-values", "NA", "--columns", "0,1"})
                   .output,
               "[[1000.5    nan]]");
-  const Finished refused = desk.ndx({"show", "eu.dat"});
+  CHECK_HOLDS(desk.ndx({"show", "eu.dat"}).output, "[1000.5]");
+  desk.write("slip.dat", "1;2\n3;4x\n5;6\n");
+  const Finished refused = desk.ndx({"show", "slip.dat"});
   CHECK(refused.status == 1);
   CHECK_HOLDS(refused.errors, "line 2");
   CHECK(desk.ndx({"show"}).status == 2);
@@ -76,7 +78,8 @@ TEST_CASE("convert keeps values and names, or refuses") {
   desk.save("c.npy", array({0x1p63, 0x1p64}));
   CHECK_HOLDS(desk.ndx({"convert", "c.npy", "b.npy", "--dtype", "int64"}).errors, "9.22337");
   CHECK_HOLDS(desk.ndx({"convert", "c.npy", "b.npy", "--dtype", "uint64"}).errors, "1.84467");
-  CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.xlsx"}).errors, ".npy, .npz, .mtx, .csv");
+  CHECK_HOLDS(desk.ndx({"convert", "a.npy", "b.xlsx"}).errors,
+              ".npy, .npz, .safetensors, .mtx, .csv");
   save_npz(desk.path() / "two.npz", {{"x", eye(1)}, {"y", eye(2)}});
   CHECK_HOLDS(desk.ndx({"convert", "two.npz", "b.npy"}).errors, "--member");
   CHECK(!std::filesystem::exists(desk.path() / "b.npy"));
@@ -285,7 +288,7 @@ TEST_CASE("the commands take tables with text and dates, and safetensors files")
   const Desk desk;
   desk.write("a.csv", "name,day,n\nash,2024-01-31,1\nelm,2024-02-29,NA\n");
   desk.write("b.csv", "name,day,n\nash,2024-01-31,1\noak,2024-02-29,NA\n");
-  for (const char* part : {"name", "ash", "2024-02-29"})
+  for (const char* part : {"name", "ash", "days since 1970", "[19753 19782]"})
     CHECK_HOLDS(desk.ndx({"show", "a.csv"}).output, part);
   CHECK(desk.ndx({"convert", "a.csv", "a.tsv"}).status == 0);
   CHECK(read_file(desk.path() / "a.tsv") ==

@@ -28,7 +28,7 @@ def write(folder: Path) -> None:
     FRAME.to_csv(folder / "plain.csv", index=False)
     FRAME.to_csv(folder / "indexed.csv")
     FRAME.to_csv(folder / "german.csv", index=False, sep=";", decimal=",", lineterminator="\r\n")
-    FRAME.to_csv(folder / "tabs.csv", index=False, sep="\t", na_rep="NA", encoding="utf-16")
+    FRAME.to_csv(folder / "tabs.csv", index=False, sep="\t", na_rep="NA", encoding="utf-8-sig")
 
 
 def check(folder: Path) -> None:

@@ -29,7 +29,7 @@ TEST_CASE("a table is the same however R, pandas or a spreadsheet saved it") {
         "\"\",\"tree\",\"height\",\"day\"\n\"1\",\"elm\",1.5,2024-01-31\n\"2\",\"ash\",NA,2024-02-"
         "29\n",
         "\"tree\" \"height\" \"day\"\n\"1\" \"elm\" 1.5 2024-01-31\n\"2\" \"ash\" NA 2024-02-29\n",
-        "\xEF\xBB\xBFtree;height;day\r\nelm;1,5;31.01.2024\r\nash;;29.02.2024\r\n;;\r\n",
+        "\xEF\xBB\xBFtree;height;day\r\nelm;1,5;31.01.2024\r\nash;;29.02.2024\r\n;;\r\n;;\r\n",
         "Survey of trees,,\n,,\nTree,Height,Day\nelm,1.5,1/31/2024\nash,#N/A,2/29/2024",
         "# measured by laser\ntree\theight\tday\nelm\t1.5\t31-Jan-24\n\nash\t-\t29 February 2024\n",
         "tree , height , day\nelm , 1.5 , \"Jan 31, 2024\"\nash , ? , 2024/2/29\n"}) {
@@ -59,7 +59,7 @@ TEST_CASE("each column gets the dtype that loses nothing") {
   CHECK_ERROR(IoError, column_of({"9007199254740993", "NA"}), "line 2", "rounded", "text_columns");
 }
 
-TEST_CASE("dates and times are counted in the coarsest unit that loses nothing") {
+TEST_CASE("dates and times are counted in the finest unit that is written") {
   const auto check = [](const Labels& cells, TimeUnit unit, const std::vector<long double>& counts,
                         const TableOptions& options = {}) {
     const Table::Column column = column_of(cells, options);
@@ -72,6 +72,9 @@ TEST_CASE("dates and times are counted in the coarsest unit that loses nothing")
   check({"12:00 AM", "1:30 pm", "23:59:59"}, TimeUnit::seconds, {0, 48600, 86399});
   check({"01/02/1970", "13/01/1970"}, TimeUnit::days, {31, 12});
   check({"01/02/1970"}, TimeUnit::days, {1}, {.day_first = false});
+  check({"1-Jan-69", "1-Jan-29"}, TimeUnit::days, {-365, 21550});
+  check({"1-Jan-68"}, TimeUnit::days, {-731}, {.first_year = 1900});
+  CHECK_ERROR(IoError, column_of({"1-Jan-68"}), "century", "first_year");
   check({"1970-01-02"}, TimeUnit::milliseconds, {86400000}, {.time_unit = TimeUnit::milliseconds});
   CHECK_ERROR(IoError, column_of({"01/02/2024", "03/04/2024"}), "column \"x\"", "day_first");
   CHECK_ERROR(IoError, column_of({"13/02/2024", "02/13/2024"}), "line 3", "line 2");
@@ -99,7 +102,7 @@ TEST_CASE("a saved table loads back whole, and its text stays text") {
   const auto path = folder.path() / "t.csv";
   save_table(path, {{{"=name", arange(4), ColumnKind::text, {"+1", "007", "=SUM(A1)", "NA"}},
                      {"x", array({1.0, 2.0, -3.0, 0.0})}}});
-  CHECK(read_file(path) == "'=name,x\n'+1,1.0\n'007,2.0\n'=SUM(A1),-3.0\n'NA,0.0\n");
+  CHECK(read_file(path) == "\"'=name\",x\n'+1,1.0\n'007,2.0\n\"'=SUM(A1)\",-3.0\n'NA,0.0\n");
 
   SEEDED_GENERATOR(generator);
   const Labels pieces{"",   " ", "a", "1",  "'",    "\"",         ",", ";", "\t",
@@ -107,7 +110,7 @@ TEST_CASE("a saved table loads back whole, and its text stays text") {
   const auto some_text = [&] {
     return pieces[generator() % pieces.size()] + pieces[generator() % pieces.size()];
   };
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 1000; ++round) {
     Random random(generator());
     const Index rows = 1 + static_cast<Index>(generator() % 4);
     std::set<std::string> labels;
@@ -127,7 +130,9 @@ TEST_CASE("a saved table loads back whole, and its text stays text") {
     save_table(path, {columns}, round % 3 == 0 ? SaveTableOptions{';', ','} : SaveTableOptions{});
     INFO(read_file(path));
     Table again;
-    CHECK_NOTHROW(again = load_table(path));
+    CHECK_NOTHROW(again = load_table(path, round % 3 == 0
+                                               ? TableOptions{.delimiter = ';', .decimal = ','}
+                                               : TableOptions{}));
     CHECK(names_of(again) == names_of({columns}));
     for (std::size_t k = 0; k < std::min(columns.size(), again.columns.size()); ++k)
       CHECK((same(again.columns[k].values, columns[k].values) &&

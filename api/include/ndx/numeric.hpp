@@ -10,10 +10,9 @@ namespace ndx {
 
 /// Options of interp.
 struct InterpOptions {
-  std::optional<double> left = {};   ///< The value before the first point; by default its own.
-  std::optional<double> right = {};  ///< The same after the last.
-  std::optional<double> period =
-      {};  ///< Makes the function periodic. `xp` may then have any order.
+  std::optional<double> left = {};    ///< The value before the first point; by default its own.
+  std::optional<double> right = {};   ///< The same after the last.
+  std::optional<double> period = {};  ///< Makes it periodic. `xp` may then have any order.
 };
 
 /// The piecewise linear function through the points (xp, fp), at x. A ValueError if `xp` falls.
@@ -25,9 +24,8 @@ NDX_API NDArray interp(const Operand& x, const NDArray& xp, const NDArray& fp,
 struct SampleOptions {
   std::optional<NDArray> x = {};  ///< Where the samples lie along the axis, as a vector.
   double dx = 1;                  ///< Otherwise, how far apart.
-  std::optional<int> axis =
-      {};              ///< By default the last for trapezoid; gradient needs it beyond vectors.
-  int edge_order = 1;  ///< Only for gradient: that of the differences at the ends, 1 or 2.
+  std::optional<int> axis = {};   ///< By default the last; gradient needs it beyond vectors.
+  int edge_order = 1;             ///< Only for gradient: that of the end differences, 1 or 2.
 };
 
 /// The derivative along one axis, by central differences. For that of a function, see grad.

@@ -39,8 +39,7 @@ NDX_API NDArray kaiser(Index n, double beta, const WindowOptions& = {});
 
 /// Options of stft and istft.
 struct StftOptions {
-  std::optional<Index> hop =
-      {};  ///< From one frame to the next; by default a quarter of the window.
+  std::optional<Index> hop = {};  ///< From frame to frame; by default a quarter of the window.
   /// Whether frame k is centred on sample `k * hop`, the signal being reflected at its ends.
   bool center = true;
   /// Only for istft: the length to which the signal is cut, or padded with zeros.

@@ -57,17 +57,16 @@ struct TableOptions {
   std::optional<char> delimiter = {};  ///< What separates cells; ' ' means runs of spaces and tabs.
   std::optional<char> decimal = {};    ///< The decimal mark: '.' or ','.
   std::optional<char> thousands = {};  ///< What stands between groups of three digits.
-  std::optional<bool> header =
-      {};  ///< Whether the first row holds names. Otherwise they are "0", "1" and so on.
-  std::vector<Index> columns = {};               ///< The columns to read, as in CsvOptions.
+  std::optional<bool> header = {};     ///< Whether names come first. If not, they are "0", "1"...
+  std::vector<Index> columns = {};     ///< The columns to read, as in CsvOptions.
   std::vector<std::string> named_columns = {};   ///< The same, by their names.
   std::vector<std::string> text_columns = {};    ///< Those to read as text, whatever they hold.
   std::vector<std::string> missing_values = {};  ///< More spellings of a missing value.
   std::optional<bool> day_first = {};            ///< Whether 01/02/2024 is in February.
-  std::optional<TimeUnit> time_unit =
-      {};                             ///< By default each column's coarsest that loses nothing.
-  std::optional<char> comments = {};  ///< What starts a comment among the rows.
-  std::optional<bool> keep_empty_rows = {};  ///< As in CsvOptions.
+  std::optional<int> first_year = {};            ///< The earliest that two digits may stand for.
+  std::optional<TimeUnit> time_unit = {};        ///< By default the finest written.
+  std::optional<char> comments = {};             ///< What starts a comment among the rows.
+  std::optional<bool> keep_empty_rows = {};      ///< As in CsvOptions.
 };
 
 /// A table with a dtype for each column. What is ambiguous or ragged, or a stray word among
@@ -82,9 +81,9 @@ struct SaveTableOptions {
   char decimal = '.';    ///< The decimal mark: '.' or ','.
 };
 
-/// Writes a table so that load_table gives its names, values and labels again. Text that a reader
-/// or a spreadsheet would take for something else gets an apostrophe in front. The file is replaced
-/// whole or not at all.
+/// Writes a table so that load_table, with the same options, gives its names, values and labels
+/// again. Text that a reader or a spreadsheet would take for something else gets an apostrophe in
+/// front. The file is replaced whole or not at all.
 NDX_API void save_table(const std::filesystem::path&, const Table&, const SaveTableOptions& = {});
 
 }  // namespace ndx

@@ -39,7 +39,7 @@ bool label_needs_apostrophe(std::string_view label) {
 
 }  // namespace
 
-Reading read_cell(std::string_view cell, const CsvOptions& options, bool day_first) {
+Reading read_cell(std::string_view cell, const CsvOptions& options, DateStyle style) {
   if (is_missing(cell, options)) return {Sense::missing};
   if (!is_digit(cell[0])) {
     if (is_among(cell, {"NA", "N/A", "n/a", "#N/A", "#NA", "<NA>", "NaT", "NULL", "null", "\\N",
@@ -50,7 +50,7 @@ Reading read_cell(std::string_view cell, const CsvOptions& options, bool day_fir
       return {Sense::gap};
     if (is_truth(cell)) return {Sense::truth, cell.size() == 4};
   }
-  if (const auto moment = parse_moment(cell, day_first))
+  if (const auto moment = parse_moment(cell, style))
     return {moment->has_date ? Sense::date : Sense::time, 0, *moment};
   const bool may_be_number =
       starts_like_number(cell) || cell.substr(0, 2).find_first_of("iI") != cell.npos;

@@ -29,7 +29,7 @@ struct Reading {
 };
 
 /// The marks and the words for missing values are those of the options.
-Reading read_cell(std::string_view cell, const CsvOptions&, bool day_first = false);
+Reading read_cell(std::string_view cell, const CsvOptions&, DateStyle = {});
 
 /// A label as a cell, and back from what stands between any quotes. One that a reader or a
 /// spreadsheet could take for something else gets an apostrophe in front.

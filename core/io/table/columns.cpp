@@ -15,16 +15,8 @@ namespace {
 
 constexpr int topic_of(Sense sense) { return static_cast<int>(sense); }
 constexpr int topic_of(DayOrder order) { return sense_count + static_cast<int>(order); }
-constexpr int rounded_topic = topic_of(DayOrder::either) + 1, unfit_topic = rounded_topic + 1;
-
-TimeUnit coarsest_unit(const Moment& moment) {
-  if (!moment.has_time) return TimeUnit::days;
-  const auto fraction = static_cast<Index>(moment.nanoseconds % nanoseconds_per_second);
-  return fraction == 0               ? TimeUnit::seconds
-         : fraction % 1'000'000 == 0 ? TimeUnit::milliseconds
-         : fraction % 1000 == 0      ? TimeUnit::microseconds
-                                     : TimeUnit::nanoseconds;
-}
+constexpr int rounded_topic = topic_of(DayOrder::either) + 1, unfit_topic = rounded_topic + 1,
+              century_topic = unfit_topic + 1;
 
 }  // namespace
 
@@ -51,7 +43,7 @@ ColumnReader::ColumnReader(const ByteSource& input, const CsvHead& head,
       senses_(rows),
       findings_(parts),
       is_text_(std::ranges::count(options.text_columns, name_) > 0),
-      day_first_(options.day_first.value_or(false)),
+      style_{options.day_first.value_or(false), options.first_year},
       can_scan_(!is_text_ && can_scan_numbers(head.options)) {}
 
 void ColumnReader::read_slowly(CellCursor& cursor, Findings& found, Index row, Index line) {
@@ -60,17 +52,17 @@ void ColumnReader::read_slowly(CellCursor& cursor, Findings& found, Index row, I
   const bool may_be_value =
       !is_text_ && !cell.empty() && is_digit(cell[0]) && found.count(Sense::word) == 0;
   if (const Reading reading =
-          may_be_value ? read_cell(cell, head_.options, day_first_) : Reading{Sense::word};
+          may_be_value ? read_cell(cell, head_.options, style_) : Reading{Sense::word};
       reading.sense != Sense::word)
     return keep(reading, cell, found, row, line);
   const std::string_view whole = cursor.quoted().value_or(cell);
   const Dictionary::Entry& entry = found.words.find(whole, [&] {
-    const Reading reading = read_cell(cell, head_.options, day_first_);
+    const Reading reading = read_cell(cell, head_.options, style_);
     const Sense sense = is_text_ && is_value(reading.sense) ? Sense::word : reading.sense;
     return Dictionary::Entry{cell_to_label(whole, cursor.quoted().has_value()), sense,
                              is_value(sense) ? reading.bits : std::ssize(found.words.entries)};
   });
-  keep(entry.sense >= Sense::date ? read_cell(cell, head_.options, day_first_)
+  keep(entry.sense >= Sense::date ? read_cell(cell, head_.options, style_)
                                   : Reading{entry.sense, entry.bits},
        cell, found, row, line);
 }
@@ -88,7 +80,8 @@ void ColumnReader::keep(Reading reading, std::string_view cell, Findings& found,
   note(topic_of(reading.sense));
   if (reading.sense >= Sense::date) {
     note(topic_of(reading.moment.order));
-    found.finest = std::max(found.finest, coarsest_unit(reading.moment));
+    found.finest = std::max(found.finest, reading.moment.unit);
+    if (reading.moment.has_doubtful_century) note(century_topic);
     const __int128_t count = reading.moment.nanoseconds / nanoseconds_in(unit_);
     reading.bits = static_cast<Index>(count);
     if (reading.bits != count) note(unfit_topic);
@@ -153,7 +146,7 @@ bool ColumnReader::settle_moments() {
   const Example *day_first = example(topic_of(DayOrder::day_first)),
                 *month_first = example(topic_of(DayOrder::month_first));
   const Example* const either = example(topic_of(DayOrder::either));
-  if (const Example* against = day_first_ ? month_first : day_first;
+  if (const Example* against = style_.day_first ? month_first : day_first;
       against != nullptr && options_.day_first)
     refuse(*against, "goes against the option day_first; correct one of them");
   if (day_first != nullptr && month_first != nullptr)
@@ -162,14 +155,18 @@ bool ColumnReader::settle_moments() {
   if (either != nullptr && day_first == nullptr && month_first == nullptr && !options_.day_first)
     refuse(*either,
            "could have its day or its month first; set the option day_first to true or false");
+  if (const Example* doubtful = example(century_topic))
+    refuse(*doubtful,
+           "could lie in either century; set the option first_year, to 1930 for example");
   const Example& first = *example(topic_of(count(Sense::date) > 0 ? Sense::date : Sense::time));
   const TimeUnit finest = std::ranges::max_element(findings_, {}, &Findings::finest)->finest,
                  unit = options_.time_unit.value_or(finest);
   if (unit < finest)
     refuse(first,
            text("or a later one needs ", name_of(finest), "; set the option time_unit to those"));
-  const bool was_wrong = (either != nullptr && day_first != nullptr && !day_first_) || unit > unit_;
-  day_first_ = day_first_ || day_first != nullptr;
+  const bool was_wrong =
+      (either != nullptr && day_first != nullptr && !style_.day_first) || unit > unit_;
+  style_.day_first = style_.day_first || day_first != nullptr;
   if (unit == TimeUnit::days && !was_wrong && unit_ != unit)
     std::for_each(slots_, slots_ + senses_.size(), [](Index& slot) { slot /= seconds_per_day; });
   unit_ = unit;

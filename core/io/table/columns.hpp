@@ -118,7 +118,8 @@ private:
   Index* slots_;
   std::vector<Sense> senses_;
   std::vector<Findings> findings_;
-  bool is_text_, day_first_;
+  bool is_text_;
+  DateStyle style_;
   bool can_scan_;
   TimeUnit unit_ = TimeUnit::seconds;
   NumberScanner scan_integer_ = number_scanner(DType::int64),

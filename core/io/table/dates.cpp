@@ -18,7 +18,8 @@ public:
   bool at_end() const { return rest_.empty(); }
 
   /// The days since 1970.
-  std::optional<Index> date(bool prefers_day_first, DayOrder& order) {
+  std::optional<Index> date(DateStyle style, Moment& moment) {
+    DayOrder& order = moment.order;
     int year = 0, month = month_name(), day = 0;
     if (month != 0) {  // Jan 5, 2024
       if (!take_any(" -") || (day = number(1, 2)) < 0) return none;
@@ -37,24 +38,31 @@ public:
     // 1.2.10 is more likely a version.
     if ((year = number(2, 4)) < 0 || digits_ == 3 || (digits_ == 2 && mark == '.' && !are_padded))
       return none;
-    if (digits_ == 2) year += year < 69 ? 2000 : 1900;
+    if (digits_ == 2) {
+      // Spreadsheets start their century in 1930, and R and Python in 1969.
+      moment.has_doubtful_century = !style.first_year && year >= 30 && year < 69;
+      const int start = style.first_year.value_or(1930);
+      year = start + (year + 100 - start % 100) % 100;
+    }
     if (is_named || mark == '.' || first == month) return days_of(year, month, first);
     order = first > 12   ? DayOrder::day_first
             : month > 12 ? DayOrder::month_first
                          : DayOrder::either;
-    return order == DayOrder::day_first || (order == DayOrder::either && prefers_day_first)
+    return order == DayOrder::day_first || (order == DayOrder::either && style.day_first)
                ? days_of(year, month, first)
                : days_of(year, first, month);
   }
 
   /// The nanoseconds since midnight.
-  std::optional<Index> time() {
+  std::optional<Index> time(TimeUnit& unit) {
+    unit = TimeUnit::seconds;
     Index hour = number(1, 2), minute = 0, second = 0, fraction = 0;
     if (hour < 0 || !take(':') || (minute = number(2, 2)) < 0) return none;
     if (take(':')) {
       if ((second = number(2, 2)) < 0) return none;
       if (take_any(".,")) {
         if ((fraction = number(1, 9)) < 0) return none;
+        unit = static_cast<TimeUnit>(static_cast<int>(unit) + (digits_ + 2) / 3);
         for (int k = digits_; k < 9; ++k) fraction *= 10;
       }
     }
@@ -124,23 +132,21 @@ private:
 
 }  // namespace
 
-std::optional<Moment> parse_moment(std::string_view cell, bool day_first) {
+std::optional<Moment> parse_moment(std::string_view cell, DateStyle style) {
   MomentReader reader(cell);
   const bool has_date = cell.size() < 4 || (cell[1] != ':' && cell[2] != ':');
-  Moment moment{0, has_date, false, DayOrder::plain};
+  Moment moment{0, has_date, TimeUnit::days, DayOrder::plain, false};
   Index seconds = 0;
   if (has_date) {
-    const auto days = reader.date(day_first, moment.order);
+    const auto days = reader.date(style, moment);
     if (!days) return none;
     seconds = *days * seconds_per_day;
-    moment.has_time = !reader.at_end();
-    if (reader.take(',') ? !reader.take(' ') : moment.has_time && !reader.take_any(" T"))
+    if (!reader.at_end() && !(reader.take(',') ? reader.take(' ') : reader.take_any(" T")))
       return none;
   }
-  if (moment.has_time || !has_date) {
-    const auto time = reader.time(), zone = has_date ? reader.zone() : 0;
+  if (!reader.at_end() || !is_digit(cell.back())) {
+    const auto time = reader.time(moment.unit), zone = has_date ? reader.zone() : 0;
     if (!time || !zone || !reader.at_end()) return none;
-    moment.has_time = true;
     moment.nanoseconds = *time;
     seconds -= *zone;
   }

@@ -29,12 +29,18 @@ enum class DayOrder { plain, day_first, month_first, either };
 struct Moment {
   __int128_t nanoseconds;  ///< since 1970 in UTC, or since midnight
   bool has_date;
-  bool has_time;
+  TimeUnit unit;  ///< in which it is written
   DayOrder order;
+  bool has_doubtful_century;
 };
 
-/// `day_first` decides where the cell does not.
-std::optional<Moment> parse_moment(std::string_view cell, bool day_first);
+/// Decides where the cell does not, as TableOptions says.
+struct DateStyle {
+  bool day_first = false;
+  std::optional<int> first_year = {};
+};
+
+std::optional<Moment> parse_moment(std::string_view cell, DateStyle);
 
 /// As ISO 8601, with a space before the time. Returns false if it lies outside the years 0 to 9999,
 /// or a time outside the day.

@@ -21,8 +21,30 @@ std::pair<Index, Index> usual_width(Sample rows, char delimiter) {
   return best;
 }
 
+/// Empties the cells that are quoted under any delimiter, so that what they hold suggests none.
+Row without_quoted_text(const Row& row) {
+  const std::string_view line = row.text;
+  const auto is_edge = [&](std::size_t at) {
+    return at >= line.size() || std::string_view(",;\t| ").find(line[at]) != line.npos;
+  };
+  Row bare = row;
+  bare.text.clear();
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    bare.text += line[at];
+    if (line[at] != '"' || !is_edge(at - 1)) continue;
+    std::size_t end = line.find('"', at + 1);
+    while (end != line.npos && line.substr(end).starts_with("\"\"")) end = line.find('"', end + 2);
+    if (end == line.npos) return row;
+    bare.text += is_edge(end + 1) ? "x\"" : line.substr(at + 1, end - at);
+    at = end;
+  }
+  return bare;
+}
+
 /// That which gives the most rows one width. A tie goes to the one that is rarer in text.
-char choose_delimiter(Sample rows, const CsvOptions& options) {
+char choose_delimiter(Sample sample, const CsvOptions& options) {
+  std::vector<Row> rows;
+  std::ranges::transform(sample, std::back_inserter(rows), without_quoted_text);
   char best = ',';
   Index most = 0;
   for (const char candidate : std::string_view(options.decimal == ',' ? "\t;|" : "\t;|,")) {

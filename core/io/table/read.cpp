@@ -10,6 +10,8 @@ namespace ndx {
 
 Table io::read_columns(std::string_view operation, const ByteSource& input,
                        const TableOptions& options) {
+  if (const int year = options.first_year.value_or(0); year < 0 || year > 9900)
+    fail<ValueError>(operation, "first_year is ", year, "; it must be from 0 to 9900");
   const TableRows rows(input, read_table_head(operation, input, options));
   const CsvHead& head = rows.head();
   const std::vector<Index> first_rows = rows.first_rows();

@@ -105,7 +105,8 @@ FileArrays load_numbers(const io::ByteSource& input, const FileOptions& given) {
 /// A matrix if it holds only numbers, and otherwise its columns.
 FileArrays load_table(const std::string& path, const FileOptions& given) {
   const io::ByteSource input = io::ByteSource::file("load_csv_table", path);
-  const bool asks_for_columns = given.columns.day_first || !given.columns.text_columns.empty();
+  const bool asks_for_columns =
+      given.columns.day_first || given.columns.first_year || !given.columns.text_columns.empty();
   try {
     if (!asks_for_columns) return load_numbers(input, given);
   } catch (const IoError&) {
@@ -218,6 +219,7 @@ FileOptions file_options(const options::variables_map& given) {
            .text_columns = list_of(given, "text-columns"),
            .missing_values = table.missing_values,
            .day_first = value_of<bool>(given, "day-first"),
+           .first_year = value_of<int>(given, "first-year"),
            .comments = mark_of(given, "comments"),
            .keep_empty_rows = table.keep_empty_rows}};
 }
@@ -268,8 +270,10 @@ void declare_files(const std::vector<const char*>& operands,
       ("named-columns", word("A,B..."), "the same, by name")                                      //
       ("text-columns", word("A,B..."), "those to read as text")                                   //
       ("day-first", truth(), "whether 01/02/2024 is in February")                                 //
-      ("missing-values", word("A,B..."), "words that mean NaN")                                   //
-      ("comments", word("CHAR"), "what starts a comment in place of #; also none")                //
+      ("first-year", options::value<int>()->value_name("YEAR"),
+       "the earliest that two digits stand for")                                    //
+      ("missing-values", word("A,B..."), "words that mean NaN")                     //
+      ("comments", word("CHAR"), "what starts a comment in place of #; also none")  //
       ("keep-empty-rows", truth(), "whether a row of bare delimiters is a row of NaN");
 }
 

@@ -30,7 +30,7 @@ TEST_CASE("range-for gives each row as a view") {
   double total = 0;
   for (const NDArray& element : arange(5)) total += static_cast<double>(element);
   CHECK(total == 10);
-  CHECK_THROWS_AS(scalar(1).begin(), Error);
+  CHECK_THROWS_AS(scalar(1).end(), Error);
 }
 
 TEST_CASE("fmt prints arrays, selections, shapes and dtypes") {

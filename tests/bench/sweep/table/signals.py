@@ -19,8 +19,10 @@ def transform(name: str, words: str = "", on: str = "a", axis: int | None = None
     dtypes = "float64 float32" if name.startswith(("r", "ih")) else COMPLEX
     if name.startswith(("ir", "h")):
         on = "a[n,m//2+1]"
+    # With MKL, PyTorch 2.13 divides some large inverses in single precision twice.
+    torch = "" if name == "ifft2" else f"torch.fft.{name}(a{dim})"
     return Row(f"fft::{name} {words}".strip(), f"fft::{name}(a{ours})",
-               f"scipy.fft.{name}(a{theirs}, {WORKERS})", f"torch.fft.{name}(a{dim})", on=on,
+               f"scipy.fft.{name}(a{theirs}, {WORKERS})", torch, on=on,
                **{"dtypes": dtypes, "scale": POWERS} | more)
 
 
