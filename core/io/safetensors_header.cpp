@@ -82,7 +82,7 @@ private:
   bool start_object(std::size_t) override {
     if (place_ != outside && place_ != top) return skip_into("an object");
     place_ = place_ == outside ? top : name_ == metadata_key ? metadata : array;
-    dtype_ = none, shape_ = offsets_ = none;
+    dtype_.reset(), shape_.reset(), offsets_.reset();
     return true;
   }
 

@@ -10,9 +10,11 @@ if(NOT NDX_FUZZ)
   return()
 endif()
 find_program(NDX_FUZZ_COMPILER clang++ REQUIRED)
+find_package(Boost REQUIRED COMPONENTS context)
+add_custom_target(fuzzers)
 
 # Builds NAME.cpp into bin/fuzz_NAME, with its own instrumented copy of the listed files of core/.
-# The rest comes from the library as it is, whichever compiler built that. The target run_fuzz_NAME
+# The rest comes from the library's objects, whichever compiler built that. The target run_fuzz_NAME
 # starts from seeds/*.NAME and from seeds/table.csv converted to each of SEEDS, and takes the words
 # in NAME.dict.
 function(ndx_add_fuzzer name)
@@ -36,9 +38,9 @@ function(ndx_add_fuzzer name)
 
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fuzz_${name})
   add_custom_command(OUTPUT ${program} DEPENDS ${objects} ndx VERBATIM COMMAND_EXPAND_LISTS
-    COMMAND ${compile} ${objects} "$<FILTER:$<TARGET_OBJECTS:ndx>,INCLUDE,unity_base_>"
-            $<TARGET_FILE:ndx> -Wl,-rpath,$<TARGET_FILE_DIR:ndx>
-            ${LIBZIP_LDFLAGS} -o ${program})
+    COMMAND ${compile} ${objects} "$<FILTER:$<TARGET_OBJECTS:ndx>,EXCLUDE,static_guards>"
+            -Wl,--allow-multiple-definition,--copy-dt-needed-entries $<TARGET_FILE:ndx> $<TARGET_FILE:Boost::context>
+            -Wl,-rpath,$<TARGET_FILE_DIR:ndx> -o ${program})
 
   set(corpus ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
   file(COPY seeds/ DESTINATION ${corpus} FILES_MATCHING PATTERN *.${name})
@@ -52,6 +54,7 @@ function(ndx_add_fuzzer name)
     COMMAND ${program} -max_total_time=180 -timeout=5 -malloc_limit_mb=64
             -dict=${CMAKE_CURRENT_SOURCE_DIR}/${name}.dict ${corpus})
   add_dependencies(run_fuzz_${name} fuzz_${name})
+  add_dependencies(fuzzers fuzz_${name})
 endfunction()
 
 set(input_sources array/mappings.cpp io/byte_source.cpp)

@@ -56,6 +56,12 @@ const Fill fills[] = {
     },
     [](Random& r, const NDArray& out) { r.fill_choice(out, arange(70000), {.replace = false}); }};
 
+std::uint64_t hashed(std::uint64_t hash, const NDArray& values) {
+  for (const double x : values.to_vector<double>())
+    hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint64_t>(x)) * 0x100000001B3;
+  return hash;
+}
+
 /// A hash of every bit of every distribution's values.
 std::uint64_t fingerprint(DType dtype) {
   Random random(2024);
@@ -63,9 +69,7 @@ std::uint64_t fingerprint(DType dtype) {
   for (const Fill fill : fills) {
     const NDArray out = empty({30, 1001}, dtype);
     fill(random, out);
-    for (const double x : out.to_vector<double>()) {
-      hash = (std::rotl(hash, 29) ^ std::bit_cast<std::uint64_t>(x)) * 0x100000001B3;
-    }
+    hash = hashed(hash, out);
   }
   return hash;
 }
@@ -101,11 +105,19 @@ TEST_CASE("normal values are Box and Muller's of those bits, to rounding") {
 }
 
 TEST_CASE("a seed's values never change, whatever the threads") {
-  // These record the first release's values, which the other tests here show to be right.
+  // These record the values as first released, which the other tests here show to be right.
   for (const int threads : {1, 3, 2}) {
     set_num_threads(threads);
     CHECK(fingerprint(DType::float64) == 17096758726040951198U);
     CHECK(fingerprint(DType::float32) == 14309638208373765491U);
+    Random r(2024);
+    std::uint64_t hash = 0;
+    for (const NDArray& values :
+         {r.gamma({3000}, 0.3), r.gamma({3000}, 7, 2), r.exponential({3000}),
+          r.beta({3000}, 0.5, 4), r.standard_t({3000}, 3), r.poisson({3000}, 4),
+          r.poisson({3000}, 900)})
+      hash = hashed(hash, values);
+    CHECK(hash == 7985724128629184872U);
   }
 }
 
