@@ -69,9 +69,17 @@ RowReader TableRows::rows_of(const Part& part) const {
 
 Index TableRows::count_empty_last_cells(std::string_view row) const {
   Index count = 0;
-  for (; delimiter_ != ' ' && !row.empty(); row.remove_suffix(1)) {
-    if (row.back() != delimiter_ && row.back() != '"' && !is_blank(row.back())) break;
-    count += row.back() == delimiter_ ? 1 : 0;
+  const auto trim = [&] {
+    while (!row.empty() && row.back() != delimiter_ && is_blank(row.back())) row.remove_suffix(1);
+  };
+  for (; delimiter_ != ' '; ++count, row.remove_suffix(1)) {
+    trim();
+    if (row.ends_with('"')) {
+      row.remove_suffix(1), trim();
+      if (!row.ends_with('"')) break;
+      row.remove_suffix(1), trim();
+    }
+    if (!row.ends_with(delimiter_)) break;
   }
   return count;
 }

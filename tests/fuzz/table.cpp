@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   } catch (const ndx::ValueError&) {  // a zero byte in a label, or a date beyond the year 9999
     return 0;
   }
-  const ndx::Table again = ndx::load_table(path);
+  const ndx::Table again = ndx::load_table(path, {.header = true});
   if (again.columns.size() != table.columns.size()) std::abort();
   for (std::size_t k = 0; k < table.columns.size(); ++k) {
     const ndx::Table::Column &a = table.columns[k], &b = again.columns[k];

@@ -296,6 +296,13 @@ TEST_CASE("the commands take tables with text and dates, and safetensors files")
   CHECK(desk.ndx({"diff", "a.csv", "a.tsv"}).status == 0);
   CHECK(desk.ndx({"diff", "a.csv", "b.csv"}).status == 1);
 
+  CHECK(desk.ndx({"convert", "a.csv", "n.npy", "--member", "n", "--dtype", "float32"}).status == 0);
+  CHECK(same(load_npy(desk.path() / "n.npy"), array({1.0F, NAN})));
+  CHECK_HOLDS(desk.ndx({"show", "a.csv", "--member", "m"}).errors, "\"m\"");
+  desk.write("word.csv", "x;y\n1,5;N/A\n3;4\n");
+  desk.write("empty.csv", "x,y\n1.5,\n3,4\n");
+  CHECK(desk.ndx({"diff", "word.csv", "empty.csv"}).status == 0);
+
   save_npz(desk.path() / "w.npz", {{"w", eye(2)}, {"b", arange(3)}});
   CHECK(desk.ndx({"convert", "w.npz", "w.safetensors"}).status == 0);
   CHECK(same(load_safetensors(desk.path() / "w.safetensors", "b"), array<Index>({0, 1, 2})));

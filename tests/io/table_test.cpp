@@ -47,6 +47,30 @@ TEST_CASE("a table is the same however R, pandas or a spreadsheet saved it") {
   CHECK_ERROR(IndexError, parse_table("a,b\n1,2\n")["c"], "\"c\"", "\"a\", \"b\"");
 }
 
+TEST_CASE("what could be misread is refused, or read as it was meant") {
+  CHECK(holds(parse_table("price,note\n1.250,a\n2.125,b\n3.125,\"1,2\"\n")["price"], {3},
+              {1.25, 2.125, 3.125}));
+  CHECK(holds(parse_table("a;b\n1.250;1.000,5\n")["a"], {1}, {1250}));
+  CHECK_ERROR(IoError, parse_table("a;b\n1.250;3,5\n2.125;4,5\n"), "decimal");
+  for (const char* text : {"name,n\nann,1\nbob,2\ncy,Bern,CH\ndi,3,AT\ned,4,AT\n",
+                           "genres\na|b\nc|d\ne|f\n", "1,,\n2,,\nann,bob,cy\n4,5,6\n"})
+    CHECK_ERROR(IoError, parse_table(text), "line 1", "skip_rows");
+  CHECK(parse_table("# of items,name\nfew,a\nmany,b\n").rows() == 2);
+  for (const char* text :
+       {"k,1,2,3\na,1.0,2.0,\n", "0,1\n1.5,a\n", "k,False,True\na,3,4\n", "land,1/22/20\nPeru,0\n",
+        "gene,0.5,1.0,2.0\na,3,1,2\nb,5,4,3\nc,1,1,2\n"})
+    CHECK_ERROR(IoError, parse_table(text), "line 1", "header");
+  CHECK(names_of(parse_table("\"name\",\"1\",\"2\"\n\"a\",5,3\n")) == Labels{"name", "1", "2"});
+  CHECK_ERROR(IoError, parse_table("\"a\" \"t\"\n\"1\" 1.5 2024-01-01 10:00:00\n"), "line 2");
+  CHECK_ERROR(IoError, column_of({"1", "#DIV/0!", "#REF!", "#NAME?"}), "#DIV/0!");
+  CHECK_ERROR(IoError, column_of({"24-01-15", "24-02-17"}), "first_year");
+  CHECK_ERROR(IoError, column_of({"10.11.12", "10.12.13"}), "day_first");
+  CHECK_ERROR(IoError, column_of({"1e+05", "1234567890123456789", "1234567890123456788"}),
+              "rounded");
+  CHECK(holds(column_of({"\"NA\"", "NA", "\"CH\""}).values, {3}, {1, -1, 0}));
+  CHECK(names_of(parse_table("a,\n1,\"x,\"\n")) == Labels{"a", ""});
+}
+
 TEST_CASE("each column gets the dtype that loses nothing") {
   CHECK(same(column_of({"9007199254740993", "-1"}).values, array<Index>({9007199254740993, -1})));
   CHECK(
@@ -95,6 +119,7 @@ TEST_CASE("a stray word among numbers is reported with its line, on any number o
     CHECK(array_equal(table["n"](range(0, -1)), arange(150'000)));
   }
   CHECK_ERROR(IoError, parse_table("a,b\nx,1\ny\nz,3\n"), "line 3");
+  CHECK_ERROR(IoError, parse_table("5,2\n3,4\nash\nelm\noak\n"), "line 3");
 }
 
 TEST_CASE("a saved table loads back whole, and its text stays text") {
@@ -104,9 +129,15 @@ TEST_CASE("a saved table loads back whole, and its text stays text") {
                      {"x", array({1.0, 2.0, -3.0, 0.0})}}});
   CHECK(read_file(path) == "\"'=name\",x\n'+1,1.0\n'007,2.0\n\"'=SUM(A1)\",-3.0\n'NA,0.0\n");
 
+  const Table::Column words{"a", arange(2), ColumnKind::text, {"a", "b"}};
+  save_table(path, {{words}});
+  CHECK(load_table(path).labels("a") == words.labels);
+  save_table(path, {{words, {"at", arange(2), ColumnKind::date}}}, {' '});
+  CHECK(holds(load_table(path)["at"], {2}, {0, 1}));
+
   SEEDED_GENERATOR(generator);
-  const Labels pieces{"",   " ", "a", "1",  "'",    "\"",         ",", ";", "\t",
-                      "\n", "#", "=", "NA", "true", "2024-01-31", "ü", "|"};
+  const Labels pieces{"",  " ", "a",  "1",    "'",          "\"",           ",", ";", "\t", "\n",
+                      "#", "=", "NA", "true", "2024-01-31", "\xEF\xBB\xBF", "ü", "|"};
   const auto some_text = [&] {
     return pieces[generator() % pieces.size()] + pieces[generator() % pieces.size()];
   };
@@ -116,7 +147,10 @@ TEST_CASE("a saved table loads back whole, and its text stays text") {
     std::set<std::string> labels;
     while (std::ssize(labels) < rows) labels.insert(some_text());
     std::vector<Table::Column> columns{
-        {some_text(), random.permutation(rows), ColumnKind::text, {labels.begin(), labels.end()}},
+        {some_text() + 'n',
+         random.permutation(rows),
+         ColumnKind::text,
+         {labels.begin(), labels.end()}},
         {some_text(), random.integers({rows}, INT64_MIN, INT64_MAX)},
         {some_text(), where(arange(rows) == 1, test::nan, round % 2 + random.normal({rows}))},
         {some_text(), random.bernoulli({rows}, 0.5, DType::boolean)},

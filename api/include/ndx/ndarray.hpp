@@ -88,9 +88,9 @@ public:
   template <class... Subscripts>
   requires(std::floating_point<Subscripts> || ...) NDArray operator()(Subscripts...)
       const& NDX_SLIP("ndx: an index is an integer, not a float; cast it to ndx::Index");
+  // Generic code asks whether a[0] compiles, so this one is deleted. Compilers show its line.
   template <Integer Number>
-  NDArray operator[](Number) const& NDX_SLIP(
-      "ndx: a[...] takes masks and arrays of indices; for a number write a(i)");
+  NDArray operator[](Number) const& = delete;  // for a number write a(i)
   template <Integer... Sizes>
   NDArray reshape(Index, Index, Sizes...) const& NDX_SLIP(
       "ndx: a shape is one argument; write reshape({rows, columns})");

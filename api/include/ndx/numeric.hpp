@@ -46,7 +46,7 @@ NDX_API NDArray unwrap(const NDArray& phases, const UnwrapOptions& = {});
 /// Options of polyfit.
 struct PolyfitOptions {
   std::optional<NDArray> w = {};     ///< Multiplies each residual: one over its standard deviation.
-  std::optional<double> rcond = {};  ///< As for lstsq.
+  std::optional<double> rcond = {};  ///< As for lstsq, with the powers scaled to length 1.
 };
 
 /// The coefficients, the highest power's first, that fit `y` or each of its columns by least

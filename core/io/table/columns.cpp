@@ -56,8 +56,11 @@ void ColumnReader::read_slowly(CellCursor& cursor, Findings& found, Index row, I
       reading.sense != Sense::word)
     return keep(reading, cell, found, row, line);
   const std::string_view whole = cursor.quoted().value_or(cell);
-  const Dictionary::Entry& entry = found.words.find(whole, [&] {
-    const Reading reading = read_cell(cell, head_.options, style_);
+  // R quotes the word NA, and not a missing value.
+  const bool may_be_word = cell == "NA" && cursor.quoted() && !is_missing(cell, head_.options);
+  const Dictionary::Entry& entry = found.words.find(may_be_word ? "\nNA\r" : whole, [&] {
+    const Reading reading =
+        may_be_word ? Reading{Sense::gap} : read_cell(cell, head_.options, style_);
     const Sense sense = is_text_ && is_value(reading.sense) ? Sense::word : reading.sense;
     return Dictionary::Entry{cell_to_label(whole, cursor.quoted().has_value()), sense,
                              is_value(sense) ? reading.bits : std::ssize(found.words.entries)};
@@ -118,11 +121,14 @@ void ColumnReader::refuse(const Example& example, const std::string& problem) co
 void ColumnReader::settle_words(Index values) {
   const Example& first = *example(topic_of(Sense::word));
   std::set<std::string_view> distinct;
-  bool have_other_marks = true;
+  bool have_other_marks = true, are_errors = true;
   for (const Findings& found : findings_) {
     for (const Dictionary::Entry& entry : found.words.entries) {
       if (entry.sense != Sense::word) continue;
       if (distinct.size() < 3) distinct.insert(entry.label);
+      // A spreadsheet's, such as #DIV/0! and #NAME?
+      are_errors = are_errors && entry.label.starts_with('#') &&
+                   (entry.label.ends_with('!') || entry.label.ends_with('?'));
       have_other_marks =
           have_other_marks && !is_number(entry.label) && !marks_that_read(entry.label).empty();
     }
@@ -133,7 +139,7 @@ void ColumnReader::settle_words(Index values) {
                        otherwise));
   // A few words, or many of one or two spellings, are more likely slips or gaps than labels.
   const Index words = count(Sense::word);
-  if (values >= (distinct.size() < 3 ? 1 : 20) * words) {
+  if (values >= (distinct.size() < 3 ? 1 : 20) * words || (are_errors && values > 0)) {
     refuse(
         first,
         text("is not like its ", values,
@@ -157,7 +163,8 @@ bool ColumnReader::settle_moments() {
            "could have its day or its month first; set the option day_first to true or false");
   if (const Example* doubtful = example(century_topic))
     refuse(*doubtful,
-           "could lie in either century; set the option first_year, to 1930 for example");
+           "leaves its century in doubt; if its year comes last, set the option first_year, to "
+           "1930 for example");
   const Example& first = *example(topic_of(count(Sense::date) > 0 ? Sense::date : Sense::time));
   const TimeUnit finest = std::ranges::max_element(findings_, {}, &Findings::finest)->finest,
                  unit = options_.time_unit.value_or(finest);
@@ -248,7 +255,13 @@ Table::Column ColumnReader::finish(std::span<const Index> first_rows) {
     const Example* const rounded = count(Sense::huge_integer) > 0
                                        ? example(topic_of(Sense::huge_integer))
                                        : example(rounded_topic);
-    if (rounded != nullptr && count(Sense::real) == 0) {
+    // R writes a round integer as 1e+05.
+    bool has_fractions = false;
+    for (Index row = 0; rounded != nullptr && row < rows && !has_fractions; ++row) {
+      const auto value = std::bit_cast<double>(slots_[row]);
+      has_fractions = senses_[row] == Sense::real && value != std::floor(value);
+    }
+    if (rounded != nullptr && !has_fractions) {
       refuse(*rounded, text("would be rounded, since no integer dtype holds the whole column",
                             has_gaps ? " with its missing values" : "",
                             "; list it in the option text_columns"));

@@ -1,6 +1,8 @@
 // One column of a table while it is read, and what it turns out to hold.
 #pragma once
 
+#include <bit>
+#include <cmath>
 #include <vector>
 
 #include "io/csv_head.hpp"
@@ -81,13 +83,16 @@ public:
     Index& slot = slots_[row];
     // Most cells are plain numbers, like those above them.
     const bool has_reals = found.count(Sense::real) > 0;
+    const CellCursor before = cursor;
     if (can_scan_ && (has_reals || found.count(Sense::integer) > 0) &&
         cursor.scan(has_reals ? scan_real_ : scan_integer_, &slot)) {
-      if (has_reals || (slot >= 0 && slot <= exact_in_float64)) {
+      if (has_reals ? std::abs(std::bit_cast<double>(slot)) < exact_in_float64
+                    : slot >= 0 && slot <= exact_in_float64) {
         ++found.counts[static_cast<int>(senses_[row] = has_reals ? Sense::real : Sense::integer)];
         return;
       }
-      return keep({Sense::integer, slot}, {}, found, row, line);
+      if (!has_reals) return keep({Sense::integer, slot}, {}, found, row, line);
+      cursor = before;  // It may be an integer that was rounded.
     }
     read_slowly(cursor, found, row, line);
   }

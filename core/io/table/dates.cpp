@@ -39,12 +39,15 @@ public:
     if ((year = number(2, 4)) < 0 || digits_ == 3 || (digits_ == 2 && mark == '.' && !are_padded))
       return none;
     if (digits_ == 2) {
-      // Spreadsheets start their century in 1930, and R and Python in 1969.
-      moment.has_doubtful_century = !style.first_year && year >= 30 && year < 69;
+      // Spreadsheets start their century in 1930, and R and Python in 1969. In 24-01-15 the year
+      // may well come first.
+      moment.has_doubtful_century =
+          !style.first_year && ((year >= 30 && year < 69) || (mark == '-' && !is_named));
       const int start = style.first_year.value_or(1930);
       year = start + (year + 100 - start % 100) % 100;
     }
-    if (is_named || mark == '.' || first == month) return days_of(year, month, first);
+    if (is_named || (mark == '.' && digits_ == 4) || first == month)
+      return days_of(year, month, first);
     order = first > 12   ? DayOrder::day_first
             : month > 12 ? DayOrder::month_first
                          : DayOrder::either;
@@ -146,7 +149,9 @@ std::optional<Moment> parse_moment(std::string_view cell, DateStyle style) {
   }
   if (!reader.at_end() || !is_digit(cell.back())) {
     const auto time = reader.time(moment.unit), zone = has_date ? reader.zone() : 0;
-    if (!time || !zone || !reader.at_end()) return none;
+    if (!time || !zone || (!has_date && *time >= nanoseconds_in(TimeUnit::days)) ||
+        !reader.at_end())
+      return none;
     moment.nanoseconds = *time;
     seconds -= *zone;
   }

@@ -1,6 +1,8 @@
 #include "io/table/head.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <functional>
 #include <map>
 
 #include "io/table/cells.hpp"
@@ -64,6 +66,7 @@ char choose_delimiter(Sample sample, const CsvOptions& options) {
   const bool has_names_to_match =
       std::ssize(split_cells(rows[0].text, ' ')) >= std::max<Index>(width - 1, 2) ||
       count + 1 < std::ssize(rows);
+  if (most == 0 && rows[0].text.starts_with(R"("x" "x")")) return ' ';
   if (width > 1 && count > 2 * most && 2 * count > std::ssize(rows) && has_names_to_match &&
       splits_into_values(rows.back()))
     return ' ';
@@ -76,12 +79,18 @@ void choose_marks(Sample rows, const TableOptions& given, CsvOptions& options) {
   const std::pair<char, std::optional<char>> choices[] = {
       {'.', none}, {',', none}, {'.', ','}, {',', '.'}};
   Index counts[std::size(choices)] = {};
+  // The last choice makes 1.250 a thousand times larger, so some cell must need it.
+  bool needs_last = false;
   for (const Row& row : rows) {
     for (const std::string_view cell : split_cells(row.text, *options.delimiter)) {
-      for (std::size_t k = 0; k < std::size(choices) && starts_like_number(cell); ++k)
-        counts[k] += is_number(cell, choices[k].first, choices[k].second) ? 1 : 0;
+      unsigned fitting = 0;
+      for (std::size_t k = 0; k < std::size(choices) && starts_like_number(cell); ++k) {
+        if (is_number(cell, choices[k].first, choices[k].second)) ++counts[k], fitting |= 1U << k;
+      }
+      needs_last = needs_last || fitting == 8;
     }
   }
+  if (!needs_last && !given.decimal) counts[3] = -1;
   for (std::size_t k = 0; k < std::size(choices); ++k) {
     if (given.thousands || choices[k].first != given.decimal.value_or(choices[k].first))
       counts[k] = -1;
@@ -93,17 +102,30 @@ void choose_marks(Sample rows, const TableOptions& given, CsvOptions& options) {
 
 struct RowSenses {
   RowSenses(const Row& row, const CsvOptions& options)
-      : cells(split_cells(row.text, *options.delimiter)) {
-    for (const std::string_view cell : cells) senses.push_back(read_cell(cell, options).sense);
+      : start(row.text.data()), cells(split_cells(row.text, *options.delimiter)) {
+    std::vector<double> numbers;
+    for (const std::string_view cell : cells) {
+      const Reading reading = read_cell(cell, options);
+      senses.push_back(reading.sense);
+      if (reading.sense == Sense::integer) numbers.push_back(static_cast<double>(reading.bits));
+      if (reading.sense == Sense::real) numbers.push_back(std::bit_cast<double>(reading.bits));
+    }
+    rises = numbers.size() > 2 &&
+            std::ranges::adjacent_find(numbers, std::greater_equal{}) == numbers.end();
   }
 
+  bool is_quoted(std::size_t i) const {
+    return cells[i].data() > start && cells[i].data()[-1] == '"';
+  }
   Index filled() const {
     return std::ranges::count_if(cells, [](std::string_view cell) { return !cell.empty(); });
   }
   bool has_values() const { return std::ranges::any_of(senses, is_value); }
 
+  const char* start;
   Cells cells;
   std::vector<Sense> senses;
+  bool rises;  ///< whether it has several numbers, and each is greater than the last
 };
 
 class Layout {
@@ -119,20 +141,35 @@ public:
   /// The rows above the table: a title, notes and comments.
   std::size_t title_rows() const {
     const auto is_note = [&](std::size_t k) {
-      return rows_[k].text.starts_with('#') && (!fits(k) || rows_[k].text.starts_with("# "));
+      const bool has_names_below =
+          width_ == 1 || names_values(k + 1) || rows_[k + 1].text.starts_with('#');
+      return rows_[k].text.starts_with('#') &&
+             (!fits(k) || (rows_[k].text.starts_with("# ") && has_names_below));
     };
     std::size_t notes = 0, count = 0;
     while (notes + 1 < rows_.size() && is_note(notes) &&
            !(fits(notes) && read_[notes + 1].has_values() && !read_[notes].has_values()))
       ++notes;
-    for (count = notes; count + 1 < rows_.size() && !has_row_names(count); ++count) {
-      if (fits(count) && (width_ == 1 || 2 * read_[count].filled() > width_ || names_values(count)))
-        break;
+    for (count = notes; width_ > 1 && count + 1 < rows_.size() && !has_row_names(count); ++count) {
+      if (fits(count) && (2 * read_[count].filled() > width_ || names_values(count))) break;
     }
     // Only names show that what is above them is no data with a fault.
     const bool has_names = (fits(count) || has_row_names(count)) && !read_[count].has_values() &&
                            head_.options.header != false;
-    return has_names && (count == notes || !looks_like_data_above(count)) ? count : notes;
+    if (!has_names || count == notes || looks_like_data_above(count)) return notes;
+    Index wide_rows = 0;
+    bool has_data = false;
+    for (std::size_t k = notes; k < count; ++k) {
+      wide_rows += read_[k].filled() > 1 ? 1 : 0;
+      has_data = has_data || (read_[k].cells.size() > 1 && is_value(read_[k].senses[0]));
+    }
+    if (has_data || wide_rows > 1 || !(names_values(count) || has_row_names(count))) {
+      fail_at(input_, head_, rows_[notes].line, 1,
+              text(excerpt(rows_[notes].text), " could be a title above the names on line ",
+                   rows_[count].line, ", or a row with cells missing; set the option skip_rows to ",
+                   rows_[count].line - 1, ", or else the option delimiter, or complete the rows"));
+    }
+    return count;
   }
 
   /// R writes a name before each row, and none above them.
@@ -160,6 +197,12 @@ public:
       if (!names_values(k) && recurs(k)) refuse(k);
       return true;
     }
+    // R quotes names, and no numbers.
+    const auto is_quoted_above_value = [&](std::size_t i, const RowSenses& row) {
+      return is_value(first.senses[i]) && first.is_quoted(i) && is_value(row.senses[i]) &&
+             !row.is_quoted(i);
+    };
+    if (any_below(k, is_quoted_above_value)) return true;
     // Columns are often named by years, and pandas counts them.
     std::vector<Index> numbers;
     bool are_like_names = true;
@@ -180,7 +223,18 @@ public:
     const bool are_counted = are_like_names && first.cells[0].empty() && numbers.front() == 0 &&
                              numbers.back() + 2 == std::ssize(first.cells);
     if (are_counted || (are_years && numbers.size() > 1)) return true;
-    if (are_years || names_values(k)) refuse(k);
+    const bool is_unlike_the_rest = any_below(k, [&](std::size_t i, const RowSenses& row) {
+      const Sense above = first.senses[i], below = row.senses[i];
+      if (above == Sense::truth || above >= Sense::date)
+        return below == Sense::integer || below == Sense::real;
+      return are_like_names && numbers.size() > 1 &&
+             numbers.back() - numbers.front() < std::ssize(numbers) && above == Sense::integer &&
+             (below == Sense::real || below == Sense::word);
+    });
+    const bool rises_alone =
+        k + 3 < rows_.size() && first.rises &&
+        std::none_of(read_.begin() + k + 1, read_.end(), std::mem_fn(&RowSenses::rises));
+    if (are_years || names_values(k) || is_unlike_the_rest || rises_alone) refuse(k);
     return false;
   }
 
@@ -211,7 +265,8 @@ private:
   /// Whether one of its words stands again in its column, as a name would not.
   bool recurs(std::size_t k) const {
     return any_below(k, [&](std::size_t i, const RowSenses& row) {
-      return read_[k].senses[i] == Sense::word && row.cells[i] == read_[k].cells[i];
+      return read_[k].senses[i] == Sense::word && row.cells[i] == read_[k].cells[i] &&
+             row.is_quoted(i) == read_[k].is_quoted(i);
     });
   }
 

@@ -9,8 +9,8 @@ namespace ndx::io {
 /// As load_table, from an input that can be read again even if it was a pipe.
 NDX_API Table read_columns(std::string_view operation, const ByteSource&, const TableOptions&);
 
-/// Whether its first rows show text, dates, times or words for missing values, which load_csv
-/// refuses.
+/// Whether its first rows show text, dates, times or NA, so that load_table's
+/// refusal says more than load_csv's.
 NDX_API bool has_more_than_numbers(const ByteSource&, const TableOptions&);
 
 }  // namespace ndx::io

@@ -22,7 +22,7 @@ void require_writable_text(const std::string& column, std::string_view words) {
 class ColumnWriter {
 public:
   ColumnWriter(const Table::Column& column, Index rows, const SaveTableOptions& options)
-      : column_(column), decimal_(options.decimal) {
+      : column_(column), delimiter_(options.delimiter), decimal_(options.decimal) {
     const DType given = column.values.dtype();
     if (column.values.shape() != Shape(rows))
       fail<ShapeError>("save_table", "the column ", io::excerpt(column.name), " has shape ",
@@ -60,10 +60,11 @@ public:
       return void(text += labels_[whole]);
     const bool is_count =
         column_.kind != ColumnKind::text && real == std::floor(real) && std::abs(real) < 0x1p63;
-    if (is_count &&
-        io::write_moment(text, dtype == DType::float64 ? static_cast<Index>(real) : whole,
+    if (std::string cell;
+        is_count &&
+        io::write_moment(cell, dtype == DType::float64 ? static_cast<Index>(real) : whole,
                          column_.unit, column_.kind == ColumnKind::date))
-      return;
+      return void(text += cell.find(delimiter_) == cell.npos ? cell : '"' + cell + '"');
     fail<ValueError>(
         "save_table", "row ", row, " of the column ", io::excerpt(column_.name), " holds ",
         dtype == DType::float64 ? Scalar(real) : Scalar(whole),
@@ -85,7 +86,7 @@ private:
   }
 
   const Table::Column& column_;
-  char decimal_;
+  char delimiter_, decimal_;
   std::vector<std::string> labels_;
   NDArray values_;
   const std::byte* elements_;
@@ -102,7 +103,13 @@ void save_table(const std::filesystem::path& path, const Table& table,
   std::string text;
   for (const Table::Column& column : table.columns) {
     writers.emplace_back(column, table.rows(), options);
-    text += io::label_to_cell(column.name, options.delimiter) + options.delimiter;
+    const std::string name = io::label_to_cell(column.name, options.delimiter);
+    // Quotes tell a name from a label, and the first bytes from the mark of an encoding or a
+    // format.
+    const auto is_odd = [](unsigned char c) { return c < ' ' || c > '~' || c == '%'; };
+    const bool needs_quotes = std::ranges::count(column.labels, column.name) > 0 ||
+                              (text.empty() && std::ranges::any_of(name, is_odd));
+    text += (needs_quotes && name[0] != '"' ? '"' + name + '"' : name) + options.delimiter;
   }
   text.back() = '\n';
   io::Output output("save_table", path);

@@ -6,6 +6,8 @@
 #include "ndx/indexing.hpp"
 #include "ndx/joining.hpp"
 #include "ndx/linalg.hpp"
+#include "ndx/logic.hpp"
+#include "ndx/math.hpp"
 #include "ndx/numeric.hpp"
 #include "ndx/scans.hpp"
 #include "ndx/views.hpp"
@@ -49,7 +51,11 @@ NDArray polyfit(const NDArray& x, const NDArray& y, int degree, const PolyfitOpt
     const NDArray column = (*options.w)(all, new_axis);
     powers = powers * column, values = values * (y.rank() == 2 ? column : *options.w);
   }
-  return as_dtype(linalg::lstsq(powers, values, options.rcond).x, dtype);
+  if (!options.rcond) return as_dtype(linalg::lstsq(powers, values).x, dtype);
+  const NDArray lengths = sqrt(sum(square(abs(powers)), 0)),
+                units = where(lengths == 0, 1, lengths);
+  const NDArray scaled = linalg::lstsq(powers / units, values, options.rcond).x;
+  return as_dtype(scaled / (y.rank() == 2 ? units(all, new_axis) : units), dtype);
 }
 
 NDArray polyval(const NDArray& coefficients, const Operand& at) {
@@ -57,7 +63,10 @@ NDArray polyval(const NDArray& coefficients, const Operand& at) {
     fail<ShapeError>("polyval", "the coefficients have no axis; give a vector");
   const Beside beside(coefficients);
   const Operand both[] = {coefficients, at};
-  const DType dtype = promote_operands(both);
+  DType dtype = promote_operands(both);
+  // As in NumPy, a number has 64 bits here, which its powers soon need.
+  if (at.array() == nullptr)
+    dtype = promote_types(dtype, is_inexact(dtype) ? DType::float64 : DType::int64);
   return fuse([&] {
     const NDArray x = as_dtype(as_array(at, dtype), dtype);
     NDArray result = zeros_like(x);

@@ -60,9 +60,10 @@ NDArray interp(const Operand& at, const NDArray& xp, const NDArray& fp,
     values = concat({values(range(-1, none)), values, values(range(0, 1))});
   }
   const NDArray steps = diff(places);
-  if (!all_of(steps >= 0))
-    fail<ValueError>("interp", "xp falls or is NaN after index ", argmin(steps >= 0).item<Index>(),
-                     "; sort the points by xp, as with argsort");
+  if (const NDArray rises = (steps >= 0) & (steps < infinity); !all_of(rises))
+    fail<ValueError>(
+        "interp", "xp falls or is not finite near index ", argmin(rises).item<Index>(),
+        "; sort the points by xp, as with argsort, and for the ends use left and right");
   const NDArray slopes = concat({diff(values) / where(steps == 0, 1, steps), zeros({1}, working)});
   const NDArray piece = searchsorted(places(range(1, none)), x, SearchSide::right);
   const NDArray start = take(places, piece), base = take(values, piece),

@@ -60,6 +60,7 @@ struct Spectral {
     double gain = 4, points = 1;
     for (int axis = 0; axis < c.x.rank(); ++axis) {
       const Index n = c.x.shape()[axis], k = c.taps.shape()[axis];
+      lengths[axis] = n;
       if (k == 1) continue;
       axes.push_back(axis);
       // What wraps around must miss the part that is wanted.
@@ -112,7 +113,7 @@ NDArray by_transforms(Convolution c, const Spectral& plan) {
   const auto forward = is_real ? fft::rfftn : fft::fftn,
              backward = is_real ? fft::irfftn : fft::ifftn;
   NDArray whole = backward(forward(c.x, options) * forward(c.taps, options), options);
-  for (const int axis : plan.axes)
+  for (int axis = 0; axis < c.taps.rank(); ++axis)
     whole = narrow(whole, axis + whole.rank() - c.taps.rank(), c.start[axis],
                    axis == cut ? plan.step : c.shape[axis]);
   if (cut < 0) return whole.copy();
@@ -158,10 +159,22 @@ NDArray of_inexact(const Convolution& c) {
   return all_of(isfinite(c.taps)) ? by_windows(c) : tap_by_tap(c);
 }
 
+NDArray of_integers(Convolution);
+
+/// Takes the high and the low bits of one operand apart, so that smaller numbers are transformed.
+NDArray in_halves(Convolution c, NDArray Convolution::*operand, double magnitude) {
+  const NDArray whole = as_dtype(c.*operand, DType::int64);
+  const int bits = (std::ilogb(magnitude) + 1) / 2;
+  c.*operand = whole >> bits;
+  const NDArray high = of_integers(c);
+  c.*operand = whole & ((Index{1} << bits) - 1);
+  return (high << bits) + of_integers(c);
+}
+
 /// Floats serve where they are exact, or for transforms near enough to be rounded.
 NDArray of_integers(Convolution c) {
-  const double product = largest_magnitude(c.x) * largest_magnitude(c.taps),
-               terms = static_cast<double>(c.taps.size());
+  const double of_x = largest_magnitude(c.x), of_taps = largest_magnitude(c.taps),
+               product = of_x * of_taps, terms = static_cast<double>(c.taps.size());
   const DType exact = product * terms < 0x1p24   ? DType::float32
                       : product * terms < 0x1p53 ? DType::float64
                                                  : DType::int64;
@@ -169,8 +182,17 @@ NDArray of_integers(Convolution c) {
   const bool is_cheaper =
       !plan.axes.empty() && plan.cost * (exact == DType::int64 ? 1 : 16) < direct_cost(c);
   // Percival's bound on the error is the product of the two norms and some 2^9 roundings.
-  const bool is_transformed =
-      is_cheaper && product * std::sqrt(terms * static_cast<double>(c.x.size())) < 0x1p42;
+  const double limit = 0x1p42 / std::sqrt(terms * static_cast<double>(c.x.size()));
+  const bool is_transformed = is_cheaper && product < limit;
+  if (is_cheaper && !is_transformed && limit > 0x1p8) {
+    const auto limbs = [&](double size) {
+      return std::ceil(2 * std::log2(size + 2) / std::log2(limit));
+    };
+    if (plan.cost * (exact == DType::int64 ? 2 : 32) * limbs(of_x) * limbs(of_taps) <
+        direct_cost(c))
+      return in_halves(c, of_x > of_taps ? &Convolution::x : &Convolution::taps,
+                       std::max(of_x, of_taps));
+  }
   c.x = as_dtype(c.x, is_transformed ? DType::float64 : exact);
   c.taps = as_dtype(c.taps, c.x.dtype());
   return as_dtype(is_transformed ? round(by_transforms(c, plan)) : by_windows(c), DType::int64);

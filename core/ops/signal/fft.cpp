@@ -76,9 +76,10 @@ NDArray along_several(std::string_view operation, Transform kind, const NDArray&
   if (!options.s.empty() && options.s.size() != axes.size())
     fail<ValueError>(operation, "s is ", options.s, " and the axes are ", axes,
                      "; give one length for each axis");
+  Shape lengths = options.s.empty() ? filled_shape(rank_of(axes), -1) : options.s;
+  if (!options.s.empty() && lengths[-1] == -1) lengths[-1] = x.shape()[axes[-1]];
   return transform(operation, kind, kind == Transform::backward || kind == Transform::real_backward,
-                   options.norm, x, axes,
-                   options.s.empty() ? filled_shape(rank_of(axes), -1) : options.s);
+                   options.norm, x, axes, lengths);
 }
 
 NDArray frequencies(std::string_view operation, Index n, double d, Index count) {

@@ -138,6 +138,9 @@ NDArray istft(const NDArray& spectra, const NDArray& window, const StftOptions& 
   }
   if (options.length.value_or(0) < 0)
     fail<ValueError>("istft", "length is ", *options.length, "; it must be at least 0");
+  if (framing.hop > framing.n)
+    fail<ValueError>("istft", "a hop of ", framing.hop, " leaves gaps between windows of ",
+                     framing.n, " points; use a shorter one");
   const Beside beside(spectra);
   const NDArray weights = as_dtype(window, transform_precision(spectra.dtype()));
   const NDArray sums = overlap_and_add(

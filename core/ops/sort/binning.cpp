@@ -84,7 +84,9 @@ Histogram2d histogram2d(const NDArray& x, const NDArray& y, const Shape& bins,
                      "; give one number, or one for x and one for y");
   require_real("histogram2d", promote_types(x.dtype(), y.dtype()));
   const Beside beside(x);
-  return histogram2d(x, y, equal_edges(x, bins[0], options.x_range),
+  // The edges are rounded, so the points must be too, or the outermost could fall outside.
+  return histogram2d(as_dtype(x, DType::float64), as_dtype(y, DType::float64),
+                     equal_edges(x, bins[0], options.x_range),
                      equal_edges(y, bins[-1], options.y_range), options);
 }
 

@@ -21,13 +21,15 @@ NDArray distinct_by_presence(const NDArray& a, const NDArray& b, bool is_present
 NDArray union1d(const NDArray& a, const NDArray& b) { return unique(to_flattened({a, b})); }
 
 NDArray intersect1d(const NDArray& a, const NDArray& b) {
-  return as_dtype(distinct_by_presence(a, b, true), promote_types(a.dtype(), b.dtype()));
+  const DType dtype = promote_types(a.dtype(), b.dtype());
+  return distinct_by_presence(as_dtype(a, dtype), as_dtype(b, dtype), true);
 }
 
 NDArray setdiff1d(const NDArray& a, const NDArray& b) { return distinct_by_presence(a, b, false); }
 
 NDArray setxor1d(const NDArray& a, const NDArray& b) {
-  const NDArray first = unique(a), second = unique(b);
+  const DType dtype = promote_types(a.dtype(), b.dtype());
+  const NDArray first = unique(as_dtype(a, dtype)), second = unique(as_dtype(b, dtype));
   return sort(concat({first[!isin(first, second)], second[!isin(second, first)]}));
 }
 

@@ -107,16 +107,35 @@ FileArrays load_table(const std::string& path, const FileOptions& given) {
   const io::ByteSource input = io::ByteSource::file("load_csv_table", path);
   const bool asks_for_columns =
       given.columns.day_first || given.columns.first_year || !given.columns.text_columns.empty();
+  std::exception_ptr refusal;
   try {
     if (!asks_for_columns) return load_numbers(input, given);
   } catch (const IoError&) {
-    if (given.has_dtype || !io::has_more_than_numbers(input, given.columns)) throw;
+    if (given.has_dtype && !given.member) throw;
+    refusal = std::current_exception();
   }
+  ndx::Table table;
+  try {
+    table = io::read_columns("load_table", input, given.columns);
+  } catch (const IoError&) {
+    if (refusal && !io::has_more_than_numbers(input, given.columns))
+      std::rethrow_exception(refusal);
+    throw;
+  }
+  if (given.member) table.columns = {table.column(*given.member)};
+  const auto fits_a_matrix = [](const ndx::Table::Column& column) {
+    return column.kind == ColumnKind::number &&
+           array_equal(column.values.astype(DType::float64), column.values, true);
+  };
   FileArrays arrays;
-  for (ndx::Table::Column& column : io::read_columns("load_table", input, given.columns).columns) {
-    if (column.name == given.member.value_or(column.name))
-      arrays.push_back({.values = column.values, .name = column.name, .column = std::move(column)});
+  if (!given.member && std::ranges::all_of(table.columns, fits_a_matrix)) {
+    arrays.push_back({.values = table.to_matrix()});
+    for (const ndx::Table::Column& column : table.columns)
+      arrays[0].column_names.push_back(column.name);
+    return arrays;
   }
+  for (ndx::Table::Column& column : table.columns)
+    arrays.push_back({.values = column.values, .name = column.name, .column = std::move(column)});
   return arrays;
 }
 

@@ -64,10 +64,11 @@ TEST_CASE("long filters keep integers exact and a NaN local") {
   SEEDED_GENERATOR(generator);
   Random random(generator());
   for (const Index most : {Index{3}, Index{1} << 24, INT64_MAX}) {
-    const NDArray a = random.integers({9000}, -most, most),
-                  b = random.integers({3000}, -most, most);
-    CHECK(array_equal(correlate(a, b, ConvolveMode::valid),
-                      matmul(sliding_window_view(a, {3000}), b)));
+    const NDArray a = random.integers({60'000}, -most, most),
+                  b = random.integers({30'000}, -most, most);
+    const Range some = range(none, none, 1000);
+    CHECK(array_equal(correlate(a, b, ConvolveMode::valid)(some),
+                      matmul(sliding_window_view(a, {30'000})(some), b)));
   }
   for (const auto& [shape, taps] :
        {std::pair<Shape, Shape>{{60'000}, {700}}, {{300, 280}, {41, 33}}}) {
@@ -84,6 +85,25 @@ TEST_CASE("long filters keep integers exact and a NaN local") {
       CHECK(allclose(result[!reached], clean[!reached], 0, 1e-9));
     }
   }
+}
+
+TEST_CASE("the middle of a transformed convolution has the first array's shape") {
+  const HostScope host;
+  const NDArray middle = convolve(ones({1, 1000}), ones({3, 1000}), ConvolveMode::same);
+  CHECK(middle.shape() == Shape{1, 1000});
+  CHECK(allclose(middle, 1000 - abs(arange(1000) - 500), 0, 1e-9));
+  const NDArray tall = convolve(ones({3000, 1}), ones({30'000, 2}), ConvolveMode::same);
+  CHECK((tall.shape() == Shape{3000, 1} && allclose(tall, 3000, 0, 1e-9)));
+}
+
+TEST_CASE("large numbers are not lost") {
+  CHECK(holds(polyval(array({1, 0, 0}), 100'000), {}, {1e10}));
+  const NDArray times = array<Index>({1'700'000'000'000'000'001, 1'700'000'001'000'000'127});
+  CHECK(holds(histogram2d(times, arange(2), 2).counts, {2, 2}, {1, 0, 0, 1}));
+  const NDArray years = arange(1990.0, 2025.0);
+  CHECK(allclose(polyfit(years, square(years - 2000), 2, {.rcond = 1e-10}),
+                 array({1.0, -4000.0, 4e6}), 1e-8, 0));
+  CHECK(fft::irfftn(ones({2, 5}), {.s = {-1, -1}}).shape() == Shape{2, 5});
 }
 
 TEST_CASE("the short-time transform finds a tone, and is undone") {

@@ -64,6 +64,8 @@ FILTERS = [
     filtering("of equal lengths", "a[n*m] b[n*m]", TRANSFORMED),
     filtering("of integers", "a[n*m] b[m//20*2+1]", ["scipy.signal.convolve(a, b, 'same')", LINE[2]],
               dtypes="int64"),
+    filtering("of sound in 16 bits", "a:wide[n*m//4] b:wide[n*m//4]",
+              [f"np.rint({TRANSFORMED[0]}).astype(dtype)"], dtypes="int64"),
     filtering("of an image with 3 x 3", "a b[3,3]", IMAGE),
     filtering("of an image with 11 x 11", "a[n+8,m+8] b[11,11]", IMAGE),
     filtering("of an image with a large filter", "a b[n//20*2+1,m//20*2+1]", TRANSFORMED),
