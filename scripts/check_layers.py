@@ -19,8 +19,8 @@ NOT_FOR_FRONT_END = re.compile(
     r"ndx/(typed_view|vectorize|blas|lapack)\.hpp|(thread|future|execution|omp\.h)$")
 # The public headers whose functions the front end defines.
 FRONT_END_HEADERS = re.compile(
-    r"ndx/(arithmetic|arranging|averaging|creation|fft|gradients|indexing|joining|linalg|logic|math|"
-    r"ndx|nn|numeric|products|random|reductions|saturate|scans|selection|sets|signal|sorting|"
+    r"ndx/(arithmetic|arranging|averaging|creation|fft|gradients|indexing|joining|linalg|logic|"
+    r"math|ndx|nn|numeric|products|random|reductions|saturate|scans|selection|sets|signal|sorting|"
     r"statistics|tensors|views)\.hpp")
 # Of the last two they use only what needs no libndx.
 FOR_BACKENDS = ("abi", "sdk", "dtype.hpp", "half.hpp")

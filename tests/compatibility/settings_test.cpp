@@ -103,7 +103,7 @@ TEST_CASE_FIXTURE(OldFiles, "the manifests of 1.0 load their backends") {
   json priorities;
   for (const json& backend : report.at("backends")) {
     const std::string name = backend.at("name");
-    if (name == "onednn" || name == "fftw") continue;  // which 1.0 lacked
+    if (name == "cuda" || name == "onednn" || name == "fftw") continue;  // which 1.0 lacked
     priorities[name] = backend.at("priority");
     CHECK(backend.at("manifest") == file("manifests/" + name + ".backend.json"));
     CHECK(fs::path(backend.at("library").get<std::string>()).filename() ==

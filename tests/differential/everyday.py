@@ -27,7 +27,8 @@ def calculus_case() -> Case:
     places, points = rising(y.shape[axis]), rng.randint(1, 9)
     doubles = some_array(y.shape, ["float64"], False)
     values = some_array([points], ["float64", "complex128"], False)
-    table = [some_array(None, ["float64", "int32"], values.dtype.kind == "f"), rising(points), values]
+    table = [some_array(None, ["float64", "int32"], values.dtype.kind == "f"), rising(points),
+             values]
     terms = some_array([rng.randint(2, 5)], ["float64"], False).copy()
     terms[0] = 1 + abs(terms[0])
     triples = [some_array([rng.choice([1, 4]), 3], ["float64", "int32"], False) for _ in "ab"]
@@ -77,7 +78,8 @@ def set_case() -> Case:
         Case("digitize", [some_array(dtypes=["float64", "int8"]),
                           edges.round()[::rng.choice([1, -1])].copy(), chance(0.5)], np.digitize),
         Case("histogram2d", [x, y, (rng.randint(1, 5), rng.randint(1, 5))], lambda *arguments: [
-            Near(r if k else r.astype(np.int64)) for k, r in enumerate(np.histogram2d(*arguments))]),
+            Near(r if k else r.astype(np.int64))
+            for k, r in enumerate(np.histogram2d(*arguments))]),
         Case("ptp", [whole, some_axes(whole.ndim)], lambda v, axes: Near(np.ptp(v, axes))),
         Case("fftshift", [whole, some_axes(whole.ndim) if chance(0.1) else None], np.fft.fftshift),
         Case("ifftshift", [whole, (0,)], np.fft.ifftshift),

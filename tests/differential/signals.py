@@ -31,7 +31,7 @@ def transform_case() -> Case:
     axis = rng.randrange(-len(shape), len(shape))
     if name in ("hfft", "ihfft") or chance(0.5):
         shape[axis] = rng.choice(LENGTHS if math.prod(shape) < 100 else LENGTHS[:40])
-        length = rng.choice([None, None, max(1, shape[axis] + rng.randint(-3, 3)), 0][:4 - chance(.9)])
+        length = rng.choice([None] * 20 + [max(1, shape[axis] + rng.randint(-3, 3))] * 10 + [0])
         return Case(name, [some_array(shape, dtypes, False), length,
                            some_axis(len(shape)) if chance(0.1) else axis, rng.randrange(3)],
                     lambda x, n, k, norm: transformed(name, x, n, k, NORMS[norm]))
@@ -102,7 +102,8 @@ def responses(x: Array, w: Array, stride: Sequence[int], padding: Sequence[int],
         places, taps = "pqr"[:w.ndim - 2], "tuv"[:w.ndim - 2]
         pairs = zip(np.split(windows(images, w.shape[2:], stride, padding, dilation, 0), groups, 1),
                     np.split(filters, groups))
-        return np.concat([np.einsum(f"bc{places}{taps},fc{taps}->bf{places}", *p) for p in pairs], 1)
+        return np.concat([np.einsum(f"bc{places}{taps},fc{taps}->bf{places}", *pair)
+                          for pair in pairs], 1)
     added = wide(bias).reshape(-1, *[1] * (w.ndim - 2))
     return rounded(of(wide(x), wide(w)) + added, x.dtype, 8,
                    of(np.abs(wide(x)), np.abs(wide(w))) + np.abs(added))

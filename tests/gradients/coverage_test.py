@@ -15,7 +15,8 @@ from sweep.public_names import public_names
 REASONS = {
     "give booleans or integers, which are constants": """
         logic.hpp argm* nanargm* all_of any_of count_nonzero argsort searchsorted isin nonzero
-        argwhere flatnonzero unravel_index ix_ linalg::matrix_rank shares_memory lexsort digitize""",
+        argwhere flatnonzero unravel_index ix_ linalg::matrix_rank shares_memory lexsort
+        digitize""",
     "take integers alone": "*::operator[&|^]= *::operator<<= *::operator>>=",
     "make arrays from numbers, shapes or files": """
         creation.hpp factory.hpp random.hpp wrap.hpp table.hpp safetensors.hpp fft::*freq hanning

@@ -40,7 +40,8 @@ def check(folder: Path) -> None:
         assert file.metadata() == METADATA
     [(_, half)] = safetensors.deserialize((folder / "bfloat16.safetensors").read_bytes())
     assert (half["dtype"], half["shape"], bytes(half["data"])) == ("BF16", [2], b"\x80\x3f\x20\xc0")
-    pd.testing.assert_frame_equal(pd.read_csv(folder / "ours.csv", parse_dates=["day", "at"]), FRAME)
+    ours = pd.read_csv(folder / "ours.csv", parse_dates=["day", "at"])
+    pd.testing.assert_frame_equal(ours, FRAME)
     print("checked")
 
 

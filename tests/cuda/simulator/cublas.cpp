@@ -6,45 +6,50 @@
 
 NDX_NETLIB(gemm, gemm)
 NDX_NETLIB(symm, symm)
-NDX_NETLIB(symm, hemm) NDX_NETLIB(syrk, syrk) NDX_NETLIB(syrk, herk) NDX_NETLIB(syr2k, syr2k)
-    NDX_NETLIB(syr2k, her2k) NDX_NETLIB(trmm, trmm) NDX_NETLIB(trsm, trsm) NDX_NETLIB(getrf, getrf)
+NDX_NETLIB(symm, hemm)
+NDX_NETLIB(syrk, syrk)
+NDX_NETLIB(syrk, herk)
+NDX_NETLIB(syr2k, syr2k)
+NDX_NETLIB(syr2k, her2k)
+NDX_NETLIB(trmm, trmm)
+NDX_NETLIB(trsm, trsm)
+NDX_NETLIB(getrf, getrf)
 
-        namespace ndx::simulator {
-  namespace {
+namespace ndx::simulator {
+namespace {
 
-  cublasStatus_t blas_call(const std::function<void()>& work) {
-    return in_context(work) == 0 ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
+cublasStatus_t blas_call(const std::function<void()>& work) {
+  return in_context(work) == 0 ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_EXECUTION_FAILED;
+}
+
+/// A, where op(A) has those rows and columns.
+void* operand(cudaDataType type, const void* first, cublasOperation_t op, Int rows, Int columns,
+              Int leading) {
+  return op == CUBLAS_OP_N ? matrix(type, first, rows, columns, leading)
+                           : matrix(type, first, columns, rows, leading);
+}
+
+void* square(cudaDataType type, const void* first, cublasSideMode_t side, Int m, Int n,
+             Int leading) {
+  const Int order = side == CUBLAS_SIDE_LEFT ? m : n;
+  return matrix(type, first, order, order, leading);
+}
+
+template <class Half>
+void multiply_halves(cublasOperation_t op_a, cublasOperation_t op_b, Int m, Int n, Int k,
+                     const void* a, Int lda, const void* b, Int ldb, void* c, Int ldc) {
+  const auto element = [](const void* x, cublasOperation_t op, Int i, Int j, Int leading) -> float {
+    return static_cast<const Half*>(x)[op == CUBLAS_OP_N ? i + j * leading : j + i * leading];
+  };
+  for (Int place = 0; place < m * n; ++place) {
+    const Int i = place % m, j = place / m;
+    float sum = 0;
+    for (Int p = 0; p < k; ++p) sum += element(a, op_a, i, p, lda) * element(b, op_b, p, j, ldb);
+    static_cast<Half*>(c)[i + j * ldc] = Half(sum);
   }
+}
 
-  /// A, where op(A) has those rows and columns.
-  void* operand(cudaDataType type, const void* first, cublasOperation_t op, Int rows, Int columns,
-                Int leading) {
-    return op == CUBLAS_OP_N ? matrix(type, first, rows, columns, leading)
-                             : matrix(type, first, columns, rows, leading);
-  }
-
-  void* square(cudaDataType type, const void* first, cublasSideMode_t side, Int m, Int n,
-               Int leading) {
-    const Int order = side == CUBLAS_SIDE_LEFT ? m : n;
-    return matrix(type, first, order, order, leading);
-  }
-
-  template <class Half>
-  void multiply_halves(cublasOperation_t op_a, cublasOperation_t op_b, Int m, Int n, Int k,
-                       const void* a, Int lda, const void* b, Int ldb, void* c, Int ldc) {
-    const auto element = [](const void* x, cublasOperation_t op, Int i, Int j,
-                            Int leading) -> float {
-      return static_cast<const Half*>(x)[op == CUBLAS_OP_N ? i + j * leading : j + i * leading];
-    };
-    for (Int place = 0; place < m * n; ++place) {
-      const Int i = place % m, j = place / m;
-      float sum = 0;
-      for (Int p = 0; p < k; ++p) sum += element(a, op_a, i, p, lda) * element(b, op_b, p, j, ldb);
-      static_cast<Half*>(c)[i + j * ldc] = Half(sum);
-    }
-  }
-
-  }  // namespace
+}  // namespace
 }  // namespace ndx::simulator
 
 using namespace ndx::simulator;

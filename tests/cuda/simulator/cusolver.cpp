@@ -7,50 +7,53 @@
 NDX_NETLIB(getrf, getrf)
 NDX_NETLIB(potrf, potrf)
 NDX_NETLIB(geqrf, geqrf)
-NDX_NETLIB(orgqr, ungqr) NDX_NETLIB(ormqr, unmqr) NDX_NETLIB(gesvd, gesvd) NDX_NETLIB(syev, heev)
-    NDX_NETLIB(sygv, hegv) NDX_NETLIB(geev, geev)
+NDX_NETLIB(orgqr, ungqr)
+NDX_NETLIB(ormqr, unmqr)
+NDX_NETLIB(gesvd, gesvd)
+NDX_NETLIB(syev, heev)
+NDX_NETLIB(sygv, hegv)
+NDX_NETLIB(geev, geev)
 
-        namespace ndx::simulator {
-  namespace {
+namespace ndx::simulator {
+namespace {
 
-  constexpr int asked_size = 100;
+constexpr int asked_size = 100;
 
-  cusolverStatus_t solver_call(const std::function<void()>& work) {
-    return in_context(work) == 0 ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_EXECUTION_FAILED;
+cusolverStatus_t solver_call(const std::function<void()>& work) {
+  return in_context(work) == 0 ? CUSOLVER_STATUS_SUCCESS : CUSOLVER_STATUS_EXECUTION_FAILED;
+}
+
+cusolverStatus_t ask(size_t* on_gpu, size_t* on_host) {
+  return solver_call([&] { *on_gpu = *on_host = asked_size; });
+}
+
+/// Checks the caller's workspace, and has netlib's own.
+struct Work {
+  Work(Int order, void* on_gpu, size_t gpu_bytes)
+      : size(66 * order + 4200), main(2 * size), real(size) {
+    require(gpu_bytes >= asked_size, "the workspace is too small");
+    std::memset(list(static_cast<char*>(on_gpu), static_cast<Int>(gpu_bytes)), 0xFD, gpu_bytes);
   }
+  Int size;
+  std::vector<double> main, real;
+};
 
-  cusolverStatus_t ask(size_t* on_gpu, size_t* on_host) {
-    return solver_call([&] { *on_gpu = *on_host = asked_size; });
+/// cuSOLVER may use the triangle that it does not read.
+void spoil_other_triangle(cudaDataType type, void* a, cublasFillMode_t uplo, Int n, Int lda) {
+  for (Int j = 0; j < n; ++j) {
+    const Int first = uplo == CUBLAS_FILL_MODE_LOWER ? 0 : j + 1,
+              end = uplo == CUBLAS_FILL_MODE_LOWER ? j : n;
+    std::memset(static_cast<char*>(a) + (first + j * lda) * bytes_of(type), 0xFF,
+                (end - first) * bytes_of(type));
   }
+}
 
-  /// Checks the caller's workspace, and has netlib's own.
-  struct Work {
-    Work(Int order, void* on_gpu, size_t gpu_bytes)
-        : size(66 * order + 4200), main(2 * size), real(size) {
-      require(gpu_bytes >= asked_size, "the workspace is too small");
-      std::memset(list(static_cast<char*>(on_gpu), static_cast<Int>(gpu_bytes)), 0xFD, gpu_bytes);
-    }
-    Int size;
-    std::vector<double> main, real;
-  };
+void cholesky(cudaDataType type, cublasFillMode_t uplo, Int n, void* a, Int lda, int* info) {
+  fortran(NDX_BY_TYPE(type, potrf, potrf), uplo, n, matrix(type, a, n, n, lda), lda, list(info, 1));
+  spoil_other_triangle(type, matrix(type, a, n, n, lda), uplo, n, lda);
+}
 
-  /// cuSOLVER may use the triangle that it does not read.
-  void spoil_other_triangle(cudaDataType type, void* a, cublasFillMode_t uplo, Int n, Int lda) {
-    for (Int j = 0; j < n; ++j) {
-      const Int first = uplo == CUBLAS_FILL_MODE_LOWER ? 0 : j + 1,
-                end = uplo == CUBLAS_FILL_MODE_LOWER ? j : n;
-      std::memset(static_cast<char*>(a) + (first + j * lda) * bytes_of(type), 0xFF,
-                  (end - first) * bytes_of(type));
-    }
-  }
-
-  void cholesky(cudaDataType type, cublasFillMode_t uplo, Int n, void* a, Int lda, int* info) {
-    fortran(NDX_BY_TYPE(type, potrf, potrf), uplo, n, matrix(type, a, n, n, lda), lda,
-            list(info, 1));
-    spoil_other_triangle(type, matrix(type, a, n, n, lda), uplo, n, lda);
-  }
-
-  }  // namespace
+}  // namespace
 }  // namespace ndx::simulator
 
 using namespace ndx::simulator;

@@ -72,6 +72,8 @@ const Planted planted[] = {
     {"loose_eigenvalues", "eigh", "float64", "w: at ("},
     {"vectors_not_of_norm_one", "eig", "float64", "the norm of a column"},
     {"ignores_rcond", "lstsq", "float64", "the rank is"},
+    {"ignores_scale", "fft", "complex64", "against"},
+    {"loose_convolution", "conv", "float64", "against"},
 };
 
 #define NDX_X(id, name, ...) #name,
@@ -134,7 +136,7 @@ PRIMITIVE_TEST("every primitive that has bad values must decline them") {
 
 PRIMITIVE_TEST("a fault is blamed on its own primitive and dtype alone") {
   const Json result = report("wrong_for_one_dtype", {"--primitive", "c*", "--dtype", "*int*"}, 1);
-  CHECK(result["primitives"].size() == 16);
+  CHECK(result["primitives"].size() == 17);
   for (const Json& row : result["primitives"]) {
     const bool is_faulty = row["primitive"] == "copy" && row["dtype"] == "uint16";
     CHECK(row["outcome"] == (is_faulty ? "fail" : "pass"));

@@ -14,7 +14,8 @@ def alike(name: str, arguments: str, on: str = "a", has_torch: bool = False, **m
 
 NUMERIC = [
     alike("interp", "a, b, c", "a:spread b:ascending[m] c[m]", scale=COSTLY),
-    Row("gradient", "gradient(a, {.axis = 1})", "np.gradient(a, axis=1)", "torch.gradient(a, dim=1)"),
+    Row("gradient", "gradient(a, {.axis = 1})", "np.gradient(a, axis=1)",
+        "torch.gradient(a, dim=1)"),
     alike("trapezoid", "a", has_torch=True),
     alike("unwrap", "a", "a:wide", scale=COSTLY),
     alike("polyfit", "a, b, 3", "a[n*m] b[n*m]", scale=COSTLY),
@@ -22,7 +23,8 @@ NUMERIC = [
     *(alike(name, "a", "a[n*m]") for name in ("polyder", "polyint")),
     alike("roots", "a", "a:positive[n]", scale=ITERATED, compare="spectrum"),
     alike("vander", "a, 8", "a[n]", True, scale=NARROW),
-    Row("cross", "cross(a, b)", "np.cross(a, b)", "torch.linalg.cross(a, b)", on="a b", scale=NARROW),
+    Row("cross", "cross(a, b)", "np.cross(a, b)", "torch.linalg.cross(a, b)", on="a b",
+        scale=NARROW),
     alike("ptp", "a"),
     *(alike(name, "1, 3, n * m", "", scale=COSTLY) for name in ("logspace", "geomspace")),
     *(alike(name, "a", has_torch=True) for name in ("deg2rad", "rad2deg", "sinc")),

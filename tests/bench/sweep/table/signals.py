@@ -62,8 +62,8 @@ FILTERS = [
     filtering("with a tenth as many taps as the root", "a[n*m] b[m//20*2+1]", LINE),
     filtering("with many taps", "a[n*m] b[m+1]", LINE),
     filtering("of equal lengths", "a[n*m] b[n*m]", TRANSFORMED),
-    filtering("of integers", "a[n*m] b[m//20*2+1]", ["scipy.signal.convolve(a, b, 'same')", LINE[2]],
-              dtypes="int64"),
+    filtering("of integers", "a[n*m] b[m//20*2+1]",
+              ["scipy.signal.convolve(a, b, 'same')", LINE[2]], dtypes="int64"),
     filtering("of sound in 16 bits", "a:wide[n*m//4] b:wide[n*m//4]",
               [f"np.rint({TRANSFORMED[0]}).astype(dtype)"], dtypes="int64"),
     filtering("of an image with 3 x 3", "a b[3,3]", IMAGE),
@@ -86,7 +86,8 @@ F = "torch.nn.functional."
 
 
 def layer(title: str, ndx: str, torch: str, on: str = "a[n,16,m,m]", **more: Any) -> Row:
-    return Row(f"nn::{title}", ndx, "", torch, on=on, **{"dtypes": "float32", "scale": IMAGES} | more)
+    return Row(f"nn::{title}", ndx, "", torch, on=on,
+               **{"dtypes": "float32", "scale": IMAGES} | more)
 
 
 def convolution(words: str, on: str, ours: str, theirs: str, rank: int = 2) -> list[Row]:

@@ -11,6 +11,7 @@
 #include "ndx/abi/primitives/indexing.hpp"
 #include "ndx/abi/primitives/linalg.hpp"
 #include "ndx/abi/primitives/order.hpp"
+#include "ndx/abi/primitives/signal.hpp"
 
 namespace ndx::test {
 namespace {
@@ -198,6 +199,9 @@ const PrimitiveFault faults[] = {
                      [&](double x) { return is_odd ? std::nextafter(x, 0) : x; });
      }},
     {"loose_scan", Primitive::scan, loosen},
+    {"ignores_scale", Primitive::fft,
+     [](Passage& p) { forward_with<abi::Fft>(p, [](auto& fft) { fft.scale = 1; }); }},
+    {"loose_convolution", Primitive::conv, loosen},
     {"softmax_overflows", Primitive::softmax,
      [](Passage& p) {
        if (!p.forward()) return;
