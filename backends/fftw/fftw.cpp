@@ -23,7 +23,7 @@ using abi::Int, abi::Transform;
 /// As FFTW's manual gives its guru interface.
 struct Dimension {
   std::ptrdiff_t size, from_stride, to_stride;
-  auto operator<=>(const Dimension&) const = default;
+  auto operator<=>(const Dimension&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 constexpr unsigned any_alignment = 1U << 1, without_measuring = 1U << 6;
 
@@ -60,7 +60,7 @@ struct Problem {
   Transform kind;
   unsigned flags;
   std::vector<Dimension> transformed, repeated;
-  auto operator<=>(const Problem&) const = default;
+  auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 class Plan {

@@ -56,7 +56,7 @@ struct Geometry {
     if (conv.groups > 1)
       sizes[filters][0] /= conv.groups, sizes[filters].insert(sizes[filters].begin(), conv.groups);
   }
-  auto operator<=>(const Geometry&) const = default;
+  auto operator<=>(const Geometry&) const = default;  // NOLINT(modernize-use-nullptr)
 
   int target;
   std::array<memory::dims, 3> sizes;

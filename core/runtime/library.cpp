@@ -177,7 +177,7 @@ Module load_module(ModuleKind kind, const Manifest& manifest) {
 }
 
 std::string reason(abi::Status status, const abi::Outcome& outcome) {
-  const std::string message(outcome.message, strnlen(outcome.message, sizeof outcome.message));
+  std::string message(outcome.message, strnlen(outcome.message, sizeof outcome.message));
   if (!message.empty()) return message;
   return status == abi::Status::out_of_memory ? "out of memory" : "it gave no reason";
 }

@@ -26,8 +26,9 @@ Table::Column column_of(const Labels& cells, const TableOptions& options = {}) {
 TEST_CASE("a table is the same however R, pandas or a spreadsheet saved it") {
   for (const char* text :
        {"tree,height,day\nelm,1.5,2024-01-31\nash,NA,2024-02-29\n",
-        "\"\",\"tree\",\"height\",\"day\"\n\"1\",\"elm\",1.5,2024-01-31\n\"2\",\"ash\",NA,2024-02-"
-        "29\n",
+        R"("","tree","height","day"
+"1","elm",1.5,2024-01-31
+"2","ash",NA,2024-02-29)",
         "\"tree\" \"height\" \"day\"\n\"1\" \"elm\" 1.5 2024-01-31\n\"2\" \"ash\" NA 2024-02-29\n",
         "\xEF\xBB\xBFtree;height;day\r\nelm;1,5;31.01.2024\r\nash;;29.02.2024\r\n;;\r\n;;\r\n",
         "Survey of trees,,\n,,\nTree,Height,Day\nelm,1.5,1/31/2024\nash,#N/A,2/29/2024",
@@ -109,10 +110,11 @@ TEST_CASE("dates and times are counted in the finest unit that is written") {
 TEST_CASE("a stray word among numbers is reported with its line, on any number of threads") {
   std::string rows;
   for (int k = 0; k < 150'000; ++k) rows += std::to_string(k) + (k % 3 == 0 ? ",oak\n" : ",ash\n");
+  const std::string with_slip = "n,tree\n" + rows + "1O,elm\n" + rows;
   for (const int count : {1, 3}) {
     const ScopedThreads threads(count);
-    CHECK_ERROR(IoError, parse_table("n,tree\n" + rows + "1O,elm\n" + rows), "line 150002",
-                "\"1O\"", "column \"n\"", "missing_values");
+    CHECK_ERROR(IoError, parse_table(with_slip), "line 150002", "\"1O\"", "column \"n\"",
+                "missing_values");
     const Table table = parse_table("n,tree\n" + rows + "lost,elm\n", {.missing_values = {"lost"}});
     CHECK(table.labels("tree") == Labels{"ash", "elm", "oak"});
     CHECK(array_equal(bincount(table["tree"]), array({100'000, 1, 50'000})));

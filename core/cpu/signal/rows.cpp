@@ -39,8 +39,8 @@ Index first_length(DType real, Index n) {
       return lines % lanes == 0 ? 1
                                 : 1 + 3.0 * static_cast<double>(lanes) / static_cast<double>(lines);
     };
-    const double cost =
-        (waste(first) + waste(n / first)) * std::log(static_cast<double>(n / first) * 8);
+    const Index second = n / first;
+    const double cost = (waste(first) + waste(second)) * std::log(static_cast<double>(second) * 8);
     if (cost < least) best = first, least = cost;
   }
   return best;

@@ -26,9 +26,9 @@ struct Convolution {
 };
 
 NDArray by_windows(const Convolution& c) {
-  std::vector<abi::ConvAxis> axes;
+  std::vector<abi::ConvAxis> axes(c.x.rank());
   for (int axis = 0; axis < c.x.rank(); ++axis)
-    axes.push_back({1, 1, c.taps.shape()[axis] - 1 - c.start[axis]});
+    axes[axis] = {1, 1, c.taps.shape()[axis] - 1 - c.start[axis]};
   const NDArray result =
       run_conv(c.operation, {abi::ConvTarget::responses, 1, axes.data()}, c.x(new_axis, new_axis),
                flip(c.taps)(new_axis, new_axis), joined({1, 1}, c.shape));

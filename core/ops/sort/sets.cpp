@@ -12,7 +12,7 @@ namespace {
 /// The distinct values of `a` that are in `b`, or that are not.
 NDArray distinct_by_presence(const NDArray& a, const NDArray& b, bool is_present) {
   const NDArray values = unique(a), found = isin(values, b);
-  const NDArray picked = values[is_present ? found : !found];
+  NDArray picked = values[is_present ? found : !found];
   return picked;
 }
 

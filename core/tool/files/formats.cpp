@@ -134,8 +134,8 @@ FileArrays load_table(const std::string& path, const FileOptions& given) {
       arrays[0].column_names.push_back(column.name);
     return arrays;
   }
-  for (ndx::Table::Column& column : table.columns)
-    arrays.push_back({.values = column.values, .name = column.name, .column = std::move(column)});
+  for (const ndx::Table::Column& column : table.columns)
+    arrays.push_back({.values = column.values, .name = column.name, .column = column});
   return arrays;
 }
 

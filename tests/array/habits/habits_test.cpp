@@ -10,6 +10,8 @@
 namespace ndx::test {
 namespace {
 
+const std::filesystem::path api = NDX_API_FOLDER;
+
 static_assert(!std::is_convertible_v<NDArray, double>, "only a cast gives a number");
 
 TEST_CASE("an array of one element casts to a number, and one of rank 0 is an index") {
@@ -45,7 +47,7 @@ TEST_CASE("the commonest slips are compile errors that give the remedy") {
   const auto source = folder.write("slips.cpp", R"(#include <ndx/creation.hpp>
       void slips(ndx::NDArray a) { a(0, 1.5); a[0]; ndx::zeros(2, 3); a.reshape(3, 2); a.item(); })");
   const Finished compiled =
-      run({NDX_COMPILER, "-std=c++20", "-fsyntax-only", "-I" NDX_API_FOLDER "/include", source});
+      run({NDX_COMPILER, "-std=c++20", "-fsyntax-only", "-I", api / "include", source});
   CHECK(compiled.status == 1);
   for (const char* advice :
        {"an index is an integer, not a float", "for a number write a(i)",
@@ -54,9 +56,8 @@ TEST_CASE("the commonest slips are compile errors that give the remedy") {
 }
 
 TEST_CASE("gdb prints arrays from their memory") {
-  const Finished session =
-      run({"gdb", "-nx", "-batch", "-x", NDX_API_FOLDER "/gdb/printers.py", "-ex", "run", "-ex",
-           "frame apply all -q -s info locals", NDX_DEBUGGED});
+  const Finished session = run({"gdb", "-nx", "-batch", "-x", api / "gdb/printers.py", "-ex", "run",
+                                "-ex", "frame apply all -q -s info locals", NDX_DEBUGGED});
   for (const char* line :
        {"turned = float64 (2, 2) [[0.5, 2], [1, 2.5]]", "halves = bfloat16 (2,) [1, -2.5]",
         "many = int64 (1000,) [0, 1, 2, ..., 997, 998, 999]",
