@@ -30,7 +30,7 @@ struct Buffer;
 
 /// A handle to elements of one dtype, like a NumPy array: copies and views share the buffer and
 /// keep it alive. A const handle cannot be pointed elsewhere, but its elements can be written.
-class NDX_API NDArray {
+class NDX_API NDX_DEBUGGABLE NDArray {
 public:
   /// An empty float64 vector, as is an array that was moved from.
   NDArray() noexcept;

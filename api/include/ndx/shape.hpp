@@ -30,7 +30,7 @@ inline constexpr All all;
 
 /// One number for each axis: sizes, or strides counted in elements. Up to six need no heap.
 /// More than max_rank are a ShapeError.
-class NDX_API Shape {
+class NDX_API NDX_DEBUGGABLE Shape {
 public:
   /// The shape of rank 0.
   Shape() = default;
