@@ -33,7 +33,7 @@ endfunction()
 function(ndx_skip_backend name reason)
   message(STATUS "ndx: skipping the ${name} backend: ${reason}")
   file(GLOB_RECURSE stale ${PROJECT_BINARY_DIR}/lib/${name}.backend.json)
-  file(REMOVE ${stale} "")
+  file(REMOVE ${stale} ${PROJECT_BINARY_DIR}/lib/ndx/${name}.backend.json)
 endfunction()
 
 # Links the static archives that the given variables name, or skips the backend if one is missing.

@@ -62,6 +62,8 @@ def objection(parts: tuple[str, ...], header: str) -> str | None:
     if parts[0] == "core":
         return core_objection(parts, header)
     folder = header.split("/")[0] if "/" in header else ""
+    if parts[:2] == ("api", "blas"):
+        return "of core/, the drop-in BLAS may use only runtime/" if folder in LAYERS[2:] else None
     is_outside = parts[0] != "api" or parts[3] in ("abi", "sdk")
     if parts[:2] == ("backends", "cuda") and folder in CUDA_LAYERS:
         is_later = parts[2] in CUDA_LAYERS[:CUDA_LAYERS.index(folder)]

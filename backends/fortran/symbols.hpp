@@ -8,7 +8,7 @@
 #define NDX_NAMED(X, routine, s, d, c, z) \
   X(routine, float32, s) X(routine, float64, d) X(routine, complex64, c) X(routine, complex128, z)
 
-#define NDX_FORTRAN_SYMBOLS(X) \
+#define NDX_BLAS_SYMBOLS(X) \
   NDX_ALL(X, rotg) NDX_NAMED(X, rot, srot, drot, csrot, zdrot) NDX_REAL(X, rotmg) \
   NDX_REAL(X, rotm) NDX_ALL(X, swap) NDX_ALL(X, scal) X(rscal, complex64, csscal) \
   X(rscal, complex128, zdscal) NDX_ALL(X, copy) NDX_ALL(X, axpy) \
@@ -24,9 +24,12 @@
   NDX_COMPLEX(X, her) NDX_REAL(X, spr) NDX_COMPLEX(X, hpr) NDX_REAL(X, syr2) NDX_COMPLEX(X, her2) \
   NDX_REAL(X, spr2) NDX_COMPLEX(X, hpr2) \
   \
-  NDX_ALL(X, gemm) NDX_NAMED(X, gemm_batched, sgemm, dgemm, cgemm, zgemm) NDX_ALL(X, symm) \
+  NDX_ALL(X, gemm) NDX_ALL(X, symm) \
   NDX_COMPLEX(X, hemm) NDX_ALL(X, syrk) NDX_COMPLEX(X, herk) NDX_ALL(X, syr2k) \
-  NDX_COMPLEX(X, her2k) NDX_ALL(X, trmm) NDX_ALL(X, trsm) \
+  NDX_COMPLEX(X, her2k) NDX_ALL(X, trmm) NDX_ALL(X, trsm)
+
+#define NDX_FORTRAN_SYMBOLS(X) \
+  NDX_BLAS_SYMBOLS(X) NDX_NAMED(X, gemm_batched, sgemm, dgemm, cgemm, zgemm) \
   \
   NDX_ALL(X, getrf) NDX_ALL(X, getrs) NDX_ALL(X, getri) NDX_ALL(X, gecon) NDX_ALL(X, potrf) \
   NDX_ALL(X, potrs) NDX_ALL(X, potri) NDX_ALL(X, pocon) NDX_ALL(X, trtrs) NDX_ALL(X, trtri) \

@@ -27,11 +27,18 @@ struct Request {
   std::optional<std::string> library, lapack, integer_bits, prefix, suffix;
 };
 
+/// Its calls would come back to this backend.
+const SharedLibrary& unless_drop_in(const SharedLibrary& library) {
+  if (library.find("ndx_drop_in") == nullptr) return library;
+  throw std::runtime_error(library.path() +
+                           " is ndx's drop-in BLAS, or runs over it; name the vendor's own file");
+}
+
 class Generic : public Vendor {
 public:
   explicit Generic(const Request& request)
       : blas_(*request.library),
-        decoration_(find_decoration(blas_, request.prefix, request.suffix)),
+        decoration_(find_decoration(unless_drop_in(blas_), request.prefix, request.suffix)),
         lapack_((improve_kernels(blas_, decoration_),
                  request.lapack ? SharedLibrary(*request.lapack) : blas_)) {
     if (request.lapack) require_lapack_over_blas();

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ndx/abi/types.hpp"
+#include "ndx/export.hpp"
 
 namespace ndx::runtime {
 
@@ -11,7 +12,7 @@ enum class ModuleKind;
 struct Manifest;
 
 /// The folder ndx/ beside libndx.
-const std::string& installed_folder();
+NDX_API const std::string& installed_folder();
 
 /// The path, starting at the current directory if it is relative.
 std::string absolute_path(const std::string&);

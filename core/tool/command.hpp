@@ -39,6 +39,7 @@ extern const Command conform_command;
 extern const Command convert_command;
 extern const Command diff_command;
 extern const Command explain_command;
+extern const Command run_command;
 extern const Command show_command;
 extern const Command tune_command;
 

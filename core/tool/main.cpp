@@ -15,8 +15,8 @@ namespace {
 using Words = std::vector<std::string>;
 
 const Command* const commands[] = {&backends_command, &conform_command, &explain_command,
-                                   &bench_command,    &tune_command,    &show_command,
-                                   &convert_command,  &diff_command};
+                                   &bench_command,    &tune_command,    &run_command,
+                                   &show_command,     &convert_command, &diff_command};
 
 options::options_description common_options() {
   options::options_description description("Options", 100);
@@ -94,7 +94,8 @@ int run(Words words) {
 }
 
 int report(const std::exception& error, int status, const Words& words) {
-  if (std::count(words.begin(), words.end(), "--json") != 0) print({{"error", error.what()}});
+  const auto own_end = std::ranges::find(words, "--");
+  if (std::count(words.begin(), own_end, "--json") != 0) print({{"error", error.what()}});
   std::cerr << "ndx: " << error.what() << '\n';
   if (status == exit_usage) std::cerr << "Try `ndx --help`.\n";
   return status;

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(host C)
+find_package(LAPACK REQUIRED)
+find_package(Threads REQUIRED)
+add_executable(host host.c)
+target_link_libraries(host PRIVATE LAPACK::LAPACK Threads::Threads)
