@@ -78,7 +78,7 @@ add_dependencies(ndx ndx_modules)
 
 if(TARGET ndx_openblas)
   target_link_libraries(ndx_openblas PRIVATE ndx_sealed_threads)
-  foreach(function getenv sched_yield exec_blas blas_memory_alloc blas_memory_free)
+  foreach(function getenv sched_yield exec_blas blas_memory_alloc blas_memory_free gotoblas_dynamic_quit)
     target_link_options(ndx_openblas PRIVATE LINKER:--wrap=${function})
   endforeach()
   # Later releases also use OpenMP's locks.

@@ -26,7 +26,7 @@ public:
 
     bool needs_conjugate = is_among<id, hemv, hbmv, hpmv>;
     if constexpr (is_among<id, herk, her2k>) {
-      if (letter('T') != 'T') letter('T') ^= 'N' ^ 'C';
+      letter('T') = letter('T') == 'N' ? 'C' : 'N';
     } else if constexpr (has('T') && !is_among<id, gemm, trmm, trsm>) {
       needs_conjugate = abi::is_complex<T> && letter('T') == 'C';
       letter('T') = letter('T') == 'N' ? 'T' : 'N';

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 
 #include "signatures.hpp"
 
@@ -61,8 +61,8 @@ constexpr bool has_room_for_rows(const Arguments& p) {
   }
 }
 
-/// Besides illegal arguments, that leaves out empty sizes, increments and an alpha of 0, on all of
-/// which vendors differ.
+/// Besides illegal arguments, that leaves out empty sizes, increments and an alpha of 0 or NaN, on
+/// all of which vendors differ.
 template <Routine id, class T, class Arguments>
 constexpr bool suits_a_backend(const Arguments& p) {
   using enum Routine;
@@ -73,9 +73,9 @@ constexpr bool suits_a_backend(const Arguments& p) {
     suits &= is_among<id, scal, rscal, nrm2, asum, iamax> ? p.incx > 0 : p.incx != 0;
   if constexpr (requires { p.incy; }) suits &= p.incy != 0;
   if constexpr (requires { p.alpha.real; }) {
-    suits &= p.alpha.real != 0 || p.alpha.imag != 0;
+    suits &= std::abs(p.alpha.real) + std::abs(p.alpha.imag) > 0;
   } else if constexpr (requires { p.alpha; }) {
-    suits &= p.alpha != 0;
+    suits &= std::abs(p.alpha) > 0;
   }
   return suits && has_legal_letters<id, T>(p) && has_room_for_rows<id>(p);
 }

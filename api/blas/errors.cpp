@@ -55,10 +55,11 @@ void cblas_xerbla(int position, const char* routine, const char* format,
   std::exit(255);
 }
 
-/// Callers in C may leave out the name's length, and no name in BLAS has more than six letters.
-NDX_API void xerbla_(const char* given, const int* position) {
+/// Callers in C may leave out the name's length, so a blank or a zero ends it too.
+NDX_API void xerbla_(const char* given, const int* position, std::size_t length) {
   std::string name;
-  while (name.size() < 6 && given[name.size()] > ' ') name += given[name.size()];
+  while (name.size() < std::min<std::size_t>(length, 32) && given[name.size()] > ' ')
+    name += given[name.size()];
   if (CBLAS_CallFromC == 0)
     return void(std::fprintf(stderr, "Parameter %d to routine %s was incorrect\n", *position,
                              name.c_str()));

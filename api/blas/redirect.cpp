@@ -17,7 +17,6 @@ namespace {
 
 char folder[PATH_MAX], unswitched[PATH_MAX];
 long first_process = 0;
-bool is_switched = false;
 
 const char* file_name(const char* path) {
   const char* const slash = std::strrchr(path, '/');
@@ -26,8 +25,9 @@ const char* file_name(const char* path) {
 
 /// Whether a file of that name holds a BLAS.
 bool is_other_blas(const char* path) {
-  const char* const names[] = {"openblas",     "libmkl_rt", "libmkl_core", "libblis",
-                               "libflexiblas", "libRblas",  "libblas"};
+  const char* const names[] = {"libopenblas", "_openblas",    "libmkl_rt", "libmkl_core",
+                               "libblis.",    "libflexiblas", "libRblas.", "libblas.",
+                               "libblas64.",  "libcblas."};
   for (const char* name : names) {
     if (std::strstr(file_name(path), name) != nullptr) return true;
   }
@@ -69,14 +69,14 @@ char* la_objsearch(const char* name, uintptr_t*, unsigned stage) {
 }
 
 unsigned la_objopen(link_map* library, Lmid_t, uintptr_t*) {
-  static bool has_spoken = false;
+  static bool is_quiet = false;
   if (std::strncmp(library->l_name, folder, std::strlen(folder)) == 0) {
-    is_switched = true;
     unlink(unswitched);
   } else if (std::strncmp(file_name(library->l_name), "libndx", 6) == 0) {
-    is_switched = true;  // Any BLAS that follows may be a backend's.
-  } else if (!is_switched && !has_spoken && is_other_blas(library->l_name)) {
-    has_spoken = true;
+    // A BLAS that follows this one is a backend's.
+    is_quiet = is_quiet || std::strcmp(file_name(library->l_name), "libndx_generic.so") == 0;
+  } else if (!is_quiet && is_other_blas(library->l_name)) {
+    is_quiet = true;
     unlink(unswitched);
     dprintf(STDERR_FILENO,
             "ndx run: nothing was switched for the calls that go to %s, a BLAS that the program "

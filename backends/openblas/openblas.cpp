@@ -23,6 +23,9 @@ const char* __wrap_getenv(const char* name) {
   const char* kernel = ndx::fortran::best_openblas_kernel();
   return *kernel != '\0' ? kernel : nullptr;
 }
+
+/// At exit OpenBLAS would forget its kernels, while the program's other threads may still call.
+void __wrap_gotoblas_dynamic_quit() {}
 }
 
 namespace ndx::fortran {

@@ -69,6 +69,13 @@ int run(Words words) {
     words.erase(name);
     command->declare(description, positions);
   }
+  if (command == &run_command) {
+    // Options after the program's name are the program's, even without a --.
+    auto word = words.begin();
+    while (word != words.end() && word->starts_with('-') && *word != "--")
+      word += (*word == "--backend" || *word == "--config") && word + 1 != words.end() ? 2 : 1;
+    if (word != words.end() && *word != "--") words.insert(word, "--");
+  }
 
   options::variables_map given;
   // An abbreviation that worked today could become ambiguous in a later release.

@@ -68,7 +68,10 @@ int run_program(const options::variables_map& given, bool json) {
     setenv("NDX_CONFIG", fs::absolute(given["config"].as<std::string>()).c_str(), 1);
   backend();  // One that cannot load is reported now, and once.
 
-  std::string unswitched = fs::temp_directory_path() / "ndx-run-XXXXXX";
+  if (const char* outer = std::getenv("NDX_RUN_UNSWITCHED")) unlink(outer);
+  std::error_code lacks_folder;
+  const fs::path temporary = fs::temp_directory_path(lacks_folder);
+  std::string unswitched = (lacks_folder ? "/tmp" : temporary) / "ndx-run-XXXXXX";
   if (is_static(words[0])) {
     std::cerr
         << "ndx run: nothing is switched within " << words[0]

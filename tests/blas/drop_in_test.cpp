@@ -51,13 +51,22 @@ TEST_CASE_FIXTURE(DropIn, "an unchanged program runs on each backend as on the r
     CHECK(solved.output == "1 2 1\n");
     CHECK_HOLDS(solved.errors, "gemm float64 " + name);
     CHECK_HOLDS(solved.errors, "trsm float64 " + name);
-    for (const auto& [scenario, expected] :
-         {std::pair<std::string, std::string>{"edges", edges}, {"forks", "1 1 1 1\n"}}) {
+    for (const auto& [scenario, expected] : {std::pair<std::string, std::string>{"edges", edges},
+                                             {"forks", "1 1 1 1\n"},
+                                             {"scales", "1\n"}}) {
       const Finished finished = ndx({"run", "--backend", name, "--", program, scenario});
       CHECK(finished.output + finished.errors == expected);
     }
   }
   CHECK(std::filesystem::is_empty(file("temporary")));
+}
+
+TEST_CASE_FIXTURE(DropIn, "a program may exit while another thread is in a call") {
+  const std::string program = build_host();
+  for (const std::string& name : stock_backends()) {
+    for (int round = 0; round < 15; ++round)
+      CHECK_MESSAGE(ndx({"run", "--backend", name, "--", program, "leaves"}).status == 0, name);
+  }
 }
 
 TEST_CASE_FIXTURE(DropIn, "run passes on the arguments, the exit status and the signals") {
@@ -68,6 +77,9 @@ TEST_CASE_FIXTURE(DropIn, "run passes on the arguments, the exit status and the 
   CHECK(ndx({"run", "--", "sh", "-c", "kill -TERM $$"}).status == 128 + SIGTERM);
   CHECK(ndx({"run", "--", "no-such-program"}).status == 127);
   CHECK(ndx({"run"}).status == 2);
+  CHECK(ndx({"run", "printf", "[%s]", "--version"}).output == "[--version]");
+  CHECK(run({build_file("bin/ndx"), "run", "--", "true"}, {{"TMPDIR", file("absent")}}).status ==
+        0);
   CHECK(ndx({"run", "--backend", "none", "--", "echo", "--json"}).output.empty());
 
   write("routes.json", R"({"backend": "reference", "plugins": ["profile"]})");

@@ -31,6 +31,12 @@ static void* keep_multiplying(void* is_right) {
   return NULL;
 }
 
+static void* multiply_for_ever(void* unused) {
+  while (multiplies()) continue;
+  _exit(3);
+  return unused;
+}
+
 int main(int argc, char** argv) {
   const char* scenario = argc > 1 ? argv[1] : "";
   const int one = 1, two = 2;
@@ -47,6 +53,15 @@ int main(int argc, char** argv) {
     cblas_dgemv(CblasRowMajor, CblasNoTrans, 2, 2, 0, nan, 2, nan, 1, 2, y, 1);
     printf("%g %g %g %g %g %d\n", cblas_ddot(2, x, 0, a, -1), y[0], product[0], product[1], cblas_dasum(2, x, -1), (int)cblas_idamax(2, x, 1));
     dgemv_("n", &two, &two, x, a, &one, x, &one, x, y, &one, 1);
+  } else if (strcmp(scenario, "leaves") == 0) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, multiply_for_ever, NULL);
+    multiplies();
+    usleep(5000);
+  } else if (strcmp(scenario, "scales") == 0) {
+    float ones[] = {1, 1};
+    cblas_sscal(2, NAN, ones, 1);
+    printf("%d\n", isnan(ones[1]) != 0);
   } else {
     pthread_t threads[3];
     int are_right[] = {1, 1, 1, 1};
