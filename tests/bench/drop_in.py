@@ -15,7 +15,8 @@ ROUNDS = 3
 
 
 def times(command: list[Path]) -> dict[str, float]:
-    lines = subprocess.check_output(command, text=True, env=os.environ | {"NDX_BACKEND": "openblas"})
+    environment = os.environ | {"NDX_BACKEND": "openblas"}
+    lines = subprocess.check_output(command, text=True, env=environment)
     return {line.split(": ")[0]: float(line.split(": ")[1]) for line in lines.splitlines()}
 
 
@@ -28,7 +29,7 @@ def main(programs: Path) -> None:
     for title in rounds[0][0]:
         ours, theirs = (min(each[title] for each in side) for side in zip(*rounds))
         scale, unit = (1e9, "ns") if ours < 1e-4 else (1e3, "ms")
-        verdict = f"{(ours - theirs) * 1e9:+.1f} ns" if unit == "ns" else f"{ours / theirs:.2f} times"
+        verdict = f"{(ours - theirs) * 1e9:+.1f} ns" if unit == "ns" else f"x {ours / theirs:.2f}"
         print(f"{title:16}{ours * scale:9.1f} {unit}{theirs * scale:9.1f} {unit}   {verdict}")
 
 

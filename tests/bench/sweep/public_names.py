@@ -8,7 +8,8 @@ KEYWORDS = {"requires", "sizeof", "decltype", "noexcept", "alignas", "static_ass
 
 
 def without_macros(header: str, compiler: str) -> str:
-    alone = re.sub(r"^#\s*(include|pragma|define NDX_(API|SLIP|DEBUGGABLE)).*", "", header, flags=re.M)
+    alone = re.sub(r"^#\s*(include|pragma|define NDX_(API|SLIP|DEBUGGABLE)).*", "", header,
+                   flags=re.M)
     text = subprocess.run([compiler, "-E", "-P", "-x", "c++", "-DNDX_API=",
                            "-DNDX_SLIP(advice)== delete", "-DNDX_DEBUGGABLE=", "-"],
                           input=alone, check=True, stdout=subprocess.PIPE, text=True).stdout
