@@ -25,7 +25,8 @@ target_compile_definitions(ndx PRIVATE BOOST_DLL_USE_STD_FS)
 set_property(SOURCE runtime/backend.cpp PROPERTY COMPILE_DEFINITIONS NDX_VERSION="${PROJECT_VERSION}")
 # Without contraction a result does not depend on which loop, or which part of one, produced it.
 # ndx reads no errno, and the floating-point flags only between loops, so plain loops may vectorise.
-# The last three options shorten calls on tiny arrays.
+# The last three options shorten calls on tiny arrays. Given the last, libndx may use no thread-local
+# variable of another library, as std::call_once does: dlopen would fail once that was in use.
 target_compile_options(ndx PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
                        -fno-semantic-interposition -fno-plt -ftls-model=initial-exec)
 # Some loops ask for vectors, also where none may be possible.

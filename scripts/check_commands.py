@@ -19,7 +19,7 @@ from pathlib import Path
 import manual
 
 WILDCARD = "..."
-NOT_COMMANDS = ("cmake", "cpp", "csv", "json", "text")
+NOT_COMMANDS = ("cmake", "cpp", "csv", "json", "python", "text")
 INDENTED = re.compile(r"(?<=\n\n)(?: {4}|\t)\s*\S")
 SECONDS_FOR_A_PAGE = 240
 

@@ -24,6 +24,7 @@ FRONT_END_HEADERS = re.compile(
     r"statistics|tensors|views)\.hpp")
 # Of the last two they use only what needs no libndx.
 FOR_BACKENDS = ("abi", "sdk", "dtype.hpp", "half.hpp")
+FOR_PYTHON = ("base/", "array/", "dispatch/touch.hpp", "io/dlpack_types.hpp")
 # The same order for the folders of backends/cuda/.
 CUDA_LAYERS = ["kernels", "sort", "runtime", "launch", "primitives", "linalg", "signal", "routines"]
 # Optional headers, which ndx.hpp leaves out, that exist to meet another library.
@@ -64,6 +65,11 @@ def objection(parts: tuple[str, ...], header: str) -> str | None:
     folder = header.split("/")[0] if "/" in header else ""
     if parts[:2] == ("api", "blas"):
         return "of core/, the drop-in BLAS may use only runtime/" if folder in LAYERS[2:] else None
+    if parts[:2] == ("api", "python"):
+        if parts[3] == "bridge" and folder == "functions":
+            return "bridge/ may not use functions/"
+        is_allowed = folder not in LAYERS or header.startswith(FOR_PYTHON)
+        return None if is_allowed else "the Python module computes only through the public headers"
     is_outside = parts[0] != "api" or parts[3] in ("abi", "sdk")
     if parts[:2] == ("backends", "cuda") and folder in CUDA_LAYERS:
         is_later = parts[2] in CUDA_LAYERS[:CUDA_LAYERS.index(folder)]

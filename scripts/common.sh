@@ -2,7 +2,10 @@
 # shellcheck shell=bash disable=SC2034
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# So that every build folder, a wheel's too, shares its compiled files.
+export CCACHE_BASEDIR=$root
 test_peers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/test-peers
+python_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/python
 bench_peers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/bench-peers
 bench_compilers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/bench-compilers
 cuda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/cuda-toolkit
@@ -31,4 +34,22 @@ build() {
   local preset=$1
   shift
   cmake --build "$root/build/$preset" --parallel "$(nproc)" --target "${@:-all}"
+}
+
+# install_module PREFIX: builds the Python module's wheel for the Python in PREFIX, and installs it into
+# build/module-NAME/site, where NAME is the last part of PREFIX. That folder is then in $module_site.
+install_module() {
+  local python=$1/bin/python folder=$root/build/module-${1##*/} options=()
+  if [[ ! -x $python ]]; then
+    echo "${0##*/}: its Python comes from conda-forge; install micromamba and run this again" >&2
+    return 1
+  fi
+  [[ ${CI:-} != true ]] || options+=(-Ccmake.define.NDX_WERROR=ON)
+  module_site=$folder/site
+  rm -rf "$folder/dist" "$module_site"
+  # With the compiler and the depth of build/release, ccache has most of it already.
+  CXX=${CXX:-$(command -v c++)} CMAKE_BUILD_PARALLEL_LEVEL=$(nproc) "$python" -m pip wheel --quiet \
+    --no-build-isolation --no-index --wheel-dir "$folder/dist" -Cbuild-dir="$folder" \
+    -Ccmake.define.CMAKE_CXX_COMPILER_LAUNCHER=ccache "${options[@]}" "$root/api/python"
+  "$python" -m pip install --quiet --no-index --root-user-action ignore --target "$module_site" "$folder"/dist/*.whl
 }

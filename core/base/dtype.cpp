@@ -1,9 +1,11 @@
 #include "ndx/dtype.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ostream>
 
 #include "base/elements.hpp"
+#include "base/message.hpp"
 
 namespace ndx {
 namespace {
@@ -54,6 +56,27 @@ DType promote_types(DType a, DType b) {
 bool can_cast(DType from, DType to, Casting casting) {
   if (casting == Casting::safe) return promote_types(from, to) == to;
   return casting == Casting::unsafe || kind_level(from) <= kind_level(to);
+}
+
+FloatInfo finfo(DType dtype) {
+  if (!is_inexact(dtype))
+    fail<DTypeError>("finfo", dtype, " is not floating or complex; for integers use iinfo");
+  const DType real = real_dtype(dtype);
+  const int bits = 8 * static_cast<int>(itemsize(real));
+  const int exponent_bits = real == DType::float16 ? 5 : real == DType::float64 ? 11 : 8;
+  const int bias = (1 << (exponent_bits - 1)) - 1;
+  const double eps = std::ldexp(1.0, exponent_bits + 1 - bits);
+  const double max = std::ldexp(2 - eps, bias);
+  return {real, bits, eps, max, -max, std::ldexp(1.0, 1 - bias)};
+}
+
+IntegerInfo iinfo(DType dtype) {
+  if (!is_integer(dtype))
+    fail<DTypeError>("iinfo", dtype, " is not an integer; for floats use finfo");
+  const int bits = 8 * static_cast<int>(itemsize(dtype));
+  const std::uint64_t ones = ~std::uint64_t{0} >> (64 - bits);
+  if (is_unsigned_integer(dtype)) return {dtype, bits, ones, 0};
+  return {dtype, bits, ones / 2, -static_cast<std::int64_t>(ones / 2) - 1};
 }
 
 }  // namespace ndx

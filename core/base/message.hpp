@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 #include "ndx/dtype.hpp"
 #include "ndx/errors.hpp"
@@ -13,7 +14,7 @@
 
 namespace ndx {
 
-/// One part of a message: text, a character, a number, a dtype or a shape.
+/// One part of a message: text, a character, a number, a dtype, a shape or a system error.
 struct NDX_API Piece {
   Piece(const char* value) : text(value) {}
   Piece(std::string_view value) : text(value) {}
@@ -24,6 +25,7 @@ struct NDX_API Piece {
   Piece(const Scalar& value);
   Piece(DType value) : text(to_string(value)) {}
   Piece(const Shape& value) : text(to_string(value)) {}
+  Piece(const std::error_code& value) : text(value.message()) {}
 
   std::string text;
 };
@@ -40,7 +42,12 @@ std::string text(const Parts&... parts) {
 template <std::derived_from<Error> Exception, class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view operation,
                                                  const Parts&... parts) {
-  throw Exception(text(operation, ": ", parts...));
+  Exception error(text(operation, ": ", parts...));
+  [[maybe_unused]] const auto note = [&]<class Part>(const Part& part) {
+    if constexpr (std::same_as<Part, std::error_code>) error.system_code = part.value();
+  };
+  (note(parts), ...);
+  throw error;
 }
 
 }  // namespace ndx

@@ -59,8 +59,8 @@ bool number_fits(const Scalar& number, DType dtype) {
 
 void require_in_range(std::string_view operation, const Scalar& number, DType dtype) {
   if (!number_fits(number, dtype)) {
-    fail<ValueError>(operation, "the number ", number, " is out of range for ", dtype,
-                     "; use a wider dtype, or convert an array on purpose with astype");
+    fail<OverflowError>(operation, "the number ", number, " is out of range for ", dtype,
+                        "; use a wider dtype, or convert an array on purpose with astype");
   }
 }
 

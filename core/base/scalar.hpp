@@ -48,6 +48,6 @@ bool number_fits(const Scalar&, DType);
 void require_in_range(std::string_view operation, const Scalar&, DType);
 
 /// The same, and a DTypeError if the number is complex and the dtype is not.
-void require_number_fits(std::string_view operation, const Scalar&, DType);
+NDX_API void require_number_fits(std::string_view operation, const Scalar&, DType);
 
 }  // namespace ndx

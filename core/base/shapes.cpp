@@ -148,8 +148,8 @@ Shape broadcast_strides(const Shape& shape, const Shape& strides, const Shape& t
 
 int resolve_axis(std::string_view operation, Index axis, int rank) {
   if (axis < -rank || axis >= rank) {
-    fail<IndexError>(operation, "axis ", axis, " is out of range for rank ", rank,
-                     rank == 0 ? "; give no axis" : text("; use ", -rank, " to ", rank - 1));
+    fail<AxisError>(operation, "axis ", axis, " is out of range for rank ", rank,
+                    rank == 0 ? "; give no axis" : text("; use ", -rank, " to ", rank - 1));
   }
   return static_cast<int>(axis < 0 ? axis + rank : axis);
 }

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <string>
 #include <system_error>
 #include <utility>
 
@@ -32,6 +31,6 @@ private:
 };
 
 /// Why the last system call failed.
-inline std::string system_reason() { return std::generic_category().message(errno); }
+inline std::error_code system_reason() { return {errno, std::generic_category()}; }
 
 }  // namespace ndx::io

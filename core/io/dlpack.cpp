@@ -1,7 +1,5 @@
 #include "ndx/dlpack.hpp"
 
-#include <dlpack/dlpack.h>
-
 #include <bit>
 #include <cstdint>
 #include <memory>
@@ -10,29 +8,15 @@
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "dispatch/touch.hpp"
+#include "io/dlpack_types.hpp"
 #include "ndx/wrap.hpp"
 #include "runtime/device.hpp"
 #include "runtime/registry.hpp"
 #include "runtime/roles.hpp"
 
-#ifndef DLPACK_MAJOR_VERSION
-// The layout that DLPack 1.0 fixed, for headers older than that.
-struct DLManagedTensorVersioned {
-  struct {
-    std::uint32_t major;
-    std::uint32_t minor;
-  } version;
-  void* manager_ctx;
-  void (*deleter)(DLManagedTensorVersioned*);
-  std::uint64_t flags;
-  DLTensor dl_tensor;
-};
-#endif
-
 namespace ndx {
 namespace {
 
-constexpr std::uint64_t read_only_flag = 1;
 constexpr int boolean_code = 6;  // kDLBool, which is also newer than the oldest header in use
 
 DLDataType dlpack_type(DType dtype) {
@@ -158,7 +142,7 @@ void require_tensor(const void* managed) {
 DLManagedTensorVersioned* to_dlpack(const NDArray& array, void* stream) {
   auto* managed = exported<DLManagedTensorVersioned>(array, stream);
   managed->version = {1, 0};
-  managed->flags = array.is_writable() ? 0 : read_only_flag;
+  managed->flags = array.is_writable() ? 0 : dlpack_read_only_flag;
   return managed;
 }
 
@@ -170,13 +154,19 @@ DLManagedTensor* to_dlpack_legacy(const NDArray& array, void* stream) {
   return exported<DLManagedTensor>(array, stream);
 }
 
+std::pair<int, int> dlpack_device(const NDArray& array) {
+  const runtime::Driver* device = residence_of(array).device;
+  if (device == nullptr || device->exchange() == nullptr) return {kDLCPU, 0};
+  return {device->exchange()->dlpack_type, device->exchange()->dlpack_id};
+}
+
 NDArray from_dlpack(DLManagedTensorVersioned* managed, void* stream) {
   require_tensor(managed);
   if (managed->version.major != 1) {
     fail<ValueError>("from_dlpack", "the tensor is of DLPack ", managed->version.major, '.',
                      managed->version.minor, "; ask its producer for version 1");
   }
-  return imported(managed, (managed->flags & read_only_flag) != 0, stream);
+  return imported(managed, (managed->flags & dlpack_read_only_flag) != 0, stream);
 }
 
 NDArray from_dlpack(DLManagedTensor* managed, void* stream) {

@@ -248,7 +248,7 @@ bool Output::replace(bool unless_outdated) {
 
 void Output::fail_to(const char* action) const {
   const bool is_full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
-  const std::string reason = system_reason();
+  const std::error_code reason = system_reason();
   fail("cannot ", action, ": ", reason, is_direct_ ? "" : "; nothing was changed",
        is_full ? "; make room, or save elsewhere" : "; check the path and the permissions");
 }

@@ -44,8 +44,9 @@ public:
 
   std::string print() {
     words_ = format();
+    text_.assign(options_.prefix.size(), ' ');
     write_axis(0);
-    return std::move(text_);
+    return text_.substr(options_.prefix.size());
   }
 
 private:
@@ -108,7 +109,7 @@ private:
     text_.erase(text_.find_last_not_of(' ') + 1);
     text_.append(count, '\n');
     line_start_ = text_.size();
-    text_.append(indent, ' ');
+    text_.append(options_.prefix.size() + indent, ' ');
   }
 
   void write_axis(int axis) {
@@ -118,6 +119,7 @@ private:
     text_ += '[';
     for (Index i = 0; i < items; ++i) {
       const bool is_gap = skips(size) && i == options_.edgeitems;
+      if (i > 0) text_ += options_.separator;
       if (axes_below > 0) {
         if (i > 0) break_line(axes_below, axis + 1);
         is_gap ? void(text_ += "...") : write_axis(axis + 1);
@@ -126,7 +128,6 @@ private:
       const std::string word = is_gap ? "..." : words_[next_word_++];
       if (i > 0) {
         // Room is left for a closing bracket for each axis.
-        text_ += ' ';
         const auto width = static_cast<Index>(text_.size() - line_start_ + word.size());
         if (width + array_.rank() > options_.linewidth) break_line(1, axis + 1);
       }

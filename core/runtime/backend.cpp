@@ -61,6 +61,13 @@ std::vector<std::string> backend_names() {
   return names;
 }
 
+std::vector<std::string> device_names() {
+  runtime::array_driver();  // which loads one that the settings name
+  std::vector<std::string> names = {"cpu"};
+  for (const runtime::Driver* device : runtime::loaded_devices()) names.push_back(device->name());
+  return names;
+}
+
 BackendScope::BackendScope(std::string_view name) : BackendScope(open(name, "BackendScope")) {}
 BackendScope::BackendScope(Backend handle) : outer_(std::exchange(scoped, &handle.router())) {}
 BackendScope::~BackendScope() { scoped = outer_; }

@@ -35,7 +35,7 @@ REASONS = {
         subscript.hpp scalar.hpp half.hpp array_list.hpp ndindex.hpp Tensors::* Operand::*
         Destination* Selector::* Selection::Selection PadWidths::* Quantiles::* linalg::NormOrder::*
         Fused::* backend.hpp memory.hpp simd.hpp abi/*.hpp sdk/*.hpp testing.hpp
-        NDArray::end NDArray::Iterator::* fft::next_fast_len""",
+        NDArray::end NDArray::Iterator::* fft::next_fast_len result_type""",
 }
 
 COMPILER, FOLDER = sys.argv[1], Path(sys.argv[2])

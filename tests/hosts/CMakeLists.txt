@@ -12,3 +12,7 @@ foreach(target hosts_scenarios hosts_extension hosts_interpreter)
 endforeach()
 target_link_libraries(hosts_scenarios PRIVATE ndx::ndx OpenMP::OpenMP_CXX)
 target_link_libraries(hosts_extension PRIVATE ndx::ndx)
+
+# core/CMakeLists.txt gives the reason.
+add_test(NAME no_foreign_thread_locals COMMAND ${CMAKE_READELF} --wide --dyn-syms $<TARGET_FILE:ndx>)
+set_tests_properties(no_foreign_thread_locals PROPERTIES FAIL_REGULAR_EXPRESSION "TLS +[A-Z]+ +[A-Z]+ +UND")

@@ -7,10 +7,14 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "ndx/ndarray.hpp"
 
 namespace ndx {
+
+/// The dtype to which arrays and numbers promote together. A ValueError if there are none.
+NDX_API DType result_type(const std::vector<Operand>&);
 
 /// a + b. Integers wrap, here and below.
 NDX_API NDArray add(const Operand& a, const Operand& b);

@@ -69,6 +69,8 @@ NDX_API void use_backend(Backend);
 /// devices and those with only primitives, which must be named. None is loaded, so load_backend may
 /// still refuse one.
 NDX_API std::vector<std::string> backend_names();
+/// Where arrays can be, as NDArray::device names it: "cpu", and the devices that have been loaded.
+NDX_API std::vector<std::string> device_names();
 
 /// Makes a backend current in this thread until the scope ends. Scopes nest.
 class NDX_API BackendScope {

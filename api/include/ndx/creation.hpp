@@ -43,7 +43,8 @@ NDX_API NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& st
                        std::optional<DType> = {});
 
 /// `count` evenly spaced values from `first` to `last`, which is left out if `endpoint` is false.
-/// One point gives `first`. An integer dtype rounds down, and must hold every value.
+/// One point gives `first`. An integer dtype rounds down, and must hold every value. Complex ends
+/// need a complex dtype.
 NDX_API NDArray linspace(const Scalar& first, const Scalar& last, Index count,
                          DType = DType::float64, bool endpoint = true);
 

@@ -5,6 +5,8 @@
 /// works, and null is the default stream. The two sides' work is ordered without waiting for it.
 #pragma once
 
+#include <utility>
+
 #include "ndx/ndarray.hpp"
 
 // Defined by <dlpack/dlpack.h>, which a program that only passes them on does not need.
@@ -18,6 +20,8 @@ namespace ndx {
 [[nodiscard]] NDX_API DLManagedTensorVersioned* to_dlpack(const NDArray&, void* stream = nullptr);
 /// The same for receivers older than DLPack 1.0. A read-only array is a ValueError.
 [[nodiscard]] NDX_API DLManagedTensor* to_dlpack_legacy(const NDArray&, void* stream = nullptr);
+/// The type and the number of the device that such a tensor would name; (1, 0) is the host.
+NDX_API std::pair<int, int> dlpack_device(const NDArray&);
 
 /// A view of a tensor in the memory of the host or of a loaded device. It takes the tensor over:
 /// the last array to use it calls its deleter. If this throws, the tensor is still the caller's.

@@ -41,6 +41,28 @@ enum class Casting { safe, same_kind, unsafe };
 /// Whether the rule allows the conversion.
 NDX_API bool can_cast(DType from, DType to, Casting = Casting::safe);
 
+/// The limits of a floating dtype.
+struct FloatInfo {
+  DType dtype;             ///< The dtype itself, or that of a complex one's parts.
+  int bits;                ///< In one number of that dtype.
+  double eps;              ///< From 1 to the next larger value.
+  double max;              ///< The greatest finite value.
+  double min;              ///< The least, which is `-max`.
+  double smallest_normal;  ///< The least positive value that has all its digits.
+};
+/// A DTypeError unless the dtype is floating or complex.
+NDX_API FloatInfo finfo(DType);
+
+/// The limits of an integer dtype.
+struct IntegerInfo {
+  DType dtype;        ///< The dtype itself.
+  int bits;           ///< In one element.
+  std::uint64_t max;  ///< The greatest value.
+  std::int64_t min;   ///< The least.
+};
+/// A DTypeError unless the dtype is an integer.
+NDX_API IntegerInfo iinfo(DType);
+
 /// A C++ type that an array can hold. Integers match by width and sign, so `long long` is int64.
 template <class T>
 concept Element =

@@ -21,6 +21,10 @@ struct NDX_API ShapeError : Error {
 struct NDX_API IndexError : Error {
   using Error::Error;
 };
+/// The one for an axis.
+struct NDX_API AxisError : IndexError {
+  using IndexError::IndexError;
+};
 /// A dtype that the operation does not take.
 struct NDX_API DTypeError : Error {
   using Error::Error;
@@ -28,6 +32,10 @@ struct NDX_API DTypeError : Error {
 /// Any other bad argument.
 struct NDX_API ValueError : Error {
   using Error::Error;
+};
+/// The one for a number that a dtype cannot hold.
+struct NDX_API OverflowError : ValueError {
+  using ValueError::ValueError;
 };
 /// A singular, indefinite or non-finite matrix, or an iteration that did not converge.
 struct NDX_API LinAlgError : Error {
@@ -40,6 +48,8 @@ struct NDX_API BackendError : Error {
 /// A file that cannot be read, understood or written.
 struct NDX_API IoError : Error {
   using Error::Error;
+
+  int system_code = 0;  ///< The `errno`, such as ENOENT, if the system refused a call.
 };
 
 }  // namespace ndx

@@ -65,8 +65,9 @@ struct SvdOptions {
 struct RankOptions {
   /// Relative to the largest; 0 if only `tol` is given. With neither, the rank is lstsq's.
   std::optional<double> rtol = {};
-  std::optional<double> tol = {};  ///< Absolute.
-  bool hermitian = false;          ///< Whether to use the lower triangle alone, which is faster.
+  std::optional<double> tol = {};     ///< Absolute.
+  bool hermitian = false;             ///< Whether to use the lower triangle alone, which is faster.
+  std::optional<NDArray> rtols = {};  ///< In place of `rtol`: real, and broadcast to the batch.
 };
 
 /// NumPy's `ord`: a number, which may be infinite, "fro", "nuc", or ndx::none for the default.

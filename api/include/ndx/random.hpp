@@ -42,6 +42,11 @@ public:
   void seed(std::uint64_t seed, std::uint64_t stream = 0);
   /// A new generator, independent of this one and of all others spawned. It counts as a call.
   Random spawn();
+  /// The seed and the stream from which it started.
+  /// \{
+  std::uint64_t initial_seed() const;
+  std::uint64_t stream() const;
+  /// \}
   /// The number of calls so far. With the seed and the stream, it is the whole state.
   std::uint64_t position() const;
   /// Goes on as if that many calls had been made.

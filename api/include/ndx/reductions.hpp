@@ -15,9 +15,14 @@ struct ReduceOptions {
 };
 /// Options of the variances and deviations.
 struct VarOptions {
-  int ddof = 0;           ///< The divisor is the count less this.
+  Scalar ddof = 0;        ///< The divisor is the count less this, which may be a fraction.
   bool keepdims = false;  ///< Whether reduced axes stay, with size 1.
 };
+
+namespace detail {
+NDX_API NDArray reduce_as(DType, NDArray (*)(const NDArray&, const Axes&, ReduceOptions),
+                          const NDArray&, const Axes&, ReduceOptions);
+}
 
 /// The sum, as accurate on every axis. Integers and booleans give int64 or uint64, and wrap.
 NDX_API NDArray sum(const NDArray&, const Axes& = all, ReduceOptions = {});
@@ -28,6 +33,21 @@ NDX_API void prod(const NDArray&, const Axes&, Destination out, ReduceOptions = 
 /// The mean; float64 for integers, and NaN of nothing.
 NDX_API NDArray mean(const NDArray&, const Axes& = all, ReduceOptions = {});
 NDX_API void mean(const NDArray&, const Axes&, Destination out, ReduceOptions = {});
+/// Those three of the elements converted to `dtype`, which the result has too.
+/// \{
+NDArray sum(const NDArray& x, const Axes& axes, std::same_as<DType> auto dtype,
+            ReduceOptions options = {}) {
+  return detail::reduce_as(dtype, sum, x, axes, options);
+}
+NDArray prod(const NDArray& x, const Axes& axes, std::same_as<DType> auto dtype,
+             ReduceOptions options = {}) {
+  return detail::reduce_as(dtype, prod, x, axes, options);
+}
+NDArray mean(const NDArray& x, const Axes& axes, std::same_as<DType> auto dtype,
+             ReduceOptions options = {}) {
+  return detail::reduce_as(dtype, mean, x, axes, options);
+}
+/// \}
 /// The variance, which is real.
 NDX_API NDArray var(const NDArray&, const Axes& = all, VarOptions = {});
 NDX_API void var(const NDArray&, const Axes&, Destination out, VarOptions = {});

@@ -41,6 +41,9 @@ enum class SearchSide { left, right };
 /// Where each of `values` would go in an ascending vector.
 NDX_API NDArray searchsorted(const NDArray& sorted, const Operand& values,
                              SearchSide = SearchSide::left);
+/// The same for a vector that the indices in `sorter`, as from argsort, put in ascending order.
+NDX_API NDArray searchsorted(const NDArray& unsorted, const Operand& values, SearchSide,
+                             const NDArray& sorter);
 
 /// Whether each element equals one of `candidates`.
 NDX_API NDArray isin(const NDArray& elements, const NDArray& candidates);

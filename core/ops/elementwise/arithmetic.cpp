@@ -8,6 +8,7 @@
 #include "ndx/reductions.hpp"
 #include "ops/copying.hpp"
 #include "ops/elementwise/apply.hpp"
+#include "ops/operands.hpp"
 
 namespace ndx {
 namespace {
@@ -36,6 +37,11 @@ bool is_squaring(const Operand& base, const Operand& exponent) {
 }
 
 }  // namespace
+
+DType result_type(const std::vector<Operand>& operands) {
+  if (operands.empty()) fail<ValueError>("result_type", "there are no operands; give at least one");
+  return promote_operands(operands);
+}
 
 #define NDX_OPERATOR(symbol, name)                                      \
   NDArray operator symbol(Operand a, Operand b) {                       \

@@ -1,5 +1,6 @@
 // matrix_rank and pinv, which cut off small singular values.
 #include "array/residence.hpp"
+#include "base/shapes.hpp"
 #include "ndx/arithmetic.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/reductions.hpp"
@@ -14,7 +15,20 @@ using namespace dense;
 
 namespace {
 
-bool has_limit(const linalg::RankOptions& options) { return options.rtol || options.tol; }
+bool has_limit(const linalg::RankOptions& options) {
+  return options.rtol || options.tol || options.rtols;
+}
+
+/// The relative limits, shaped to go with singular values.
+NDArray checked_rtols(const Problem& p, const NDArray& rtols) {
+  if (!broadcasts_to(rtols.shape(), p.batch)) {
+    fail<ShapeError>(p.operation, "rtols has shape ", rtols.shape(), " and the batch ", p.batch,
+                     "; give one for each matrix");
+  }
+  if (is_complex(rtols.dtype()) || !all_of(rtols >= 0))
+    fail<ValueError>(p.operation, "rtols has a negative, NaN or complex element; give 0 or more");
+  return rtols(ellipsis, new_axis);
+}
 
 /// Which of the singular values, in any order along the last axis, count as non-zero: for good if
 /// the options set a limit, and otherwise at first.
@@ -33,7 +47,8 @@ NDArray significant(const Problem& p, const NDArray& s, const linalg::RankOption
     fail<LinAlgError>(p.operation, "a singular value of a is too large for ", s.dtype(),
                       "; scale the matrix down");
   }
-  return s > maximum(largest * rtol, tol);
+  return s >
+         maximum(options.rtols ? largest * checked_rtols(p, *options.rtols) : largest * rtol, tol);
 }
 
 bool needs_review(const Problem& p, const linalg::RankOptions& options) {

@@ -10,7 +10,6 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <mutex>
 
 #include "array/access.hpp"
 #include "base/elements.hpp"
@@ -125,6 +124,9 @@ void Random::seed(std::uint64_t seed, std::uint64_t stream) {
   shared(calls_) = 0;
 }
 
+std::uint64_t Random::initial_seed() const { return shared(seed_); }
+std::uint64_t Random::stream() const { return shared(stream_); }
+
 Random Random::spawn() {
   const auto words = next_key().words;
   return Random(words[0] | std::uint64_t{words[1]} << 32, words[2] | std::uint64_t{words[3]} << 32);
@@ -161,15 +163,15 @@ NDX_DEFINE_BELL(lognormal)
 
 Random& default_random() {
   static DefaultGenerator generator;
-  static std::once_flag once;
-  std::call_once(once, [] {
+  [[maybe_unused]] static const bool is_seeded = [] {
     if (!generator.seed_from_system()) {
       fail<Error>("default_random", "the system gave no seed; make a Random with one of your own");
     }
     pthread_atfork(nullptr, nullptr, [] {
       if (generator.is_as_seeded()) generator.seed_from_system();
     });
-  });
+    return true;
+  }();
   return generator.current;
 }
 

@@ -56,8 +56,9 @@ NDArray compute_nanmean(const ReducedAxes& axes, const NDArray& x, ReduceOptions
 }
 
 /// The variance in float64, of the elements times `scale` unless that is null.
-NDArray wide_nanvar(const ReducedAxes& axes, const NDArray& x, int ddof,
+NDArray wide_nanvar(const ReducedAxes& axes, const NDArray& x, const Scalar& given_ddof,
                     const NDArray* scale = nullptr) {
+  const double ddof = axes.checked_ddof(given_ddof);
   const NDArray counts = count_numbers(axes, x);
   // The sum of squares of one part, less what the rounding of the mean adds to it. For a constant
   // that is all there is.

@@ -41,11 +41,13 @@ public:
   Shape final_shape(bool keepdims) const;
 
   /// Reduces terms of the call's shape.
-  NDArray reduce(Reduction, const Terms&, DType result, Index ddof = 0) const;
+  NDArray reduce(Reduction, const Terms&, DType result, const Scalar& ddof = 0) const;
   /// The same for the values of a formula, one of whose arrays has that shape.
   NDArray reduce(Reduction, const Formula&, DType result) const;
   /// The same into an array of either final shape.
-  void reduce_into(const NDArray& out, Reduction, const Terms&, Index ddof = 0) const;
+  void reduce_into(const NDArray& out, Reduction, const Terms&, const Scalar& ddof = 0) const;
+  /// The number, or a ValueError unless it is finite and real.
+  double checked_ddof(const Scalar&) const;
   /// A ValueError if the results have no terms.
   void require_terms() const;
 

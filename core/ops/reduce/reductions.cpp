@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/elements.hpp"
+#include "ndx/fuse.hpp"
 #include "ops/operands.hpp"
 #include "ops/reduce/reduced_axes.hpp"
 
@@ -97,5 +98,13 @@ NDX_DEFINE_REDUCTION(all_of, ReduceOptions)
 NDX_DEFINE_REDUCTION(any_of, ReduceOptions)
 NDX_DEFINE_REDUCTION(count_nonzero, ReduceOptions)
 NDX_DEFINE_REDUCTION(logsumexp, ReduceOptions)
+
+NDArray detail::reduce_as(DType dtype,
+                          NDArray (*reduction)(const NDArray&, const Axes&, ReduceOptions),
+                          const NDArray& x, const Axes& axes, ReduceOptions options) {
+  // Fused, the converted elements are never stored.
+  const auto converted = fuse([&] { return reduction(as_dtype(x, dtype), axes, options); });
+  return as_dtype(converted(), dtype);
+}
 
 }  // namespace ndx

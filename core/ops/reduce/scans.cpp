@@ -2,10 +2,14 @@
 
 #include <algorithm>
 
+#include "array/residence.hpp"
 #include "base/elements.hpp"
 #include "base/message.hpp"
 #include "ndx/arithmetic.hpp"
+#include "ndx/creation.hpp"
+#include "ndx/joining.hpp"
 #include "ndx/logic.hpp"
+#include "ndx/views.hpp"
 #include "ops/elementwise/apply.hpp"
 #include "ops/reduce/along_axis.hpp"
 #include "ops/reduce/reduced_axes.hpp"
@@ -23,7 +27,32 @@ NDArray copy_without_nan(std::string_view operation, const NDArray& x, double su
   return numbers;
 }
 
+/// The shape of one slice along an axis, which stays.
+Shape slice_shape(const NDArray& x, int axis) {
+  Shape shape = x.shape();
+  shape[axis] = 1;
+  return shape;
+}
+
+NDArray scan_with(std::string_view operation, NDArray (*scan)(const NDArray&, int), int initial,
+                  const NDArray& x, int axis, const ScanOptions& options) {
+  axis = resolve_axis(operation, axis, x.rank());
+  NDArray totals = options.dtype ? as_dtype(scan(as_dtype(x, *options.dtype), axis), *options.dtype)
+                                 : scan(x, axis);
+  if (!options.include_initial) return totals;
+  const Beside beside(x);
+  return concat({full(slice_shape(x, axis), initial, totals.dtype()), totals}, axis);
+}
+
 }  // namespace
+
+NDArray cumsum(const NDArray& x, int axis, const ScanOptions& options) {
+  return scan_with("cumsum", cumsum, 0, x, axis, options);
+}
+
+NDArray cumprod(const NDArray& x, int axis, const ScanOptions& options) {
+  return scan_with("cumprod", cumprod, 1, x, axis, options);
+}
 
 #define NDX_DEFINE_SCAN(name, kind, input)                                      \
   NDArray name(const NDArray& x, int axis) {                                    \
@@ -52,6 +81,17 @@ NDArray diff(const NDArray& x, int n, int axis) {
     result = x.dtype() == DType::boolean ? later != earlier : later - earlier;
   }
   return result;
+}
+
+NDArray diff(const NDArray& x, int n, int axis, const DiffOptions& options) {
+  axis = resolve_axis("diff", axis, x.rank());
+  std::vector<NDArray> parts = {x};
+  const auto as_slices = [&](const NDArray& end) {
+    return end.rank() == 0 ? broadcast_to(end, slice_shape(x, axis)) : end;
+  };
+  if (options.prepend) parts.insert(parts.begin(), as_slices(*options.prepend));
+  if (options.append) parts.push_back(as_slices(*options.append));
+  return diff(parts.size() == 1 || n == 0 ? x : concat(parts, axis), n, axis);
 }
 
 void diff(const NDArray& x, int n, int axis, Destination out) {

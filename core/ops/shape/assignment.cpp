@@ -24,7 +24,9 @@ void assign_to(Destination target, const Operand& source) {
     fail<ShapeError>("assign", "shape ", array.shape(), " does not broadcast to the target's ",
                      target->shape(), "; counted from the last axis, its sizes must be equal or 1");
   }
-  copy_into(array, target);
+  const bool is_itself = array.dtype() == target->dtype() && may_share_memory(array, target) &&
+                         is_in_place(array, target);
+  if (!is_itself) copy_into(array, target);
 }
 
 }  // namespace

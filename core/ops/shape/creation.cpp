@@ -199,10 +199,18 @@ NDArray arange(const Scalar& start, const Scalar& stop, const Scalar& step,
 }
 
 NDArray linspace(const Scalar& from, const Scalar& to, Index count, DType dtype, bool endpoint) {
-  if (is_complex(from.dtype()) || is_complex(to.dtype())) {
-    fail<ValueError>("linspace", "the ends are ", from, " and ", to, "; give real numbers");
-  }
   checked_count("linspace", {count}, dtype);
+  if (is_complex(from.dtype()) || is_complex(to.dtype())) {
+    if (!is_complex(dtype)) {
+      fail<ValueError>("linspace", "the ends are ", from, " and ", to, ", and the dtype is ", dtype,
+                       "; give real numbers, or a complex dtype");
+    }
+    const auto a = from.item<std::complex<double>>(), b = to.item<std::complex<double>>();
+    NDArray points = linspace(a.real(), b.real(), count, dtype, endpoint);
+    copy_into(linspace(a.imag(), b.imag(), count, real_dtype(dtype), endpoint),
+              complex_part(points, 1));
+    return points;
+  }
   const Index intervals = std::max<Index>(endpoint ? count - 1 : count, 1);
   if (is_integer(dtype) && is_whole(from) && is_whole(to)) {
     return integer_points(whole_value(from), whole_value(to), intervals, count, dtype);

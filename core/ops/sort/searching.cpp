@@ -125,6 +125,15 @@ NDArray searchsorted(const NDArray& sorted, const Operand& values, SearchSide si
   return places;
 }
 
+NDArray searchsorted(const NDArray& unsorted, const Operand& values, SearchSide side,
+                     const NDArray& sorter) {
+  if (sorter.shape() != unsorted.shape()) {
+    fail<ShapeError>("searchsorted", "the sorter has shape ", sorter.shape(), " and the array ",
+                     unsorted.shape(), "; give one index for each element");
+  }
+  return searchsorted(take(unsorted, sorter), values, side);
+}
+
 NDArray isin(const NDArray& elements, const NDArray& candidates) {
   if (candidates.size() == 0) {
     const Beside beside(elements);

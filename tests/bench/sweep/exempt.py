@@ -17,7 +17,8 @@ EXEMPT = {
         typed_view.hpp Tensors::* Operand::* Destination* Selector::* PadWidths::* Quantiles::*
         linalg::NormOrder::* NDArray::begin NDArray::end NDArray::Iterator::*""",
     "work on a few numbers, whatever the size of the arrays": """
-        Blas::rotg Blas::rotmg NDArray::operator?[bT]* sparse::C??::at fft::next_fast_len""",
+        Blas::rotg Blas::rotmg NDArray::operator?[bT]* sparse::C??::at fft::next_fast_len
+        result_type""",
     "are settings": """
         backend.hpp memory.hpp simd.hpp Blas::Blas Blas::backend Blas::vendor Blas::num_threads
         Lapack::Lapack Lapack::backend Random::Random Random::seed Random::spawn Random::*position

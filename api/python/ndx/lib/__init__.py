@@ -1,0 +1,3 @@
+"""Where NumPy has sliding_window_view."""
+
+from . import stride_tricks as stride_tricks  # noqa: F401

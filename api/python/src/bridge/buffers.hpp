@@ -1,0 +1,15 @@
+// Python's buffer protocol, in both directions.
+#pragma once
+
+#include <optional>
+
+#include "bridge/array.hpp"
+
+namespace ndx::python {
+
+/// A view of the object's buffer, which it holds until the last array over it goes. Elements that
+/// are misaligned or in another byte order are copied if they may be. Nothing if they may not, or
+/// if the object gives no buffer; a TypeError if its elements are not numbers.
+std::optional<NDArray> from_buffer(nb::handle, bool may_copy);
+
+}  // namespace ndx::python
