@@ -141,3 +141,21 @@ TEST_CASE("a generator is made again from its seed, stream and position") {
   twin.set_position(child.position());
   CHECK(array_equal(twin.bits({4}), child.bits({4})));
 }
+
+TEST_CASE("a mask's axis of size 0 picks nothing from an axis of any size") {
+  const NDArray x = counting({2, 3, 4});
+  CHECK(x[zeros({0}, DType::boolean)].shape() == Shape{0, 3, 4});
+  CHECK(x[zeros({2, 0}, DType::boolean)].shape() == Shape{0, 4});
+  x[zeros({0, 3}, DType::boolean)] = 0;
+  CHECK(array_equal(x, counting({2, 3, 4})));
+  CHECK_ERROR(ShapeError, x[zeros({0, 2}, DType::boolean)], "(0, 2)");
+}
+
+TEST_CASE("expm1 of either complex zero has the real part +0") {
+  using Z = std::complex<double>;
+  for (const DType dtype : {DType::complex64, DType::complex128}) {
+    const NDArray result = expm1(array({Z(-0.0, 0), Z(0, 0)}).astype(dtype));
+    CHECK(!any_of(result));
+    CHECK(!any_of(signbit(real(result))));
+  }
+}

@@ -15,7 +15,8 @@ Complex complex_exp2(Complex z) { return std::exp(z * std::numbers::ln2); }
 Complex complex_expm1(Complex z) {
   if (!(std::abs(z.real()) < 1)) return std::exp(z) - 1.0;
   const double half_sine = std::sin(z.imag() / 2);
-  return {std::expm1(z.real()) * std::cos(z.imag()) - 2 * half_sine * half_sine,
+  // The last term makes the real part +0 at either zero, as the array API standard has it.
+  return {std::expm1(z.real()) * std::cos(z.imag()) - 2 * half_sine * half_sine + 0.0,
           std::exp(z.real()) * std::sin(z.imag())};
 }
 

@@ -1,5 +1,7 @@
 #include "ops/index/picks.hpp"
 
+#include <algorithm>
+
 #include "array/access.hpp"
 #include "base/message.hpp"
 #include "dispatch/run.hpp"
@@ -58,7 +60,9 @@ void Picks::index_axis(const NDArray& list, int axis, int reported_axis) {
 
 void Picks::mask_axes(const NDArray& mask, int first, int reported_axis) {
   const Shape covered = sub_shape(source.shape(), first, first + mask.rank());
-  if (mask.shape() != covered) {
+  // As in NumPy and the array API standard, an axis of size 0 goes with any, and picks nothing.
+  if (!std::ranges::equal(mask.shape(), covered,
+                          [](Index own, Index size) { return own == size || own == 0; })) {
     fail<ShapeError>(operation, "the mask has shape ", mask.shape(), " but the axes from ",
                      reported_axis, " on have ", covered, "; give a mask of that shape");
   }

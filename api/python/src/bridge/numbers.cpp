@@ -66,7 +66,10 @@ void refuse_huge(std::string_view operation, const Scalar& number) {
 }
 
 nb::object number_object(const Scalar& number) {
-  return with_widest(number.dtype(), [&]<class T>(T) { return boxed(number.item<T>()); });
+  return with_widest(number.dtype(), [&]<class T>(T value) {
+    number.store(&value, dtype_of<T>);
+    return boxed(value);
+  });
 }
 
 Scalar only_number(std::string_view operation, const NDArray& array) {

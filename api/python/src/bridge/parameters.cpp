@@ -14,6 +14,11 @@ nb::object converted(PyObject* result, nb::handle given, const Place& place) {
 
 template <class T>
 T integer_in(nb::handle object, const Place& place) {
+  if (PyLong_CheckExact(object.ptr())) {
+    int overflow = 0;
+    const long value = PyLong_AsLongAndOverflow(object.ptr(), &overflow);
+    if (overflow == 0 && std::in_range<T>(value)) return static_cast<T>(value);
+  }
   const Scalar number = number_in(converted(PyNumber_Index(object.ptr()), object, place));
   const bool fits = number.dtype() == DType::uint64
                         ? std::in_range<T>(number.item<std::uint64_t>())

@@ -110,10 +110,11 @@ struct Parameter<T> {
   }
   static std::string type() { return text("typing.Literal[", listed(), "]"); }
   static T read(nb::handle object, const Place& place) {
-    const std::string given = Parameter<std::string>::read(object, place);
+    if (!PyUnicode_Check(object.ptr())) place.reject(object);
     for (const auto& entry : Spelling<T>::names) {
-      if (given == entry.first) return entry.second;
+      if (PyUnicode_CompareWithASCIIString(object.ptr(), entry.first) == 0) return entry.second;
     }
+    const std::string given = Parameter<std::string>::read(object, place);
     fail<ValueError>(place.function, place.name, " is '", given, "'; give one of ", listed());
   }
 };

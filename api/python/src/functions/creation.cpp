@@ -1,6 +1,8 @@
 // New arrays, conversions, and what dtypes are.
 #include "ndx/creation.hpp"
 
+#include <cmath>
+
 #include "bridge/dlpack.hpp"
 #include "functions/devices.hpp"
 #include "functions/families.hpp"
@@ -125,7 +127,12 @@ void define_filled(const Scope& m) {
         });
   m.def("eye(n_rows, n_cols=None, k=0, dtype=None, device=None)",
         "Ones on diagonal k, and zeros elsewhere.",
-        [](Index rows, std::optional<Index> columns, Index k, MaybeDType dtype, Device device) {
+        [](Index rows, std::optional<Index> columns, const Scalar& diagonal, MaybeDType dtype,
+           Device device) {
+          if (std::fmod(diagonal.item<double>(), 1) != 0)
+            fail<DTypeError>("eye", "k is ", diagonal, "; give an integer");
+          // Any diagonal will do, however far outside.
+          const auto k = static_cast<Index>(std::clamp(diagonal.item<double>(), -0x1p62, 0x1p62));
           return made_on(device, [&] {
             return eye(rows, columns.value_or(rows), k, dtype.value_or(DType::float64));
           });

@@ -86,7 +86,7 @@ NDX_OUTLINED Z expm1(Z z) {
   if (!(std::abs(z.real) < 1)) return op::subtract(exp(z), Z{1, 0});
   const double half_sine = at_angle(z.imag / 2).imag;
   const Z point = at_angle(z.imag);
-  return {std::expm1(z.real) * point.real - 2 * half_sine * half_sine,
+  return {std::expm1(z.real) * point.real - 2 * half_sine * half_sine + 0.0,
           std::exp(z.real) * point.imag};
 }
 
