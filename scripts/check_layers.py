@@ -12,7 +12,7 @@ from pathlib import Path
 
 # Each folder of core/ may use those before it.
 LAYERS = ["base", "runtime", "array", "primitives", "cpu", "device", "dispatch", "ops",
-          "gradients", "raw", "sparse", "io", "tool"]
+          "gradients", "raw", "sparse", "io", "mpi", "tool"]
 FOR_KERNELS = ("base/", "primitives/operations.hpp", "cpu/kernels/")
 NOT_FOR_FRONT_END = re.compile(
     r"cpu/|device/|base/(threads|crew)|array/(blocks|backing)|runtime/(call|device)|"

@@ -10,6 +10,8 @@ bench_peers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/bench-peers
 bench_compilers_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/bench-compilers
 cuda_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/ndx/cuda-toolkit
 gpu_python=${GPU_PYTHON:-python3}
+# mpirun refuses root, as in a container, unless it is told twice.
+((EUID != 0)) || export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 # configure PRESET [CMAKE ARGUMENT...]: sets up build/PRESET. CI treats warnings as errors.
 configure() {

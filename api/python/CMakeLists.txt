@@ -13,6 +13,9 @@ set_target_properties(ndx_python PROPERTIES
 target_include_directories(ndx_python PRIVATE src ${PROJECT_SOURCE_DIR}/core)
 target_include_directories(ndx_python SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
 target_compile_options(ndx_python PRIVATE -O2 -fno-plt)
+# The newer kind of search path would hide the interpreter's, and with it the libstdc++ that conda's other
+# packages need.
+target_link_options(ndx_python PRIVATE LINKER:--disable-new-dtags)
 target_link_libraries(ndx_python PRIVATE ndx::ndx)
 
 if(SKBUILD)

@@ -79,7 +79,7 @@ T* elements_of(const NDArray& array) {
 }
 
 /// A new array whose elements are not initialised. See array/residence.hpp for where it is.
-NDArray allocate(std::string_view operation, const Shape&, DType, Order = Order::c);
+NDX_API NDArray allocate(std::string_view operation, const Shape&, DType, Order = Order::c);
 /// The same, with its axes in memory in the order of the strides of `model`, one for each axis.
 NDArray allocate_like(std::string_view operation, const Shape&, DType, const Shape& model);
 
@@ -128,11 +128,11 @@ Shape resolve_shape(std::string_view operation, const Shape& from, const Shape& 
 std::optional<Shape> reshaped_strides(const NDArray& array, const Shape&, Order);
 
 /// Whether no other handle refers to the array's memory, and ndx allocated it.
-bool is_sole_owner(const NDArray&);
+NDX_API bool is_sole_owner(const NDArray&);
 
 /// A ValueError if the array is read-only or an unnamed copy. Every public function that writes
 /// calls it. An NDArray does not bind to the reference, so the function must take a Destination.
-void require_writable(std::string_view operation, Destination&);
+NDX_API void require_writable(std::string_view operation, Destination&);
 
 /// The ValueError for a write to an unnamed copy.
 [[noreturn]] void refuse_lost_write(std::string_view operation, const Shape& target);

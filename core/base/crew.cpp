@@ -51,14 +51,27 @@ public:
     is_hired_.store(false, std::memory_order_release);
   }
 
+  /// Ends the helpers, and frees the crew. Its next caller starts others.
+  void retire() {
+    is_retiring_ = true;
+    while (living_ > 0) {
+      ++calls_;
+      syscall(SYS_futex, &calls_, FUTEX_WAKE_PRIVATE, INT_MAX);
+      std::this_thread::sleep_for(20us);
+    }
+    helpers_ = 0;
+    is_retiring_ = false;
+    is_hired_.store(false, std::memory_order_release);
+  }
+
   /// In a forked child, which has none of the helpers.
   void forget_helpers() {
     for (int k = 0; k < most_parts && (k <= helpers_ || k < parts_); ++k) {
       seats_[k].is_open = false;
       seats_[k].is_asleep = false;
     }
-    helpers_ = 0;
-    is_hired_ = false;
+    helpers_ = living_ = 0;
+    is_hired_ = is_retiring_ = false;
   }
 
 private:
@@ -118,14 +131,14 @@ private:
     }
   }
 
-  [[noreturn]] void help(int own) {
+  void help(int own) {
     is_stepping = true;
     pthread_setname_np(pthread_self(), "ndx");
     const cpu_set_t allowed = allowed_processors();
     sched_setaffinity(0, sizeof allowed, &allowed);
     CoreWatch watch;
     Clock::time_point idle_since = Clock::now();
-    for (unsigned turn = 1;; ++turn) {
+    for (unsigned turn = 1; !is_retiring_.load(std::memory_order_relaxed); ++turn) {
       int part = take(own) ? own : -1;
       if (part < 0 && turn % 32 == 0 && own < parts_.load(std::memory_order_relaxed)) {
         part = take_after(own);
@@ -197,7 +210,7 @@ private:
     }
     pthread_sigmask(SIG_BLOCK, &blocked, &hosts);
     while (helpers_ + 1 < parts && (start_helper() || (reclaim_memory(), start_helper()))) {
-      ++helpers_;
+      ++helpers_, ++living_;
     }
     pthread_sigmask(SIG_SETMASK, &hosts, nullptr);
     if (helpers_ + 1 < parts) next_attempt_ = Clock::now() + 1s;
@@ -208,6 +221,8 @@ private:
     const auto start = [](void* own) -> void* {
       Crew& crew = *static_cast<Seat*>(own)->crew;
       crew.help(static_cast<int>(static_cast<Seat*>(own) - crew.seats_));
+      --crew.living_;
+      return nullptr;
     };
     pthread_t thread;
     return pthread_create(&thread, nullptr, start, &seat) == 0 && pthread_detach(thread) == 0;
@@ -216,6 +231,8 @@ private:
   std::atomic<bool> is_hired_ = false;
   int helpers_ = 0;
   Clock::time_point next_attempt_{};
+  alignas(64) std::atomic<bool> is_retiring_ = false;
+  std::atomic<int> living_ = 0;  ///< helpers that have yet to end
 
   // The job. Whoever holds a part may read the first two.
   alignas(64) const FunctionRef<bool(int)>* step_ = nullptr;
@@ -229,7 +246,31 @@ private:
 
 constinit std::atomic<Crew*> crews[64] = {};
 
+/// The threads that have hired a crew, and have not ended.
+constinit std::atomic<int> callers = 0;
+constinit thread_local bool is_caller = false;
+
+/// A process lasts as long as any of its threads. So the helpers end with their last caller, or a
+/// `main` that ends by pthread_exit would leave them for ever.
+void count_as_caller() {
+  static const pthread_key_t key = [] {
+    pthread_key_t made{};
+    pthread_key_create(&made, [](void*) {
+      is_caller = false;
+      if (--callers > 0) return;
+      for (Crew* crew : crews) {
+        if (crew != nullptr && crew->try_to_hire()) crew->retire();
+      }
+    });
+    return made;
+  }();
+  is_caller = true;
+  ++callers;
+  pthread_setspecific(key, &is_caller);
+}
+
 void forget_all_helpers() {
+  callers = is_caller ? 1 : 0;
   for (const std::atomic<Crew*>& slot : crews) {
     if (Crew* crew = slot) crew->forget_helpers();
   }
@@ -239,6 +280,7 @@ void forget_all_helpers() {
 
 /// Null if all are busy. Callers get crews of their own only as far as there are cores for them.
 Crew* hire() noexcept {
+  if (!is_caller) count_as_caller();
   for (int k = 0; k < std::ssize(crews) && (k == 0 || k < default_threads() / thread_limit());
        ++k) {
     Crew* crew = crews[k].load(std::memory_order_acquire);

@@ -47,12 +47,12 @@ Shape with_inserted(const Shape&, int axis, Index value);
 Shape without_axis(const Shape&, int axis);
 
 Shape broadcast_shapes(std::string_view operation, const Shape&, const Shape&);
-bool broadcasts_to(const Shape& from, const Shape& to);
+NDX_API bool broadcasts_to(const Shape& from, const Shape& to);
 /// The strides with which an array is read as `target`, to which it must broadcast.
 Shape broadcast_strides(const Shape&, const Shape& strides, const Shape& target);
 
 /// The axis counted from the front, or an IndexError.
-int resolve_axis(std::string_view operation, Index axis, int rank);
+NDX_API int resolve_axis(std::string_view operation, Index axis, int rank);
 /// The axes counted from the front, in the order given. An IndexError if one is out of range, a
 /// ValueError if one repeats.
 Shape resolve_axes(std::string_view operation, const Axes&, int rank);
@@ -60,7 +60,7 @@ Shape resolve_axes(std::string_view operation, const Axes&, int rank);
 /// A set of axes.
 class AxisSet {
 public:
-  AxisSet(std::string_view operation, const Axes&, int rank);
+  NDX_API AxisSet(std::string_view operation, const Axes&, int rank);
   /// Bit k stands for axis k.
   explicit AxisSet(std::uint64_t bits) : bits_(bits) {}
   std::uint64_t bits() const { return bits_; }

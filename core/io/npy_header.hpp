@@ -25,9 +25,9 @@ struct NpyHeader {
 using ReadNext = FunctionRef<void(void* destination, Index count)>;
 
 /// Reads the header of a file of `size` bytes, and checks that the file holds what it claims.
-NpyHeader read_npy_header(const Origin&, Index size, ReadNext);
+NDX_API NpyHeader read_npy_header(const Origin&, Index size, ReadNext);
 
 /// The header, byte for byte as NumPy writes it. A DTypeError for bfloat16.
-std::string npy_header_bytes(std::string_view operation, const Shape&, DType, Order);
+NDX_API std::string npy_header_bytes(std::string_view operation, const Shape&, DType, Order);
 
 }  // namespace ndx::io

@@ -11,7 +11,7 @@
 namespace ndx::io {
 
 /// Reads the elements that follow the header into a new array.
-NDArray read_npy_elements(const NpyHeader&, ReadNext);
+NDX_API NDArray read_npy_elements(const NpyHeader&, ReadNext);
 
 ByteSource open_to_map(std::string_view operation, const std::string& path, MapMode);
 

@@ -205,6 +205,21 @@ std::shared_ptr<void> Output::map_zeros(Index bytes) {
   return mapping;
 }
 
+void Output::give_name() {
+  if (!temporary_.empty()) return;
+  const std::string unnamed = proc_path(file_);
+  temporary_ = with_unused_name(target_, [&](const char* name) {
+    return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+  });
+  if (temporary_.empty()) fail_to("create a file in its folder");
+}
+
+const std::string& Output::shared_name() {
+  if (is_direct_) fail("several processes cannot write to a pipe or a device; name a file");
+  give_name();
+  return temporary_;
+}
+
 void Output::commit() { replace(false); }
 
 bool Output::is_outdated() const {
@@ -221,13 +236,7 @@ bool Output::replace(bool unless_outdated) {
   if (is_direct_) return true;
   // Otherwise a crash could leave the new name on the disk without the new bytes.
   if (fsync(file_.number()) != 0 && errno != EINVAL) fail_to("write it");
-  if (temporary_.empty()) {
-    const std::string unnamed = proc_path(file_);
-    temporary_ = with_unused_name(target_, [&](const char* name) {
-      return linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
-    });
-    if (temporary_.empty()) fail_to("create a file in its folder");
-  }
+  give_name();
   if (close(file_.release()) != 0) fail_to("write it");
 
   // A folder that may be written but not read can be neither locked nor flushed.

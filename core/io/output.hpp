@@ -41,6 +41,9 @@ public:
   void seek(Index offset);
   /// Gives the file this many zeros, and room on the disk for them, and maps them for writing.
   std::shared_ptr<void> map_zeros(Index bytes);
+  /// A name by which other processes may write the new file until commit(). It refuses a target
+  /// that cannot be replaced.
+  const std::string& shared_name();
   void commit();
 
 private:
@@ -50,6 +53,7 @@ private:
   void open_directly(const std::string& path);
   void reopen();
   void create(unsigned mode);
+  void give_name();
   void drop_old_bytes();
   bool is_outdated() const;
   bool replace(bool unless_outdated);

@@ -11,6 +11,6 @@ namespace ndx {
 NDArray zeros_on_host(std::string_view operation, const Shape&, DType);
 
 /// A finished result, where a new array belongs: itself, unless that is on a device.
-NDArray sent_home(NDArray);
+NDX_API NDArray sent_home(NDArray);
 
 }  // namespace ndx

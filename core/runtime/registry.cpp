@@ -9,6 +9,7 @@
 
 #include "base/message.hpp"
 #include "base/threads.hpp"
+#include "runtime/cpu_quota.hpp"
 #include "runtime/discovery.hpp"
 #include "runtime/fork_gate.hpp"
 #include "runtime/library.hpp"
@@ -233,6 +234,13 @@ void apply_threads(int count) {
   const std::scoped_lock lock(registry().mutex);
   set_thread_limit(count);
   for (const auto& entry : registry().drivers) entry.second.set_threads(count);
+}
+
+void share_threads(int count, int processes) {
+  settings();
+  if (is_thread_limit_chosen()) return;
+  if (const auto quota = cpu_quota()) count = std::min(count, *quota / processes);
+  apply_threads(std::clamp(count, 1, most_threads));
 }
 
 }  // namespace ndx::runtime

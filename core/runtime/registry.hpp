@@ -46,5 +46,8 @@ std::vector<const Driver*> loaded_devices();
 
 /// Sets the threads of ndx's kernels and of every backend, loaded now or later.
 void apply_threads(int count);
+/// The same for one of several processes on a machine, unless the user has chosen a number. They
+/// share a container's quota too.
+NDX_API void share_threads(int count, int processes);
 
 }  // namespace ndx::runtime

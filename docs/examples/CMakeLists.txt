@@ -11,6 +11,14 @@ foreach(source IN LISTS examples)
   ndx_add_example(example_${name} ${source})
 endforeach()
 
+# tests/mpi runs these.
+if(TARGET ndx_mpi)
+  foreach(name heat spread_solve train_together)
+    ndx_add_example(example_${name} mpi/${name}.cpp)
+    target_link_libraries(example_${name} PRIVATE ndx::mpi)
+  endforeach()
+endif()
+
 add_test(NAME example_classify COMMAND example_classify)
 set_tests_properties(example_classify PROPERTIES PASS_REGULAR_EXPRESSION "reference .* of 400 right")
 add_test(NAME example_classify_digits COMMAND ${CMAKE_COMMAND}

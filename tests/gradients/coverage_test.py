@@ -26,7 +26,7 @@ REASONS = {
         fmt.hpp stop_gradient""",
     "work through addresses, and refuse a followed array": """
         NDArray::at NDArray::data typed_view.hpp vectorize.hpp blas.hpp lapack.hpp dlpack.hpp
-        eigen.hpp""",
+        eigen.hpp mpi/*.hpp""",
     "loop over the stored entries, and refuse followed ones": "sparse.hpp",
     "take gradients, which the table does to the second order": "gradients.hpp",
     "compute nothing": """

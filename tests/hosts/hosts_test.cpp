@@ -93,6 +93,12 @@ PLAIN_HOST_TEST("a fork beside running calls harms neither them nor the child") 
   check_prints({scenarios, "fork-beside-calls"}, "0 wrong\n");
 }
 
+PLAIN_HOST_TEST("a program whose main ends by pthread_exit ends") {
+  backends = stock_backends();
+  environment["NDX_NUM_THREADS"] = "4";
+  check_prints({"timeout", "--signal=KILL", "60", scenarios, "last-thread"}, "0 wrong\n");
+}
+
 PLAIN_HOST_TEST("a thread with a stack of 64 KiB computes") {
   check_prints({scenarios, "small-stack"}, "0 wrong\n");
 }

@@ -10,6 +10,7 @@ import numpy
 import pytest
 import scipy.cluster.vq
 import scipy.fft
+import scipy.optimize
 import scipy.special
 import scipy.stats
 import sklearn
@@ -18,7 +19,7 @@ from sklearn.decomposition import PCA
 from sklearn.linear_model import Ridge
 
 import ndx
-from support import DTYPES, assert_same
+from support import DTYPES, assert_same, run_python
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
@@ -128,6 +129,18 @@ def test_fuse_sees_writes_by_numpy():
         numpy.asarray(x)[:] = 5
         return before, x + 1
     assert [float(each.max()) for each in f(ndx.zeros(100_000))] == [1, 6]
+
+
+def test_ndx_may_be_imported_first_or_last():
+    run_python("import ndx; ndx.ones((99, 99)) @ ndx.ones(99); import jax, scipy.stats, torch")
+    run_python("import jax, torch, ndx")
+
+
+def test_scipy_minimises_with_ndxs_gradient():
+    def misfit(p):
+        return ndx.sum((p - ndx.arange(2.0)) ** 2)
+    found = scipy.optimize.minimize(misfit, numpy.ones(2, ndx.float64), jac=ndx.grad(misfit))
+    assert found.x == pytest.approx([0, 1], abs=1e-6)
 
 
 DATA = numpy.random.default_rng(2).standard_normal((60, 5)) * [5, 4, 3, 2, 1]

@@ -68,9 +68,16 @@ xp.fft.hfft(z); xp.fft.fftfreq(5, 2); xp.fft.fftshift(a, 1); str(xp.result_type(
 str(xp.result_type("i1", xp.uint8, 1)); xp.can_cast(xp.int8, xp.uint8)
 xp.isdtype(a.dtype, ("bool", "real floating")); xp.finfo(xp.float32).eps; xp.iinfo(xp.uint64).max
 str(a); str(z[0]); a.dtype == float; a.dtype.kind
+[0] * k.max(); k[1] * (1, 2); k[1] * [1.5]; v != None; xp.logspace(0, 2, 4, False, 3); xp.size(a, 1)
+xp.isin(k, [1], True); xp.median(a, 1, None, True); xp.gradient(a, 0.5, 2); xp.gradient(a, axis=1)
+xp.append(a, v); xp.ascontiguousarray(a.T); xp.fliplr(a); xp.flipud(a); xp.copy(a.T).T.tobytes()
+hash(k[1].copy()); hash(k[1].astype(float)); hash(k[1].real); xp.zeros(1, "f")
 """
 
 STATEMENTS = [
+    "t = v.sum(); u = xp.atleast_1d(t); u *= 2; w = t.reshape(1); w += 1; v[0] = t",
+    "t = v.sum(); u = xp.asarray(t); u += 1; w = t[None]; w += 1; v[0] = t",
+    "z.real *= 2; z.imag = 1; v[:] = z.real + z.imag",
     "v[0], v[1] = v[1], v[0]", "t = v[0]; t += 1", "t = v[0, ...]; t += 1", "r = a[k[0]]; r *= 2",
     "t = k.sum(); u = t; t /= 2; k[0] = u", "t = xp.zeros(()); u = t; t += 1; v[0] = u",
     "a[1:] += a[:-1]", "a[a > 0] = 0", "a[[0, 0]] += 1", "k[:] = [1.9, 2, 3, 4, 5]", "k **= 2",

@@ -35,6 +35,12 @@ def test_pickles_keep_values_dtype_and_order(dtype, protocol):
     assert pickle.loads(pickle.dumps(whole.T, protocol)).is_contiguous("F")
 
 
+def test_numbers_stay_numbers():
+    number = ndx.arange(4).sum()
+    assert copy.deepcopy({number: "a"})[6] == pickle.loads(pickle.dumps({number: "a"}))[6] == "a"
+    assert not numpy.asarray(number).flags.writeable
+
+
 def test_a_stored_pickle_opens():
     stored = b"cndx\n_restore\n(C\x04\x01\x00\x02\x00Vint16\n(I2\ntVC\ntR."
     assert_same(pickle.loads(stored), numpy.array([1, 2], "int16"))
@@ -63,7 +69,9 @@ def test_lists_that_make_no_array_are_refused():
     endless += [endless, endless]
     for given, error in [(endless, ValueError), (["1"], TypeError), ([None], TypeError),
                          ({1: 2}, TypeError), ([2**64], OverflowError), ([-1, 2**63], OverflowError),
-                         ([-2**63 - 1], OverflowError), (numpy.array(["a"]), TypeError)]:
+                         ([-2**63 - 1], OverflowError), (numpy.array(["a"]), TypeError),
+                         (numpy.ma.array([1], mask=[1]), TypeError),
+                         (numpy.timedelta64(1, "D"), TypeError)]:
         with pytest.raises(error):
             ndx.asarray(given)
 

@@ -79,6 +79,16 @@ def test_gradients_nest_and_follow_subscripts_and_lists():
                 (numpy.diag(2 * X), numpy.array([2.0, 0, 0])))
 
 
+def test_a_number_stays_one_under_a_gradient():
+    def cube(x):
+        y = x
+        y *= x
+        y *= x
+        return y
+    value, slope = ndx.value_and_grad(cube)(2.0)
+    assert {value, slope, ndx.jacobian(cube)(2.0)[()]} == {8, 12}
+
+
 def test_vjp_and_custom_gradient():
     result, pull = ndx.vjp(lambda x, k: {"a": k * x, "b": x * x}, X, 3)
     assert_same([result["b"], pull({"b": [1.0, 0, 0], "a": X})], [X * X, 3 * X + [1, 0, 0]])

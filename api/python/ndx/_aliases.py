@@ -28,10 +28,16 @@ pow = _core.power
 absolute = _core.abs
 amax = _core.max
 amin = _core.min
+around = _core.round
+asanyarray = _core.asarray
 concatenate = _core.concat
 conjugate = _core.conj
+degrees = _core.rad2deg
+double = _core.float64
+intp = _core.int64
 mod = _core.remainder
 ndarray = _core.NDArray
+radians = _core.deg2rad
 transpose = _core.permute_dims
 true_divide = _core.divide
 

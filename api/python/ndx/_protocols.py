@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from . import _core
-from ._core import NDArray
+from ._core import DType, NDArray
 
 _UFUNC_NAMES = {"absolute": "abs", "conjugate": "conj"}
 
@@ -48,6 +48,24 @@ def _apply_ufunc(self: NDArray, ufunc: Any, method: str, *inputs: Any, **options
                                   **{key: in_numpy(value) for key, value in options.items()})
 
 
+def _numpy_dtype(self: DType) -> Any:
+    """NumPy's dtype of the same name."""
+    return __import__("numpy").dtype(self.name)
+
+
+def _numpy_type(self: DType) -> Any:
+    """NumPy's scalar type of the same name, for which SciPy asks."""
+    return _numpy_dtype(self).type
+
+
+def _set_real(self: NDArray, value: Any) -> None:
+    _core.real(self)[...] = value
+
+
+def _set_imag(self: NDArray, value: Any) -> None:
+    _core.imag(self)[...] = value
+
+
 def _signature(function: Any) -> Any:
     from inspect import signature
     namespace: dict[str, Any] = {}
@@ -66,6 +84,10 @@ def install() -> None:
     for owner, name, value in [
         (NDArray, "__array__", _to_numpy),
         (NDArray, "__array_ufunc__", _apply_ufunc),
+        (NDArray, "real", vars(NDArray)["real"].setter(_set_real)),
+        (NDArray, "imag", vars(NDArray)["imag"].setter(_set_imag)),
+        (DType, "__numpy_dtype__", property(_numpy_dtype)),
+        (DType, "type", property(_numpy_type)),
         (function, "__reduce__", lambda self: self.__qualname__),
         (function, "__signature__", property(_signature)),
         (type(NDArray.sum), "__signature__", property(_signature)),

@@ -1,4 +1,4 @@
-"""Functions whose Python form takes any number of arguments, or has several kinds of result."""
+"""NumPy's forms with any number of arguments or several kinds of result, and its shorthands."""
 
 from functools import reduce
 from typing import Any, Literal, overload
@@ -7,9 +7,9 @@ from . import _core
 from ._core import NDArray
 from .typing import ArrayLike, DTypeLike, Sizes
 
-__all__ = ["atleast_1d", "atleast_2d", "average", "broadcast_arrays", "broadcast_shapes", "einsum",
-           "identity", "ix_", "meshgrid", "nanpercentile", "ndim", "percentile", "shape", "size",
-           "unique", "where"]
+__all__ = ["append", "ascontiguousarray", "atleast_1d", "atleast_2d", "average", "broadcast_arrays",
+           "broadcast_shapes", "einsum", "fliplr", "flipud", "gradient", "identity", "ix_",
+           "meshgrid", "nanpercentile", "ndim", "percentile", "shape", "size", "unique", "where"]
 
 _Method = Literal["linear", "lower", "higher", "nearest", "midpoint"]
 
@@ -100,6 +100,43 @@ def average(x: ArrayLike, axis: Sizes | None = None, weights: ArrayLike | None =
     return _core.sum(x * w, axis, keepdims=keepdims) / total
 
 
+def gradient(y: ArrayLike, *spacings: ArrayLike, axis: Sizes | None = None,
+             edge_order: int = 1) -> Any:
+    """The derivative along an axis, or a tuple of those along several, by central differences.
+
+    A spacing is a number or the samples' positions. There is one for all axes, or one for each.
+    """
+    y = _core.asarray(y)
+    axes = range(y.ndim) if axis is None else _core.ravel(axis).tolist()  # type: ignore[arg-type]
+    steps = [*map(_core.asarray, spacings or [1])]
+    if len(steps) not in (1, len(axes)):
+        raise TypeError(f"gradient: {len(steps)} spacings for {len(axes)} axes; give one for each")
+    found = tuple(_core._gradient(y, x if x.ndim else None, 1 if x.ndim else x, each, edge_order)
+                  for each, x in zip(axes, steps * len(axes)))
+    return found[0] if len(found) == 1 else found
+
+
+def append(x: ArrayLike, values: ArrayLike, axis: int | None = None) -> NDArray:
+    """The two joined along an axis, or with None their elements."""
+    return _core.concat([x, values], axis)
+
+
+def ascontiguousarray(x: ArrayLike, dtype: DTypeLike | None = None) -> NDArray:
+    """The array, or a copy if it is not contiguous in C order."""
+    x = atleast_1d(_core.asarray(x, dtype))
+    return x if x.is_contiguous() else x.copy()
+
+
+def flipud(x: ArrayLike) -> NDArray:
+    """The view with the rows in reverse order."""
+    return _core.flip(x, 0)
+
+
+def fliplr(x: ArrayLike) -> NDArray:
+    """The view with the columns in reverse order."""
+    return _core.flip(x, 1)
+
+
 def identity(n: int, dtype: DTypeLike | None = None) -> NDArray:
     """The identity matrix."""
     return _core.eye(n, dtype=dtype)
@@ -127,6 +164,6 @@ def ndim(x: ArrayLike) -> int:
     return _core.asarray(x).ndim
 
 
-def size(x: ArrayLike) -> int:
-    """The number of elements."""
-    return _core.asarray(x).size
+def size(x: ArrayLike, axis: int | None = None) -> int:
+    """The number of elements, or the size of an axis."""
+    return _core.asarray(x).size if axis is None else shape(x)[axis]

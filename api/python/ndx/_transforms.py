@@ -88,7 +88,7 @@ def value_and_grad(function: Callable[P, Any]) -> Callable[P, tuple[NDArray, Any
     def both(*arguments: P.args, **named: P.kwargs) -> tuple[NDArray, Any]:
         call = _Call(only_result, arguments, named)
         value, *gradients = _core._value_and_gradients(call, call.at)
-        return value, _in_form_of(call.form, gradients)
+        return value[()], _in_form_of(call.form, gradients)
     return both
 
 

@@ -22,9 +22,10 @@ EXEMPT = {
     "are settings": """
         backend.hpp memory.hpp simd.hpp Blas::Blas Blas::backend Blas::vendor Blas::num_threads
         Lapack::Lapack Lapack::backend Random::Random Random::seed Random::spawn Random::*position
-        default_random""",
+        Random::initial_seed Random::stream default_random""",
     "read and write files and text, which have a benchmark of their own": """
         csv.hpp mtx.hpp npy.hpp print.hpp fmt.hpp table.hpp safetensors.hpp""",
+    "need several processes, and have a benchmark of their own": "mpi/*.hpp",
     "move an array between devices": "NDArray::to NDArray::to_host",
     "are timed by the rows of the functions that they serve or forward to": """
         factory.hpp Fused::* Vectorized::* Selection::Selection""",

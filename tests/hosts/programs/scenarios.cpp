@@ -227,5 +227,10 @@ int main(int argc, char** argv) {
     std::cout << num_threads() << ' ' << backend().num_threads() << '\n';
   }
   if (scenario == "region") work_inside_a_region();
+  if (scenario == "last-thread") {
+    for (int turn = 0; turn < 3; ++turn) together(2, [](int) { work(); });
+    work();
+  }
   std::cout << wrong_results << " wrong\n";
+  if (scenario == "last-thread") pthread_exit(nullptr);
 }

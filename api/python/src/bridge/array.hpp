@@ -40,7 +40,8 @@ template <class Make>
   }
   const detail::Buffer* buffer = detail::Access::buffer(object->array);
   object->is_number =
-      object->array.rank() == 0 && !buffer->is_foreign && buffer->count(Holder::handle) == 1;
+      object->array.rank() == 0 &&
+      (!object->array.is_view() || (!buffer->is_foreign && buffer->count(Holder::handle) == 1));
   object->weak_references = nullptr;
   return nb::steal(PyObject_Init(&object->head, array_type));
 }
@@ -54,6 +55,14 @@ inline nb::object created_object(NDArray array) {
   nb::object object = array_object(std::move(array));
   object_of(object).is_number = false;
   return object;
+}
+
+/// A result, or a copy of it if it is a view through which a number could be changed.
+inline NDArray apart_from(nb::handle source, NDArray result) {
+  const bool is_exposing = is_array(source) && object_of(source).is_number &&
+                           result.is_writable() && may_share_memory(array_in(source), result);
+  if (is_exposing) return result.copy();
+  return result;
 }
 
 /// Adds the class, with its operators, subscripts and buffer, to the module.

@@ -86,11 +86,12 @@ int lend_buffer(PyObject* self, Py_buffer* view, int request) {
       deny("Python has no format for ", array.dtype(), "; use DLPack, or astype");
     if (!is_on_host(array) && array.device() != "cpu")
       deny("the array is on ", array.device(), "; use to_host()");
-    if ((request & PyBUF_WRITABLE) != 0 && !array.is_writable())
+    const bool is_writable = array.is_writable() && !object_of(self).is_number;
+    if ((request & PyBUF_WRITABLE) != 0 && !is_writable)
       deny("the array is read-only; use a copy()");
     if (!has_layout_for(array, request))
       deny("the array is not contiguous in the order that is wanted; use a copy()");
-    std::byte* first = exposed_bytes("buffer", array, array.is_writable() ? to_writes : to_reads);
+    std::byte* first = exposed_bytes("buffer", array, is_writable ? to_writes : to_reads);
     const Index width = itemsize(array.dtype());
     auto strides = std::make_unique<Shape>(array.strides());
     for (Index& stride : *strides) stride *= width;
@@ -99,7 +100,7 @@ int lend_buffer(PyObject* self, Py_buffer* view, int request) {
              .obj = Py_NewRef(self),
              .len = array.size() * width,
              .itemsize = width,
-             .readonly = array.is_writable() ? 0 : 1,
+             .readonly = is_writable ? 0 : 1,
              .ndim = has_shape ? array.rank() : 1,
              .format = (request & PyBUF_FORMAT) != 0 ? const_cast<char*>(format->second) : nullptr,
              .shape = has_shape ? const_cast<Index*>(array.shape().begin()) : nullptr,
@@ -116,6 +117,12 @@ void end_loan(PyObject*, Py_buffer* view) { delete static_cast<Shape*>(view->int
 
 std::optional<NDArray> from_buffer(nb::handle object, bool may_copy) {
   if (PyObject_CheckBuffer(object.ptr()) == 0) return std::nullopt;
+  // The buffer of a masked array lacks the mask, and NumPy gives a date as its bytes.
+  if (is_masked(object) || class_name(object) == std::string_view("numpy.datetime64") ||
+      class_name(object) == std::string_view("numpy.timedelta64")) {
+    fail<DTypeError>("asarray", "ndx has no arrays like a ", class_name(object),
+                     "; convert it with filled() or astype()");
+  }
   const auto held = std::make_shared<HeldBuffer>();
   const Py_buffer& view = held->view;
   if (PyObject_GetBuffer(object.ptr(), &held->view, PyBUF_RECORDS_RO) != 0) {

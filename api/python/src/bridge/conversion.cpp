@@ -138,7 +138,8 @@ bool is_array_like(nb::handle object) {
   if (PyBytes_Check(raw) || PyByteArray_Check(raw) || PyUnicode_Check(raw) || PyType_Check(raw))
     return false;
   // NumPy's way for a class to ask for the operator.
-  if (nb::getattr(object.type(), "__array_ufunc__", nb::bool_(true)).is_none()) return false;
+  if (nb::getattr(object.type(), "__array_ufunc__", nb::bool_(true)).is_none() || is_masked(object))
+    return false;
   return PyObject_CheckBuffer(raw) != 0 || nb::hasattr(object, "__dlpack__") ||
          nb::hasattr(object, "__array__");
 }

@@ -40,9 +40,13 @@ std::optional<DType> dtype_named_by(nb::handle object) {
   const auto is = [&](const std::string& name) {
     return PyUnicode_CompareWithASCIIString(named.ptr(), name.c_str()) == 0;
   };
-  if (is("int")) return DType::int64;
-  if (is("float")) return DType::float64;
-  if (is("complex")) return DType::complex128;
+  constexpr std::pair<const char*, DType> others[] = {
+      {"int", DType::int64},      {"float", DType::float64}, {"complex", DType::complex128},
+      {"double", DType::float64}, {"d", DType::float64},     {"f", DType::float32},
+      {"longlong", DType::int64}};
+  for (const auto& [name, dtype] : others) {
+    if (is(name)) return dtype;
+  }
   for (int id = 0; id < dtype_count; ++id) {
     const auto dtype = static_cast<DType>(id);
     // The last is NumPy's short form, such as "f4", which for two bytes means float16.

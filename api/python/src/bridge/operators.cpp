@@ -2,6 +2,7 @@
 #include "bridge/conversion.hpp"
 #include "bridge/slots.hpp"
 #include "ndx/arithmetic.hpp"
+#include "ndx/creation.hpp"
 #include "ndx/logic.hpp"
 #include "ndx/products.hpp"
 
@@ -79,6 +80,16 @@ PyObject* unary_operator(PyObject* self) {
   });
 }
 
+PyObject* multiply_operator(PyObject* left, PyObject* right) {
+  // `[0] * n` repeats the list, as for NumPy's integers.
+  const auto repeats = [](PyObject* list, PyObject* count) {
+    return (PyList_Check(list) || PyTuple_Check(list)) && object_of(count).is_number &&
+           is_integer(array_in(count).dtype());
+  };
+  if (repeats(left, right) || repeats(right, left)) return Py_NewRef(Py_NotImplemented);
+  return binary_operator < multiply, &ndx::operator*>(left, right);
+}
+
 PyObject* quotient_and_rest(PyObject* left, PyObject* right) {
   return guarded([&]() -> nb::object {
     nb::object quotient = checked(binary_operator<floor_divide>(left, right));
@@ -106,6 +117,9 @@ template <Binary function>
 constexpr binaryfunc comparison = binary_operator<function, without_reuse<function>, true>;
 
 PyObject* compare(PyObject* self, PyObject* other, int how) {
+  if (other == Py_None && (how == Py_EQ || how == Py_NE))
+    return guarded(
+        [&] { return array_object(full_like(array_in(self), how == Py_NE, DType::boolean)); });
   switch (how) {
     case Py_EQ: return comparison<equal>(self, other);
     case Py_NE: return comparison<not_equal>(self, other);
@@ -125,7 +139,8 @@ PyObject* compare(PyObject* self, PyObject* other, int how) {
 Slots operator_slots() {
   return {NDX_SLOTS(Py_nb_add, Py_nb_inplace_add, add, &ndx::operator+),
           NDX_SLOTS(Py_nb_subtract, Py_nb_inplace_subtract, subtract, &ndx::operator-),
-          NDX_SLOTS(Py_nb_multiply, Py_nb_inplace_multiply, multiply, &ndx::operator*),
+          slot(Py_nb_multiply, multiply_operator),
+          slot(Py_nb_inplace_multiply, in_place_operator<multiply>),
           NDX_SLOTS(Py_nb_true_divide, Py_nb_inplace_true_divide, divide, &ndx::operator/, true),
           NDX_SLOTS(Py_nb_floor_divide, Py_nb_inplace_floor_divide, floor_divide),
           NDX_SLOTS(Py_nb_remainder, Py_nb_inplace_remainder, remainder, &ndx::operator%),

@@ -87,6 +87,10 @@ private:
     if constexpr (std::is_void_v<Returned>) {
       run(ParameterFor<Arguments>::read(given[k], places[k])...);
       return nb::none();
+    } else if constexpr (std::is_same_v<Returned, NDArray> && sizeof...(k) > 0) {
+      return new_array([&] {
+        return apart_from(given[0], run(ParameterFor<Arguments>::read(given[k], places[k])...));
+      });
     } else {
       return Result<Returned>::write(run(ParameterFor<Arguments>::read(given[k], places[k])...));
     }

@@ -138,7 +138,7 @@ PyObject* get_item(PyObject* self, PyObject* key) {
     const BasicKey basic(items_of(key));
     if (!basic) return array_object(AdvancedKey(array, items_of(key)).select(array));
     // A copy, as in NumPy, so that `a[i], a[j] = a[j], a[i]` swaps.
-    if (basic.names_element_of(array))
+    if (basic.names_element_of(array) || object_of(self).is_number)
       return new_array([&] { return array(basic.subscripts()).copy(); });
     return new_array([&] { return array(basic.subscripts()); });
   });

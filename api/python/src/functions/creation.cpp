@@ -40,6 +40,8 @@ ArrayResult settled(std::string_view operation, nb::handle object, const NDArray
 
 ArrayResult as_array(std::string_view operation, nb::handle object, MaybeDType dtype, Device device,
                      Copying copy) {
+  // So that no write to the result changes the number.
+  if (is_array(object) && object_of(object).is_number && !copy) copy = true;
   const NDArray array = to_array(object, dtype);
   const detail::Buffer* buffer = detail::Access::buffer(array);
   return settled(operation, object, array,
@@ -70,11 +72,13 @@ void define_converting(const Scope& m) {
   as_method(m.quick("astype(x, dtype, copy=True, device=None)",
                     "The elements converted. Without `copy`, x itself if it will do.",
                     [](nb::handle x, DType dtype, bool copy, Device device) {
-                      return settled("astype", x, to_array(x), false, dtype, device,
-                                     copy ? Copying(true) : Copying());
+                      ArrayResult result = settled("astype", x, to_array(x), false, dtype, device,
+                                                   copy ? Copying(true) : Copying());
+                      object_of(result.object).is_number = is_array(x) && object_of(x).is_number;
+                      return result;
                     }));
-  as_method(m.def("copy(x, order='C')", "A contiguous copy.",
-                  [](In x, Order order) { return Created{x.copy(order)}; }));
+  m.quick("copy(x, order=None)", "A copy, by default in the layout of x.",
+          [](nb::handle x, std::optional<Order> order) { return copy_of(x, order); });
   m.def("convert_data_ex(x, dtype)",
         "As astype, but a value out of range becomes the nearest within it.",
         [](In x, DType dtype) { return convert_data_ex(x, dtype); });

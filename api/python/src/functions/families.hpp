@@ -38,6 +38,15 @@ inline NDArray with_dtype(const NDArray& array, MaybeDType dtype) {
   return dtype && *dtype != array.dtype() ? array.astype(*dtype) : array;
 }
 
+/// A copy in that order or else in the object's own layout, which is a number if the object is.
+inline ArrayResult copy_of(nb::handle object, std::optional<Order> order) {
+  const NDArray array = to_array(object);
+  NDArray copy = unlocked_if(
+      is_long(array), [&] { return order ? array.copy(*order) : array.astype(array.dtype()); });
+  return {is_array(object) && object_of(object).is_number ? array_object(std::move(copy))
+                                                          : created_object(std::move(copy))};
+}
+
 /// The array, or the number as one of rank 0.
 inline NDArray array_of(const Value& value) {
   return value.array() != nullptr ? *value.array() : scalar(value.number());

@@ -54,7 +54,8 @@ void define_listed_views(nb::handle type) {
         const Order read_in =
             order.is_none() ? Order::c : Parameter<Order>::read(order, order_place);
         const bool may_be_long = is_long(x) && !x.is_contiguous(read_in);
-        return array_object(unlocked_if(may_be_long, [&] { return x.reshape(shape, read_in); }));
+        return array_object(
+            apart_from(self, unlocked_if(may_be_long, [&] { return x.reshape(shape, read_in); })));
       },
       nb::scope(type), nb::name("reshape"), nb::is_method(), nb::arg("shape"),
       nb::arg("order") = nb::none(),
@@ -67,7 +68,7 @@ void define_listed_views(nb::handle type) {
         const Axes order =
             axes.size() == 0 ? Axes(all) : Parameter<Axes>::read(one_or_all(axes), place);
         const NDArray x = to_array(self);
-        return array_object(order.is_all() ? x.transpose() : x.permute(order));
+        return array_object(apart_from(self, order.is_all() ? x.transpose() : x.permute(order)));
       },
       nb::scope(type), nb::name("transpose"), nb::is_method(),
       nb::sig("def transpose(self, *axes: ndx.typing.Sizes | None) -> NDArray"),
@@ -83,6 +84,18 @@ nb::bytes bytes_in(const NDArray& array, Order order) {
        contiguous_strides(array.shape(), order))
       .assign(array.to_host());
   return bytes;
+}
+
+nb::object recipe_of(nb::handle self) {
+  const NDArray array = to_array(self);
+  if (is_array(self) && object_of(self).is_number)
+    return nb::make_tuple(nb::module_::import_("operator").attr("getitem"),
+                          nb::make_tuple(created_object(array), nb::tuple()));
+  const Order order =
+      array.is_contiguous(Order::f) && !array.is_contiguous(Order::c) ? Order::f : Order::c;
+  return nb::make_tuple(
+      nb::module_::import_("ndx").attr("_restore"),
+      object_for(std::tuple(bytes_in(array, order), text(array.dtype()), array.shape(), order)));
 }
 
 void define_conversions(const Scope& type) {
@@ -113,16 +126,13 @@ void define_conversions(const Scope& type) {
                    nb::str(checked(PyObject_Format(number.ptr(), text_object(specification).ptr())))
                        .c_str());
              });
-  type.def("__copy__(self)", "A copy.", [](In self) { return Created{self.astype(self.dtype())}; });
+  type.quick("__copy__(self)", "A copy.", [](nb::handle self) { return copy_of(self, {}); });
   type.quick("__deepcopy__(self, memo)", "A copy.",
-             [](In self, nb::handle) { return Created{self.astype(self.dtype())}; });
-  type.quick("__reduce__(self)", "Pickles a copy of the elements.", [](In self) -> nb::object {
-    const bool is_f = self.is_contiguous(Order::f) && !self.is_contiguous(Order::c);
-    return nb::make_tuple(
-        nb::module_::import_("ndx").attr("_restore"),
-        nb::make_tuple(bytes_in(self, is_f ? Order::f : Order::c), text_object(text(self.dtype())),
-                       Result<Shape>::write(self.shape()), is_f ? "F" : "C"));
-  });
+             [](nb::handle self, nb::handle) { return copy_of(self, {}); });
+  type.quick("copy(self, order='C')", "A contiguous copy.",
+             [](nb::handle self, Order order) { return copy_of(self, order); });
+  type.quick("__reduce__(self)", "Pickles a copy of the elements.",
+             [](nb::handle self) { return recipe_of(self); });
 }
 
 using Pair = const std::optional<std::pair<int, int>>&;

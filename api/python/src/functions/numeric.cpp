@@ -2,6 +2,7 @@
 #include "ndx/numeric.hpp"
 
 #include "functions/families.hpp"
+#include "ndx/arithmetic.hpp"
 #include "ndx/statistics.hpp"
 
 namespace ndx::python {
@@ -13,13 +14,9 @@ void define_samples(const Scope& m) {
         [](const Value& x, In xp, In fp, MaybeReal left, MaybeReal right, MaybeReal period) {
           return interp(x, xp, fp, {left, right, period});
         });
-  m.def("gradient(y, x=None, axis=None, edge_order=1)",
-        "The derivative along one axis. x is the spacing, or where the samples lie.",
-        [](In y, const std::variant<double, std::optional<NDArray>>& x, MaybeAxis axis,
-           int edge_order) {
-          if (x.index() == 0)
-            return gradient(y, {.dx = std::get<0>(x), .axis = axis, .edge_order = edge_order});
-          return gradient(y, {.x = std::get<1>(x), .axis = axis, .edge_order = edge_order});
+  m.def("_gradient(y, x, dx, axis, edge_order)", "See gradient.",
+        [](In y, MaybeArray x, double dx, int axis, int edge_order) {
+          return gradient(y, {x, dx, axis, edge_order});
         });
   m.def("trapezoid(y, x=None, dx=1.0, axis=-1)",
         "The integral along an axis, by the trapezoidal rule.",
@@ -31,9 +28,11 @@ void define_samples(const Scope& m) {
         [](In p, MaybeReal discont, int axis, double period) {
           return unwrap(p, {discont, axis, period});
         });
-  m.def("logspace(start, stop, num=50, base=10.0)", "The base to the powers of linspace.",
-        [](double start, double stop, Index count, double base) {
-          return logspace(start, stop, count, base);
+  m.def("logspace(start, stop, num=50, endpoint=True, base=10.0)",
+        "The base to the powers of linspace.",
+        [](double start, double stop, Index count, bool endpoint, double base) {
+          return endpoint ? logspace(start, stop, count, base)
+                          : power(base, linspace(start, stop, count, DType::float64, false));
         });
   m.def("geomspace(start, stop, num=50)", "Values in a constant ratio.",
         [](double start, double stop, Index count) { return geomspace(start, stop, count); });

@@ -56,8 +56,9 @@ void define_sorts(const Scope& m) {
 }
 
 void define_sets(const Scope& m) {
-  m.def("isin(x1, x2, invert=False)", "Whether each element of x1 is among those of x2.",
-        [](In elements, In candidates, bool is_inverted) {
+  m.def("isin(x1, x2, assume_unique=False, invert=False)",
+        "Whether each element of x1 is among those of x2.",
+        [](In elements, In candidates, bool, bool is_inverted) {
           return is_inverted ? !isin(elements, candidates) : isin(elements, candidates);
         });
   m.def("_unique(x)", "See unique.", [](In x) { return unique(x); });

@@ -40,11 +40,14 @@ constexpr Reducer<ReduceOptions> plain_reducers[] = {
     NDX_ROW("any", any_of, "Whether any value is non-zero.", true),
     NDX_ROW("count_nonzero", count_nonzero, "How many values are non-zero."),
     NDX_ROW("logsumexp", logsumexp, "log(sum(exp(x))), without overflow."),
-    NDX_ROW("median", median, "The median."),
     NDX_ROW("nanmin", nanmin, "The least value, skipping NaN."),
     NDX_ROW("nanmax", nanmax, "The greatest value, skipping NaN."),
     NDX_ROW("nanargmin", nanargmin, "argmin, skipping NaN."),
     NDX_ROW("nanargmax", nanargmax, "argmax, skipping NaN."),
+};
+
+constexpr Reducer<ReduceOptions> medians[] = {
+    NDX_ROW("median", median, "The median. It never overwrites its input."),
     NDX_ROW("nanmedian", nanmedian, "The median, skipping NaN."),
 };
 
@@ -96,6 +99,12 @@ void define_reducers(const Scope& m) {
                                      return reduced(f, x, axes, out, {keepdims});
                                    });
     if (f.is_method) as_method(made);
+  }
+  for (const auto& f : medians) {
+    m.def(text(f.name, "(x, axis=None, out=None, overwrite_input=False, keepdims=False)"), f.doc,
+          [&f](In x, const Axes& axes, const Out& out, bool, bool keepdims) {
+            return reduced(f, x, axes, out, {keepdims});
+          });
   }
   for (const auto& f : spreads) {
     const Definition& made = m.def(

@@ -28,7 +28,7 @@ public:
         }) {}
 
   Leaves operator()(const Leaves& arguments) const {
-    static const Place place{"grad", "the result", "arrays"};
+    static const Place place{"grad", "what a function or a pullback gave", "arrays or numbers"};
     const Locked locked;
     return Parameter<Leaves>::read(
         call_back(function_.get(), nb::make_tuple(object_for(arguments))), place);

@@ -1,0 +1,35 @@
+if(NOT TARGET ndx_mpi)
+  return()
+endif()
+find_package(MPI REQUIRED COMPONENTS CXX)
+set(mpirun ${MPIEXEC_EXECUTABLE} --oversubscribe -n)
+
+# Every rank runs every case, and compares with what it computes alone.
+add_executable(test_mpi)
+ndx_configure_target(test_mpi)
+ndx_add_folders(test_mpi .)
+target_link_libraries(test_mpi PRIVATE ndx_test_support ndx::mpi)
+target_compile_definitions(test_mpi PRIVATE OMPI_SKIP_MPICXX)
+add_dependencies(test_mpi test_device_backend)
+add_test(NAME mpi_without_mpirun COMMAND test_mpi)
+foreach(ranks 1 2 3 4)
+  add_test(NAME mpi_on_${ranks} COMMAND ${mpirun} ${ranks} $<TARGET_FILE:test_mpi> --minimal)
+endforeach()
+add_test(NAME mpi_on_devices COMMAND ${mpirun} 3 $<TARGET_FILE:test_mpi> --minimal)
+set_tests_properties(mpi_on_devices PROPERTIES ENVIRONMENT NDX_TEST_DEVICE=test_device)
+
+# How whole jobs begin and end.
+add_executable(mpi_job jobs/job.cpp)
+add_executable(bench_mpi jobs/bench.cpp)
+foreach(target mpi_job bench_mpi)
+  ndx_configure_target(${target})
+  target_link_libraries(${target} PRIVATE ndx::mpi)
+  target_compile_definitions(${target} PRIVATE OMPI_SKIP_MPICXX)
+endforeach()
+target_link_libraries(bench_mpi PRIVATE ${NDX_SCALAPACK_LIBRARY})
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME mpi_jobs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/jobs/jobs_test.py
+  ${PROJECT_BINARY_DIR} ${MPIEXEC_EXECUTABLE})
+
+add_custom_target(mpi_checks)
+add_dependencies(mpi_checks test_mpi mpi_job example_heat example_spread_solve example_train_together ndx_tool)
