@@ -60,7 +60,7 @@ def test_memory_lives_as_long_as_its_last_view(way):
 def test_buffers_that_cannot_be_shared_are_copied():
     misaligned = numpy.frombuffer(b"\0" + numpy.arange(3.0).tobytes(), offset=1)
     field = numpy.array([(0, 9), (1, 9), (2, 9)], "f8,i4")["f0"]
-    for source in (misaligned, field, numpy.arange(3.0).astype(">f8"), numpy.arange(3, dtype=">c8")):
+    for source in (misaligned, field, numpy.arange(3, dtype=">f8"), numpy.arange(3, dtype=">c8")):
         assert ndx.asarray(source).tolist() == [0, 1, 2]
         with pytest.raises(ValueError, match="copy"):
             ndx.asarray(source, copy=False)

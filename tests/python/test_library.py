@@ -113,7 +113,8 @@ def test_tables(tmp_path):
     ndx.save_csv(tmp_path / "a.csv", A, ";", names=[*"wxyz"])
     assert_same(ndx.load_csv(tmp_path / "a.csv", named_columns=["z"]), A[:, 3:])
     assert ndx.load_csv_table(tmp_path / "a.csv").names == [*"wxyz"]
-    assert ndx.parse_csv("1,5;NA", delimiter=";", decimal=",", missing_values=["NA"]).values[0, 0] == 1.5
+    parsed = ndx.parse_csv("1,5;NA", delimiter=";", decimal=",", missing_values=["NA"])
+    assert parsed.values[0, 0] == 1.5
     table = ndx.parse_table("kind,day,mass\nb,02/01/1970,1.5\na,03/01/1970,2", day_first=True)
     ndx.save_table(tmp_path / "t.csv", pickle.loads(pickle.dumps(table)))
     table = ndx.load_table(tmp_path / "t.csv")
@@ -148,9 +149,11 @@ def test_layers_are_pytorchs():
     x, w, b = (torch.randn(shape).double() for shape in [(2, 4, 7, 6), (6, 2, 3, 2), (6,)])
     window = torch.hann_window(4).double()
     for got, wanted in [
-        (ndx.nn.conv(x, w, b, (2, 1), 1, (1, 2), 2), functional.conv2d(x, w, b, (2, 1), 1, (1, 2), 2)),
+        (ndx.nn.conv(x, w, b, (2, 1), 1, (1, 2), 2),
+         functional.conv2d(x, w, b, (2, 1), 1, (1, 2), 2)),
         (ndx.nn.max_pool(x, 3, 2, 1, 1, True), functional.max_pool2d(x, 3, 2, 1, 1, True)),
-        (ndx.nn.avg_pool(x, 2, 1, 1, False, False), functional.avg_pool2d(x, 2, 1, 1, False, False)),
+        (ndx.nn.avg_pool(x, 2, 1, 1, False, False),
+         functional.avg_pool2d(x, 2, 1, 1, False, False)),
         (ndx.nn.gelu(x, True), functional.gelu(x, approximate="tanh")),
         (ndx.nn.layer_norm(x, -1, b, -b, 0.1), functional.layer_norm(x, [6], b, -b, 0.1)),
         (ndx.log_softmax(x, 1), torch.log_softmax(x, 1)), (ndx.sigmoid(x), torch.sigmoid(x)),

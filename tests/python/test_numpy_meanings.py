@@ -11,7 +11,8 @@ from support import assert_same
 EXPRESSIONS = """
 xp.asarray([[1, 2], [3, 4.5]]); xp.asarray([True, 2]); xp.asarray([]); xp.asarray([[], []])
 xp.asarray(range(3)); xp.asarray([v, v + 1]); xp.asarray([v[0], 2, v[1]]); xp.asarray([k[0], True])
-xp.asarray([2**63, 2**64 - 1]); xp.asarray([2**70, 0.5], "f8"); xp.asarray([1.9, -1.9], dtype=xp.int8)
+xp.asarray([2**63, 2**64 - 1]); xp.asarray([2**70, 0.5], "f8")
+xp.asarray([1.9, -1.9], dtype=xp.int8)
 xp.asarray(1j, dtype="complex64"); xp.array(a, dtype=float); xp.zeros(3, int)
 xp.ones((2, 3), "f4", "F"); xp.full(2, 7); xp.full((2, 4), v); xp.full_like(k, 2.5); xp.eye(2, 3, 1)
 xp.identity(2); xp.arange(4); xp.arange(1, 2, 0.25); xp.arange(k[1]); xp.linspace(0, 1j, 3)

@@ -68,7 +68,8 @@ def test_lists_that_make_no_array_are_refused():
     endless = []
     endless += [endless, endless]
     for given, error in [(endless, ValueError), (["1"], TypeError), ([None], TypeError),
-                         ({1: 2}, TypeError), ([2**64], OverflowError), ([-1, 2**63], OverflowError),
+                         ({1: 2}, TypeError), ([2**64], OverflowError),
+                         ([-1, 2**63], OverflowError),
                          ([-2**63 - 1], OverflowError), (numpy.array(["a"]), TypeError),
                          (numpy.ma.array([1], mask=[1]), TypeError),
                          (numpy.timedelta64(1, "D"), TypeError)]:

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Protocol, SupportsComplex, SupportsFloat, SupportsIndex, Union
+from types import EllipsisType
+from typing import Any, Protocol, SupportsComplex, SupportsFloat, SupportsIndex, Union
 
 from ._core import DType, NDArray
-
-if TYPE_CHECKING:
-    from types import EllipsisType
 
 
 class SupportsDLPack(Protocol):
@@ -36,5 +34,5 @@ DTypeLike = Union[DType, str, type, HasName]
 Sizes = Union[SupportsIndex, Sequence[SupportsIndex]]
 """A shape or a list of axes."""
 Path = Union[str, bytes, PathLike[str], PathLike[bytes]]
-Subscript = Union[SupportsIndex, slice, "EllipsisType", None, ArrayLike]
+Subscript = Union[SupportsIndex, slice, EllipsisType, None, ArrayLike]
 Key = Union[Subscript, tuple[Subscript, ...]]

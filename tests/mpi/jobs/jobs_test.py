@@ -60,7 +60,7 @@ class Jobs(unittest.TestCase):
     def test_scalapack_runs_on_the_chosen_backend(self):
         for backend in ("blis", "reference"):
             done = run(2, "mpi_job", "product", NDX_BACKEND=backend, NDX_PLUGINS="profile")
-            self.assertEqual(len(re.findall(f"gemm float64 {backend}", done.stderr)), 2, done.stderr)
+            self.assertEqual(done.stderr.count(f"gemm float64 {backend}"), 2, done.stderr)
 
     def test_the_examples_give_the_results_of_one_process(self):
         for example, tolerance in (("example_heat", "0"), ("example_train_together", "1e-11")):
