@@ -107,7 +107,7 @@ TEST_CASE("each matrix of a batch may have its own rank limit") {
 TEST_CASE("text takes a separator and a prefix") {
   CHECK(to_string(counting({2, 5}, DType::int32),
                   {.linewidth = 20, .separator = ", ", .prefix = "array("}) ==
-        "[[ 1,  2,\n         3,  4,\n         5],\n       [ 6,  7,\n         8,  9,\n        10]]");
+        "[[ 1,  2,  3,\n         4,  5],\n       [ 6,  7,  8,\n         9, 10]]");
 }
 
 TEST_CASE("errors tell axes, ranges and the system's refusals apart") {
