@@ -38,15 +38,17 @@ std::string text(const Parts&... parts) {
   return join({Piece(parts)...});
 }
 
+template <class Exception, class Part>
+void note_system_code(Exception& error, const Part& part) {
+  if constexpr (std::same_as<Part, std::error_code>) error.system_code = part.value();
+}
+
 /// Throws "<operation>: <parts>". Say what is wrong, with the values, and then the remedy.
 template <std::derived_from<Error> Exception, class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view operation,
                                                  const Parts&... parts) {
   Exception error(text(operation, ": ", parts...));
-  [[maybe_unused]] const auto note = [&]<class Part>(const Part& part) {
-    if constexpr (std::same_as<Part, std::error_code>) error.system_code = part.value();
-  };
-  (note(parts), ...);
+  (note_system_code(error, parts), ...);
   throw error;
 }
 

@@ -1,6 +1,9 @@
 // What goes wrong on one rank throws on all, and the group goes on working.
+#include <unistd.h>
+
 #include <chrono>
 #include <cmath>
+#include <csignal>
 #include <stdexcept>
 #include <thread>
 
@@ -76,6 +79,21 @@ TEST_CASE("a receive that nothing can end throws") {
   mpi::world().barrier();
 }
 
+TEST_CASE("a receive throws even if its source stalls in the vote before") {
+  if (ranks() != 2) return;
+  const auto old = std::signal(SIGALRM, [](int) { usleep(150'000); });
+  for (int round = 0; round < 12; ++round) {
+    mpi::world().barrier();
+    if (is_last()) ualarm(2000, 0);
+    if (!is_last()) usleep(8000);
+    mpi::world().barrier();
+    if (!is_last()) CHECK_ERROR(ValueError, mpi::receive(1), "collective call");
+    mpi::world().barrier();
+  }
+  usleep(10'000);
+  std::signal(SIGALRM, old);
+}
+
 TEST_CASE("a slow sender is waited for, also down a chain") {
   if (is_last()) std::this_thread::sleep_for(std::chrono::milliseconds(450));
   const NDArray token = is_last() ? scalar(0) : mpi::receive(own_rank() + 1) + 1;
@@ -99,6 +117,8 @@ TEST_CASE("singular, indefinite and non-finite matrices throw on all") {
     const mpi::Matrix b = spread(ones({11}), tiling);
     a(9, 9) = 0;
     CHECK_ERROR(LinAlgError, mpi::solve(spread(a, tiling), b), "singular");
+    CHECK_ERROR(LinAlgError, mpi::solve(spread(zeros({1, 1}), tiling), spread(ones({1}), tiling)),
+                "singular");
     CHECK_ERROR(LinAlgError, mpi::cholesky(spread(a, tiling)), "order 10");
     a(9, 9) = 1, a(10, 4) = NAN;
     const mpi::Matrix bad = spread(a, tiling);

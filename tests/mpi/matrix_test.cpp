@@ -99,6 +99,9 @@ TEST_CASE("sums and norms are those of one process") {
         check_near(norm(a, order), linalg::norm(bytes, order), 32);
         check_near(norm(b, order), linalg::norm(floats, order), 32);
       }
+      for (const double order : {0.0, 0.5, 3.0}) {
+        if (shape.size() == 1) check_near(norm(b, order), linalg::norm(floats, order), 32);
+      }
       if (shape.size() == 2) check_near(norm(a, "nuc"), linalg::norm(bytes, "nuc"), 32);
     }
     check_near(norm(spread(full({8, 8}, 1e300), tiling)), scalar(8e300), 4);

@@ -127,10 +127,13 @@ void Mailbox::serve() {
     if (wait_ && inbox_.contains({wait_->from, wait_->tag})) return;
   }
   if (!is_voting_) return;
-  for (const auto& [rank, note] : waiters_) {
-    if (note.votes < votes_) post({.kind = Letter::Kind::voting, .ticket = note.ticket}, rank);
+  // A waiter that is already past this vote must hear of the next one.
+  const auto is_behind = [&](const auto& waiter) { return waiter.second.votes < votes_; };
+  for (const auto& waiter : waiters_) {
+    if (is_behind(waiter))
+      post({.kind = Letter::Kind::voting, .ticket = waiter.second.ticket}, waiter.first);
   }
-  waiters_.clear();
+  std::erase_if(waiters_, is_behind);
 }
 
 }  // namespace ndx::mpi

@@ -59,6 +59,14 @@ void write_part(const io::Origin& origin, const std::string& name, Index start,
   };
   io::Descriptor file(open(name.c_str(), O_WRONLY | O_CLOEXEC));
   if (!file.is_open()) refuse("open the new file", "save to a folder that all ranks share");
+  // Without a lock on some part of the file, Linux's NFS client widens a write to its whole page,
+  // over what other machines have put there. A file system that has no locks is left to itself.
+  const struct flock own_byte = {.l_type = F_WRLCK,
+                                 .l_whence = SEEK_SET,
+                                 .l_start = matrix.group().rank(),
+                                 .l_len = 1,
+                                 .l_pid = 0};
+  fcntl(file.number(), F_SETLK, &own_byte);
   const Bands bands(matrix, Order::c);
   bands.for_each([&](const NDArray& band, Index first_line) {
     const Outgoing dense("save_npy", band);
@@ -127,7 +135,7 @@ void save_npy(const std::filesystem::path& path, const Matrix& matrix) {
     channel.together(operation, [&] {
       write_part({operation, path}, name, std::ssize(header), matrix);
     });
-  } catch (const IoError&) {
+  } catch (const std::exception&) {
     // The new file goes before any rank throws, since an uncaught error unwinds nothing.
     channel.together(operation, [&] { output.reset(); });
     throw;

@@ -183,6 +183,11 @@ Eigh eigh(const Matrix& a, Uplo uplo) {
 Svd svd_in_place(std::string_view operation, const Matrix& a) {
   const Tiles tiles(a);
   const Index m = tiles.size(0), n = tiles.size(1), k = std::min(m, n);
+  if (is_row_of_two(a)) {
+    const linalg::Svd whole = linalg::svd(a.gather());
+    return {scatter(whole.u, tiles.group, tiles.tiling), whole.s,
+            scatter(whole.vt, tiles.group, tiles.tiling)};
+  }
   std::optional<Svd> found;
   tiles.channel().together(operation, [&] {
     found = {tiles.with_shape({m, k}).allocate(operation, a.dtype()),
@@ -203,6 +208,7 @@ NDArray svdvals(const Matrix& a) {
   constexpr std::string_view operation = "svdvals";
   const Turn turn(operation);
   const Matrix copy = checked_whole(operation, a);
+  if (is_row_of_two(a)) return svd_in_place(operation, copy).s;
   NDArray s;
   a.group().channel().together(operation, [&] {
     s = host_array(operation, {std::min(a.shape()[0], a.shape()[1])}, real_dtype(copy.dtype()));

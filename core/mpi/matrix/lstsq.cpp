@@ -12,6 +12,7 @@
 #include "ndx/logic.hpp"
 #include "ndx/math.hpp"
 #include "ndx/random.hpp"
+#include "ndx/sorting.hpp"
 #include "ops/linalg/problem.hpp"
 
 namespace ndx::mpi {
@@ -39,8 +40,14 @@ public:
 
   Lstsq solve() const {
     if (k_ == 0) return {zeros(n_), 0};
-    if (const std::optional<Matrix> x = at_full_rank()) return {*x, k_};
-    return at_any_rank();
+    if (is_row_of_two(a_)) {
+      const linalg::Lstsq whole = linalg::lstsq(a_.gather(), b_.gather());
+      return {scatter(whole.x, tiles_.group, tiles_.tiling), whole.rank};
+    }
+    std::optional<Matrix> x;
+    if (m_ >= n_) x = at_full_rank(1);
+    if (m_ <= n_ && !x) x = at_full_rank(0);
+    return x ? Lstsq{*x, k_} : at_any_rank();
   }
 
 private:
@@ -62,14 +69,17 @@ private:
     return copy;
   }
 
-  /// For each row (0) or column (1) of a, the power of two at or below its length, so that scaling
-  /// is exact.
-  NDArray units(int axis) const {
-    const auto lengths = [&](const NDArray& part) {
-      return linalg::norm(part, 2, 1 - axis).astype(DType::float64);
+  /// Of each row (0) or column (1) of a.
+  NDArray lengths_of(int axis) const {
+    const auto of_part = [&](const NDArray& part) {
+      return linalg::norm(part.dtype() == dtype_ ? part : part.astype(dtype_), 2, 1 - axis);
     };
-    const NDArray length = line_figures(operation, a_, axis, lengths, hypot);
-    return where(length > 0, exp2(clip(floor(log2(length)), -1022, 1023)), 1.0);
+    return line_figures(operation, a_, axis, of_part, hypot);
+  }
+
+  /// The powers of two at or below them, so that scaling is exact.
+  static NDArray units_of(const NDArray& lengths) {
+    return where(lengths > 0, exp2(clip(floor(log2(lengths)), -1022, 1023)), 1.0);
   }
 
   /// The factors of this rank's rows or columns, to broadcast against its part. Any beyond them are
@@ -103,10 +113,10 @@ private:
     return norm(probes).item<double>() * 2 * std::sqrt(k_) * cut_off_ < 0.01;
   }
 
-  /// Scaling the columns of a tall matrix, or the rows of a wide one, does not change the solution.
-  std::optional<Matrix> at_full_rank() const {
-    const int axis = m_ >= n_ ? 1 : 0;
-    const NDArray factors = 1 / units(axis);
+  /// Scaling the columns (1) of a matrix that is not wide, or the rows (0) of one that is not tall,
+  /// does not change the solution.
+  std::optional<Matrix> at_full_rank(int axis) const {
+    const NDArray factors = 1 / units_of(lengths_of(axis));
     const Matrix scaled = scaled_a(axis, factors), x = first_rows(b_, m_, std::max(m_, n_));
     if (axis == 0) scale(x, 0, factors);
     // Without right sides it would not factor.
@@ -123,18 +133,34 @@ private:
   /// With A = U S VT D, cut to its rank, x is the least solution of the wide system (VT D) x = U^H
   /// b / S.
   Lstsq at_any_rank() const {
-    const NDArray lengths = units(1);
-    const Svd parts = svd_in_place(operation, scaled_a(1, 1 / lengths));
+    const NDArray lengths = lengths_of(1), units = units_of(lengths);
+    const Svd parts = svd_in_place(operation, scaled_a(1, 1 / units));
     const auto rank = count_nonzero(parts.s > parts.s(0) * cut_off_).item<Index>();
     const Matrix x = zeros(n_);
     if (rank == 0) return {x, 0};
     scalapack::gemm('C', rank, sides_, m_, parts.u, first_rows(b_, m_, m_), x);
     scale(x, 0, 1 / parts.s(range(0, rank)));
-    // At full rank, dividing by D is exact.
-    if (rank < n_) scale(parts.vt, 1, lengths);
-    scalapack::gels(operation, rank, parts.vt, x);
-    if (rank == n_) scale(x, 0, 1 / lengths);
+    if (rank == n_) {  // Dividing by D is exact.
+      scalapack::gels(operation, rank, parts.vt, x);
+      scale(x, 0, 1 / units);
+    } else {
+      // In a column of zeros VT has only rounding errors, which must not outweigh short columns.
+      scale(parts.vt, 1, where(lengths > 0, units, 0.0));
+      solve_wide(rank, parts.vt, lengths, x);
+    }
     return {x, rank};
+  }
+
+  /// A reflection keeps the digits of short columns only if it pivots on a long one, so the longest
+  /// are brought to the front.
+  void solve_wide(Index rank, const Matrix& wide, const NDArray& lengths, const Matrix& x) const {
+    std::vector<Index> places = argsort(-lengths)(range(0, rank)).to_vector<Index>();
+    for (Index k = 0; k < rank; ++k) {
+      while (places[k] < k) places[k] = places[places[k]];  // where earlier swaps have left it
+      scalapack::swap(1, wide, k, places[k]);
+    }
+    scalapack::gels(operation, rank, wide, x);
+    for (Index k = rank; k-- > 0;) scalapack::swap(0, x, k, places[k]);
   }
 
   const Matrix &a_, &b_;

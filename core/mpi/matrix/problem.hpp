@@ -16,6 +16,10 @@ void require_finite(std::string_view operation, const char* name, const Matrix&)
 Matrix working_copy(std::string_view operation, const Matrix&, DType);
 /// \}
 
+/// ScaLAPACK takes the tail of such a row for a column, and its reflections then go wrong or hang.
+/// So each rank works on the whole.
+inline bool is_row_of_two(const Matrix& a) { return a.shape() == Shape{1, 2}; }
+
 /// Collective. The decomposition of a finite matrix in one of ScaLAPACK's dtypes, which it
 /// overwrites.
 Svd svd_in_place(std::string_view operation, const Matrix&);

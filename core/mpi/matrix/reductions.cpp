@@ -107,7 +107,8 @@ NDArray norm(const Matrix& matrix, linalg::NormOrder order) {
     result = linalg::norm(
         part_figures("norm", matrix, [](const NDArray& part) { return linalg::norm(part); }));
   } else if (matrix.shape().size() == 1) {
-    result = linalg::norm(matrix.gather(), order);
+    const auto of_part = [&](const NDArray& part) { return linalg::norm(part(all, 0), order); };
+    result = linalg::norm(part_figures("norm", matrix, of_part), p == 0 ? 1 : p);
   } else if (order.kind == Kind::nuclear || std::abs(p) == 2) {
     result = linalg::norm(svdvals(matrix), order.kind == Kind::nuclear ? 1 : p * infinity);
   } else {

@@ -17,6 +17,7 @@
   X(trsm, pstrsm_, pdtrsm_, pctrsm_, pztrsm_)      \
   X(laset, pslaset_, pdlaset_, pclaset_, pzlaset_) \
   X(lacpy, pslacpy_, pdlacpy_, pclacpy_, pzlacpy_) \
+  X(swap, psswap_, pdswap_, pcswap_, pzswap_)      \
   X(gesv, psgesv_, pdgesv_, pcgesv_, pzgesv_)      \
   X(potrf, pspotrf_, pdpotrf_, pcpotrf_, pzpotrf_) \
   X(gels, psgels_, pdgels_, pcgels_, pzgels_)      \
@@ -77,6 +78,8 @@ struct Operand {
     elements =
         part.size() > 0 ? static_cast<void*>(host_bytes("ScaLAPACK", part, use)) : stand_in.data();
   }
+
+  static constexpr int block_width = 5;  // in the descriptor
 
   void* elements;
   int row, column;
@@ -143,6 +146,12 @@ int worst_info(const Matrix& model, int info) {
   return both[0];
 }
 
+/// The elements of a panel so wide, along both sides of the largest part.
+Index panel_size(const Matrix& a, Index width) {
+  const Shape largest = Tiles(a).local_shape(0);
+  return width * (largest[0] + largest[1] + 2 * a.tiling().block);
+}
+
 /// Working memory, which a routine first fills with the size that it wants.
 struct Work {
   Work(std::string_view operation, DType dtype, Index count = 1)
@@ -152,11 +161,9 @@ struct Work {
 
   /// The answer is rounded if it is a float32. And it may leave out what the inner routines need,
   /// above all for a matrix of a few blocks; so there is room for several panels more.
-  void grow(std::string_view operation, const Matrix& a) {
+  void grow(std::string_view operation, const Matrix& a, Index panel) {
     const Tiles tiles(a);
-    const Index block = tiles.tiling.block,
-                lines = tiles.local_shape(0)[0] + tiles.local_shape(0)[1];
-    const Index slack = 2 * block * (lines + 2 * block) + 8 * (tiles.size(0) + tiles.size(1));
+    const Index slack = 2 * panel_size(a, panel) + 8 * (tiles.size(0) + tiles.size(1));
     *this = Work(operation, array.dtype(),
                  static_cast<Index>(array.item<double>() * (1 + 1e-6)) + slack);
   }
@@ -168,12 +175,19 @@ struct Work {
 
 /// Calls a routine for the sizes of its working memory, and then to do the work.
 int with_work(std::string_view operation, const Matrix& a, std::initializer_list<Work*> works,
-              FunctionRef<void(int&)> run) {
+              FunctionRef<void(int&)> run, std::optional<Index> panel_width = {}) {
+  const Index panel = panel_width.value_or(a.tiling().block);
+  if (panel_size(a, panel) > INT_MAX / 4) {
+    fail<ShapeError>(operation, "blocks of ", a.tiling().block, " on a local part of shape ",
+                     Tiles(a).local_shape(0),
+                     " need more working memory than ScaLAPACK can count; ",
+                     "use a smaller block, or more ranks");
+  }
   int info = 0;
   run(info);
   worst_info(a, info);
   a.group().channel().together(operation, [&] {
-    for (Work* work : works) work->grow(operation, a);
+    for (Work* work : works) work->grow(operation, a, panel);
   });
   run(info);
   return worst_info(a, info);
@@ -223,12 +237,25 @@ void copy_rows(Index count, const Matrix& from, const Matrix& to) {
   call(lacpy_routine, to, 'A', narrow_size(count), size_of(to, 1), in(from), out(to));
 }
 
+void swap(int axis, const Matrix& a, Index first, Index second) {
+  const auto line = [&](Index place) {
+    const int counted = narrow_size(place) + 1;
+    return Operand(a, Use::write, axis == 0 ? counted : 1, axis == 0 ? 1 : counted);
+  };
+  const int length = size_of(a, 1 - axis), step = axis == 0 ? size_of(a, 0) : 1;
+  if (first != second && length > 0)
+    call(swap_routine, a, length, line(first), step, line(second), step);
+}
+
 int gesv(std::string_view operation, const Matrix& a, const Matrix& b) {
   std::vector<int> pivots;
   a.group().channel().together(operation,
                                [&] { pivots.resize(a.local().shape()[0] + a.tiling().block); });
   int info = 0;
   call(gesv_routine, a, size_of(a, 0), size_of(b, 1), out(a), pivots.data(), out(b), info);
+  // It does not look at the pivot of a single equation.
+  if (size_of(a, 0) == 1 && a.local().size() == 1 && a.local().item<std::complex<double>>() == 0.0)
+    info = 1;
   return worst_info(a, info);
 }
 
@@ -240,10 +267,16 @@ int potrf(Uplo uplo, const Matrix& a) {
 
 int gels(std::string_view operation, Index m, const Matrix& a, const Matrix& b) {
   Work work(operation, a.dtype());
-  return with_work(operation, a, {&work}, [&](int& info) {
-    call(gels_routine, a, 'N', narrow_size(m), size_of(a, 1), size_of(b, 1), out(a), out(b),
+  // Its panels are as wide as the blocks are said to be, and a thin table lies the same in narrow
+  // ones.
+  Operand table = out(a);
+  int& width = table.descriptor[Operand::block_width];
+  if (m >= size_of(a, 1)) width = std::min(width, size_of(a, 1));
+  const auto run = [&](int& info) {
+    call(gels_routine, a, 'N', narrow_size(m), size_of(a, 1), size_of(b, 1), table, out(b),
          work.start, work.length, info);
-  });
+  };
+  return with_work(operation, a, {&work}, run, width);
 }
 
 int heevd(std::string_view operation, Uplo uplo, const Matrix& a, const NDArray& values,

@@ -20,6 +20,8 @@ void trsm(Uplo, const Matrix& a, const Matrix& b);
 void keep_triangle(Uplo, const Matrix&);
 /// Copies the first rows of a matrix to another with as many columns.
 void copy_rows(Index count, const Matrix& from, const Matrix& to);
+/// Exchanges two rows (0) or columns (1).
+void swap(int axis, const Matrix&, Index first, Index second);
 
 /// These overwrite their arguments, and give LAPACK's `info`, the same on every rank.
 /// \{

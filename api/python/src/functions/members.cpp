@@ -66,7 +66,7 @@ void define_listed_views(nb::handle type) {
       [](nb::handle self, const nb::args& axes) {
         static const Place place{"transpose", "axes", "integers"};
         const Axes order =
-            axes.size() == 0 ? Axes(all) : Parameter<Axes>::read(one_or_all(axes), place);
+            axes.empty() ? Axes(all) : Parameter<Axes>::read(one_or_all(axes), place);
         const NDArray x = to_array(self);
         return array_object(apart_from(self, order.is_all() ? x.transpose() : x.permute(order)));
       },
