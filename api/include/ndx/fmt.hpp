@@ -18,8 +18,8 @@ struct fmt::formatter<ndx::NDArray> {
     if (next != context.end() && *next == '.') {
       ++next;
       if (!is_digit()) throw format_error("an array's precision is a number, as in {:.3}");
-      for (options.precision = 0; is_digit() && options.precision < 100; ++next)
-        options.precision = 10 * options.precision + (*next - '0');
+      for (precision = 0; is_digit() && precision < 100; ++next)
+        precision = 10 * precision + (*next - '0');
     }
     if (next != context.end() && *next != '}')
       throw format_error("an array takes only a precision, as in {:.3}");
@@ -27,10 +27,12 @@ struct fmt::formatter<ndx::NDArray> {
   }
 
   auto format(const ndx::NDArray& array, format_context& context) const {
+    ndx::PrintOptions options;
+    if (precision >= 0) options.precision = precision;
     return fmt::format_to(context.out(), "{}", ndx::to_string(array, options));
   }
 
-  ndx::PrintOptions options;
+  int precision = -1;  // none given
 };
 
 template <>
