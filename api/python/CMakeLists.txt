@@ -12,8 +12,7 @@ set_target_properties(ndx_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} INSTALL_RPATH $ORIGIN/_native/lib)
 target_include_directories(ndx_python PRIVATE src ${PROJECT_SOURCE_DIR}/core)
 target_include_directories(ndx_python SYSTEM PRIVATE ${DLPACK_INCLUDE_DIR})
-# Python.h must come before the standard headers.
-target_compile_options(ndx_python PRIVATE -O2 -fno-plt "SHELL:-include Python.h")
+target_compile_options(ndx_python PRIVATE -O2 -fno-plt)
 # The newer kind of search path would hide the interpreter's, and with it the libstdc++ that conda's other
 # packages need.
 target_link_options(ndx_python PRIVATE LINKER:--disable-new-dtags)
