@@ -22,7 +22,9 @@ namespace {
 using namespace ndx;
 using Job = std::function<void()>;
 
-void print_times(const std::vector<Job>& jobs, double seconds) {
+/// A job first runs untimed for `settling` seconds, so that the threads of the one before fall
+/// asleep.
+void print_times(const std::vector<Job>& jobs, double seconds, double settling = 0) {
   std::vector<double> best(jobs.size(), 1e9);
   std::vector<std::vector<double>> times(jobs.size());
   std::vector<bench::Size> calls(jobs.size(), 1);
@@ -33,8 +35,11 @@ void print_times(const std::vector<Job>& jobs, double seconds) {
   for (int round = 0; round < 9 || spent < seconds; ++round) {
     std::shuffle(order.begin(), order.end(), generator);
     for (const std::size_t i : order) {
+      const auto run = [&] { return jobs[i](), 0; };
+      for (const double until = spent + settling; spent < until;)
+        spent += bench::seconds_per_call(run, 1);
       if (best[i] < 5e-3) jobs[i]();  // so that it starts with its own data in the cache
-      const double each = bench::seconds_per_call([&] { return jobs[i](), 0; }, calls[i]);
+      const double each = bench::seconds_per_call(run, calls[i]);
       const double total = each * static_cast<double>(calls[i]);
       best[i] = std::min(best[i], times[i].emplace_back(each));
       spent += total;
@@ -169,7 +174,7 @@ void compare_with_vendor(const char* library, const std::string& name, Index n, 
     jobs.emplace_back([&] { own(layout.first, layout.second); });
   }
   jobs.push_back(jobs[0]);
-  print_times(jobs, seconds);
+  print_times(jobs, seconds, 0.03);
 }
 
 void compare_with_blas(DType dtype, const char* sizes) {
