@@ -26,6 +26,8 @@ struct Dimension {
   auto operator<=>(const Dimension&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 constexpr unsigned any_alignment = 1U << 1, without_measuring = 1U << 6;
+/// Enough for any of FFTW's vectors.
+constexpr std::size_t alignment = 64;
 
 /// Only the execution of a plan may run beside other calls of FFTW.
 std::mutex planner;
@@ -101,6 +103,11 @@ class Primitives {
 public:
   void fft(const abi::Fft& fft, const abi::Task& task) {
     if (sdk::size_of(task.outputs[0]) == 0) return;
+    // FFTW 3.3.10 crashes on some transforms of several axes if one of those runs backwards.
+    for (const abi::Array* array : {task.inputs, task.outputs}) {
+      if (std::any_of(array->strides, array->strides + array->rank, [](Int s) { return s < 0; }))
+        throw sdk::Declined("a stride is negative");
+    }
     const bool is_double =
         task.inputs[0].dtype == DType::float64 || task.inputs[0].dtype == DType::complex128;
     fortran::on_deep_stack([&] {
@@ -121,15 +128,19 @@ private:
     if (fft.kind == Transform::real_backward) {  // which spoils its input
       for (int axis = in.rank - 1; axis > 0; --axis)
         strides[axis - 1] = strides[axis] * in.shape[axis];
-      spare.resize(sdk::size_of(in));
-      const abi::Array copy{spare.data(), in.shape, strides.data(), in.rank, in.dtype};
+      // Aligned, or the plan and with it the last bits would depend on where it happened to lie.
+      spare.resize(sdk::size_of(in) + alignment / sizeof(Z));
+      void* start = spare.data();
+      std::size_t room = spare.size() * sizeof(Z);
+      std::align(alignment, room - alignment, start, room);
+      const abi::Array copy{start, in.shape, strides.data(), in.rank, in.dtype};
       sdk::for_each_element([](Z& to, const Z& from) { to = from; }, sdk::Elements<Z>(copy),
                             sdk::Elements<const Z>(in));
       in = copy;
     }
-    const bool is_aligned =
-        (std::bit_cast<std::uintptr_t>(in.data) | std::bit_cast<std::uintptr_t>(out.data)) % 64 ==
-        0;
+    const auto starts =
+        std::bit_cast<std::uintptr_t>(in.data) | std::bit_cast<std::uintptr_t>(out.data);
+    const bool is_aligned = starts % alignment == 0;
     // A measured plan would differ from run to run, and so would its results.
     Problem problem{
         sizeof(T) == 8, fft.kind, without_measuring | (is_aligned ? 0 : any_alignment), {}, {}};

@@ -26,6 +26,15 @@ foreach(backend openblas blis reference onednn fftw)
   endif()
 endforeach()
 
+# These seeds draw the negative strides on which FFTW crashes.
+if(TARGET ndx_fftw)
+  foreach(seed 3 23)
+    add_test(NAME conform_fftw_${seed} COMMAND ndx_tool conform --backend fftw --seed ${seed})
+    set_tests_properties(conform_fftw_${seed} PROPERTIES ENVIRONMENT
+      "NDX_CONFIG=;NDX_BACKEND_PATH=;XDG_CONFIG_HOME=${CMAKE_CURRENT_BINARY_DIR}")
+  endforeach()
+endif()
+
 # The test devices run ndx's own primitives, so this also proves those on every layout.
 foreach(backend test_device bare_device)
   add_test(NAME conform_${backend} COMMAND ndx_tool conform
