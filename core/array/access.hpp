@@ -116,7 +116,7 @@ NDArray subscript_view(Viewed, std::span<const Subscript>);
 /// \}
 
 /// The view of `count` positions along one axis, unchecked.
-NDArray narrow(Viewed, int axis, Index start, Index count);
+NDX_API NDArray narrow(Viewed, int axis, Index start, Index count);
 
 /// A view of the real (0) or imaginary (1) part of a complex array.
 NDArray complex_part(Viewed, int part);

@@ -16,7 +16,7 @@ void copy_into(const NDArray& source, const NDArray& out);
 void fill_with(const Scalar&, const NDArray& out);
 
 /// A copy in `dtype` whose axes lie in memory as the source's do.
-NDArray copy_as(const NDArray& source, DType dtype);
+NDX_API NDArray copy_as(const NDArray& source, DType dtype);
 
 /// The array itself if it has this dtype, and otherwise a converted copy.
 inline NDArray as_dtype(const NDArray& array, DType dtype) {

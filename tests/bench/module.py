@@ -4,7 +4,6 @@ The programs are the very functions that NumPy runs, given ndx in its place. A r
 time over ndx's.
 """
 
-import argparse
 import importlib
 import statistics
 import subprocess
@@ -14,7 +13,7 @@ import timeit
 from pathlib import Path
 
 from programs import PROGRAMS
-from programs.contest import Command, arguments_in, contest, serve
+from programs.contest import Command, arguments_in, contest, contest_parser, serve
 
 SIDES = ("eager", "fused", "NumPy")
 SMALL_CALLS = ["a + b", "a * 2.0", "a < b", "xp.add(a, b, out=c)", "xp.sqrt(a)", "a @ b", "a.sum()",
@@ -72,12 +71,7 @@ def time_programs(names: list[str], rounds: int, seconds: float) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench module", description=__doc__)
-    parser.add_argument("bin", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--only", nargs="+", default=[""], metavar="PART",
-                        help="the programs whose names hold one of these, or `calls`")
-    parser.add_argument("--rounds", type=int, default=3, help="turns of each side")
-    parser.add_argument("--seconds", type=float, default=0.25, help="the length of a turn")
+    parser = contest_parser("module", __doc__, "programs, or the small `calls`,")
     options = parser.parse_args()
     names = [name for name in ("calls", *PROGRAMS) if any(part in name for part in options.only)]
     if not names or options.rounds < 1 or options.seconds <= 0:

@@ -3,7 +3,6 @@
 ndx runs each as it is, and wrapped whole in fuse. A ratio is NumPy's best time over ndx's.
 """
 
-import argparse
 import json
 import os
 import statistics
@@ -15,7 +14,8 @@ from pathlib import Path
 import numpy as np
 
 from programs import PROGRAMS
-from programs.contest import Command, arguments_in, contest, require_agreement, serve
+from programs.contest import (Command, arguments_in, contest, contest_parser, require_agreement,
+                              serve)
 
 FORMS = ("eager", "fused")
 
@@ -48,12 +48,7 @@ def check(names: list[str], runner: Path, folder: Path, device: list[str] | None
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="scripts/bench programs", description=__doc__)
-    parser.add_argument("bin", type=Path, help=argparse.SUPPRESS)
-    parser.add_argument("--only", nargs="+", default=[""], metavar="PART",
-                        help="the programs whose names hold one of these")
-    parser.add_argument("--rounds", type=int, default=3, help="turns of each side")
-    parser.add_argument("--seconds", type=float, default=0.25, help="the length of a turn")
+    parser = contest_parser("programs", __doc__, "programs")
     parser.add_argument("--json", type=Path, help="where to write the times, in seconds")
     parser.add_argument("--check", action="store_true", help="only compare the results")
     parser.add_argument("--device", nargs=2, metavar=("FOLDER", "NAME"),

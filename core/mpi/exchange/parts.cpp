@@ -12,12 +12,6 @@
 namespace ndx::mpi {
 namespace {
 
-NDArray slab(const NDArray& array, int axis, Index start, Index count) {
-  std::vector<Subscript> subscripts(axis, all);
-  subscripts.emplace_back(range(start, start + count));
-  return array(std::span<const Subscript>(subscripts));
-}
-
 /// Where each rank's part starts, and then where the last ends.
 std::vector<Index> starts_of(const std::vector<Index>& sizes) {
   std::vector<Index> starts(sizes.size() + 1);
@@ -91,7 +85,7 @@ NDArray gather_parts(std::string_view operation, const NDArray& array, int axis,
       const int rank = (channel.rank + step) % channel.size;
       if (step > 0 && is_receiver(rank)) exchange.send(own, rank);
       if (!is_receiver(channel.rank)) continue;
-      const NDArray part = slab(whole, axis, starts[rank], sizes[rank]);
+      const NDArray part = narrow(whole, axis, starts[rank], sizes[rank]);
       step == 0 ? exchange.keep(own.dense, part) : exchange.receive(part, rank);
     }
   });
@@ -191,7 +185,7 @@ NDArray scatter(const NDArray& array, int axis, const Group& group, const Scatte
     if (!is_root) return exchange.receive(own, options.root);
     const std::vector<Index> starts = starts_of(sizes);
     for (int rank = 0; rank < channel.size; ++rank) {
-      const Outgoing part(operation, slab(array, axis, starts[rank], sizes[rank]));
+      const Outgoing part(operation, narrow(array, axis, starts[rank], sizes[rank]));
       rank == channel.rank ? exchange.keep(part.dense, own) : exchange.send(part, rank);
     }
   });
@@ -224,9 +218,9 @@ void exchange_halos(Destination target, int axis, const Group& group, const Halo
         for_halo_runs(
             starts, first, options, [&](Index place, int owner, Index source, Index count) {
               if (owner == channel.rank)
-                exchange.send({operation, slab(target, axis, width + source, count)}, rank);
+                exchange.send({operation, narrow(*target, axis, width + source, count)}, rank);
               if (rank == channel.rank)
-                exchange.receive(slab(target, axis, first - starts[rank] + width + place, count),
+                exchange.receive(narrow(*target, axis, first - starts[rank] + width + place, count),
                                  owner);
             });
       }

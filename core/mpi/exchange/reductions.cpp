@@ -11,6 +11,7 @@
 #include "ndx/mpi/collectives.hpp"
 #include "ndx/reductions.hpp"
 #include "ndx/wrap.hpp"
+#include "ops/copying.hpp"
 
 namespace ndx::mpi {
 namespace {
@@ -49,10 +50,6 @@ void reduce_bytes(const Channel& channel, Combine combine, DType dtype, Bytes ow
   }
 }
 
-NDArray as(DType dtype, const NDArray& array) {
-  return array.dtype() == dtype ? array : array.astype(dtype);
-}
-
 /// `prepare` gives what to combine. The ranks must agree on the model.
 NDArray combine_prepared(std::string_view operation, Channel& channel, Combine combine,
                          const NDArray& model, FunctionRef<NDArray()> prepare) {
@@ -80,7 +77,7 @@ void average_in_place(Channel& channel, Destination target) {
   const NDArray total = combine_prepared(averaging, channel, add, target, [&] {
     require_writable(averaging, target);
     require_average(target);
-    return as(wide, target);
+    return as_dtype(*target, wide);
   });
   // Each rank looks at its share for a sum that has overflowed although the mean would not.
   const Index share = total.size() / channel.size + 1;
@@ -89,7 +86,7 @@ void average_in_place(Channel& channel, Destination target) {
   check(MPI_Allreduce(MPI_IN_PLACE, &is_finite, 1, MPI_INT, MPI_MIN, channel.communicator));
   if (is_finite != 0) return divide(total, channel.size, target);
   const NDArray shares = combine_prepared(averaging, channel, add, target,
-                                          [&] { return as(wide, target) / channel.size; });
+                                          [&] { return as_dtype(*target, wide) / channel.size; });
   target->assign(where(isfinite(total), total / channel.size, shares));
 }
 
@@ -102,9 +99,10 @@ NDArray combined(std::string_view operation, Channel& channel, Combine combine,
 
 NDArray all_sum(const NDArray& array, const Group& group) {
   const Turn turn("all_sum");
-  const NDArray total = combine_prepared("all_sum", group.channel(), add, array,
-                                         [&] { return as(working_dtype(array.dtype()), array); });
-  return beside(array, as(array.dtype(), total));
+  const NDArray total = combine_prepared("all_sum", group.channel(), add, array, [&] {
+    return as_dtype(array, working_dtype(array.dtype()));
+  });
+  return beside(array, as_dtype(total, array.dtype()));
 }
 
 NDArray all_min(const NDArray& array, const Group& group) {

@@ -13,6 +13,7 @@
 #include "ndx/math.hpp"
 #include "ndx/random.hpp"
 #include "ndx/sorting.hpp"
+#include "ops/copying.hpp"
 #include "ops/linalg/problem.hpp"
 
 namespace ndx::mpi {
@@ -72,7 +73,7 @@ private:
   /// Of each row (0) or column (1) of a.
   NDArray lengths_of(int axis) const {
     const auto of_part = [&](const NDArray& part) {
-      return linalg::norm(part.dtype() == dtype_ ? part : part.astype(dtype_), 2, 1 - axis);
+      return linalg::norm(as_dtype(part, dtype_), 2, 1 - axis);
     };
     return line_figures(operation, a_, axis, of_part, hypot);
   }

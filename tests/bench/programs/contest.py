@@ -4,6 +4,7 @@ A side is a command, which takes the last four arguments of bench_programs and e
 the same two times. Sides run in turns, in processes that end before the next begins.
 """
 
+import argparse
 import math
 import subprocess
 import sys
@@ -77,3 +78,14 @@ def contest(name: str, sizes: tuple[int, ...], sides: dict[str, Command], folder
     for side in sides:
         require_agreement(name, side, folder)
     return times
+
+
+def contest_parser(name: str, description: str | None, picked: str) -> argparse.ArgumentParser:
+    """With the options that every benchmark of the programs has."""
+    parser = argparse.ArgumentParser(prog=f"scripts/bench {name}", description=description)
+    parser.add_argument("bin", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--only", nargs="+", default=[""], metavar="PART",
+                        help=f"the {picked} whose names hold one of these")
+    parser.add_argument("--rounds", type=int, default=3, help="turns of each side")
+    parser.add_argument("--seconds", type=float, default=0.25, help="the length of a turn")
+    return parser
